@@ -1,0 +1,1 @@
+//! The C API of ADIOS2, loaded at run time.

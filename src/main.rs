@@ -1,0 +1,3 @@
+//! A terminal browser and lister for openPMD series.
+
+fn main() {}

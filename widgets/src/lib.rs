@@ -1,0 +1,1 @@
+//! Terminal widgets for fields, curves, trees and timelines.
