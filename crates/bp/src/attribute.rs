@@ -1,0 +1,23 @@
+//! Attributes, as a step sets them.
+
+use crate::Type;
+
+/// An attribute that a step defines or changes. It keeps this value until a later step changes it.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Attribute<'a> {
+    /// The whole name; `/` means nothing to the format.
+    pub name: &'a [u8],
+    /// Whether it was written as a list. In BP3 and BP4 a list of one number reads as that number.
+    pub is_array: bool,
+    /// The elements.
+    pub values: Values<'a>,
+}
+
+/// The elements of an attribute.
+#[derive(Clone, Debug, PartialEq)]
+pub enum Values<'a> {
+    /// Packed little-endian numbers; [`Type::number`] reads one.
+    Numbers(Type, &'a [u8]),
+    /// Strings, in no stated encoding.
+    Strings(Vec<&'a [u8]>),
+}

@@ -1,0 +1,230 @@
+//! Variables: the blocks of one name in one step, put together alike for every format.
+
+use std::collections::HashMap;
+use std::fmt;
+use std::sync::Arc;
+
+use crate::block::{JOINED, Put};
+use crate::{Block, Cause, Error, MAX_RANK, Number, Result, Type};
+
+/// How the blocks of a variable relate to each other.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// Boxes in a common shape.
+    GlobalArray,
+    /// Laid end to end along one axis. Shape and starts are given as for a global array.
+    JoinedArray,
+    /// Unrelated arrays, with no shape and no start.
+    LocalArray,
+    /// A single value, repeated by each rank that wrote it.
+    GlobalValue,
+    /// A value per rank (BP5) or per block (BP3, BP4), given as an array with one axis.
+    LocalValue,
+}
+
+/// A variable in one step.
+pub struct Variable {
+    /// The whole name; `/` means nothing to the format.
+    pub name: Vec<u8>,
+    /// The type of its elements.
+    pub element: Type,
+    /// How its blocks relate.
+    pub kind: Kind,
+    /// In C order; no axes for a local array or a global value.
+    pub shape: Vec<u64>,
+    /// The number of blocks, empty ones included.
+    pub block_count: usize,
+    /// The stored minimum and maximum, if every block with elements has usable ones.
+    pub range: Option<(Number, Number)>,
+    /// Some of its metadata is unreadable, so the other fields may be incomplete.
+    /// [`Variable::blocks`] gives the cause.
+    pub damaged: bool,
+    joined_axis: Option<usize>,
+    puts: Box<dyn Puts>,
+}
+
+impl Variable {
+    /// Visits the blocks in stored order: by rank, then by write call.
+    pub fn blocks(&self, mut visit: impl FnMut(&Block<'_>)) -> Result<()> {
+        let mut joined = [0u64; MAX_RANK];
+        self.puts
+            .visit(&mut |Put { block, .. }| match self.joined_axis {
+                Some(axis) if axis < block.count.len() => {
+                    let start = &joined[..block.count.len()];
+                    visit(&Block { start, ..*block });
+                    joined[axis] = joined[axis].saturating_add(block.count[axis]);
+                }
+                _ if self.kind == Kind::LocalArray => visit(&Block {
+                    start: &[],
+                    ..*block
+                }),
+                _ => visit(block),
+            })
+    }
+}
+
+impl fmt::Debug for Variable {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let name = self.name.escape_ascii();
+        write!(
+            f,
+            "{name}: {:?} {:?} {:?}",
+            self.kind, self.element, self.shape
+        )
+    }
+}
+
+/// What a format provides for its variables to be listed.
+pub trait Reader: Send + Sync + 'static {
+    /// Where some blocks of one variable are described. A step may hold millions, so it is small.
+    type Site: Send + Sync;
+
+    /// Whose word counts when blocks disagree on the shape, as in ADIOS2's own readers.
+    const LAST_SHAPE_WINS: bool;
+
+    /// Visits the sites of a step in stored order, with the name and type of their variables.
+    fn sites(&self, step: usize, visit: &mut VisitSite<'_, Self::Site>) -> Result<()>;
+
+    fn puts(&self, step: usize, site: &Self::Site, visit: &mut VisitPut<'_>) -> Result<()>;
+}
+
+pub type VisitSite<'a, Site> = dyn FnMut(&[u8], Type, Site) -> Result<()> + 'a;
+pub type VisitPut<'a> = dyn FnMut(&Put<'_>) + 'a;
+
+trait Puts: Send + Sync {
+    fn visit(&self, visit: &mut VisitPut<'_>) -> Result<()>;
+}
+
+struct Sites<R: Reader> {
+    reader: Arc<R>,
+    step: usize,
+    sites: Vec<R::Site>,
+}
+
+impl<R: Reader> Puts for Sites<R> {
+    fn visit(&self, visit: &mut VisitPut<'_>) -> Result<()> {
+        let mut sites = self.sites.iter();
+        sites.try_for_each(|site| self.reader.puts(self.step, site, visit))
+    }
+}
+
+/// The variables of a step, by name. This is one pass over its metadata, which is not kept.
+pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
+    let mut found: HashMap<Vec<u8>, (Summary, Vec<R::Site>)> = HashMap::new();
+    reader.sites(step, &mut |name, element, site| {
+        let (summary, sites) = match found.get_mut(name) {
+            Some(known) => known,
+            None => found
+                .entry(name.to_vec())
+                .or_insert((Summary::new(element), Vec::with_capacity(1))),
+        };
+        match reader.puts(step, &site, &mut |put| summary.add(put, R::LAST_SHAPE_WINS)) {
+            Err(Error {
+                cause: Cause::Damaged(_),
+                ..
+            }) => summary.damaged = true,
+            other => other?,
+        }
+        sites.push(site);
+        Ok(())
+    })?;
+    let written = found
+        .into_iter()
+        .filter(|(_, (summary, _))| summary.blocks > 0 || summary.damaged);
+    let mut variables: Vec<_> = written
+        .map(|(name, (summary, sites))| {
+            let reader = Arc::clone(reader);
+            summary.finish(
+                name,
+                Box::new(Sites {
+                    reader,
+                    step,
+                    sites,
+                }),
+            )
+        })
+        .collect();
+    variables.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    Ok(variables)
+}
+
+/// What the blocks seen so far say about their variable.
+struct Summary {
+    element: Type,
+    kind: Kind,
+    shape: Vec<u64>,
+    joined_axis: Option<usize>,
+    joined_len: u64,
+    blocks: usize,
+    range: Option<(Number, Number)>,
+    lacks_range: bool,
+    damaged: bool,
+}
+
+impl Summary {
+    fn new(element: Type) -> Self {
+        Self {
+            element,
+            kind: Kind::GlobalArray,
+            shape: Vec::new(),
+            joined_axis: None,
+            joined_len: 0,
+            blocks: 0,
+            range: None,
+            lacks_range: false,
+            damaged: false,
+        }
+    }
+
+    fn add(&mut self, put: &Put<'_>, last_shape_wins: bool) {
+        if self.blocks == 0 {
+            (self.element, self.kind) = (put.element, put.kind);
+            self.joined_axis = put.shape.iter().position(|&extent| extent == JOINED);
+        }
+        // In BP3 and BP4 an empty block of a local array looks like an empty global array.
+        if put.kind == Kind::LocalArray {
+            self.kind = put.kind;
+        }
+        if self.blocks == 0 || last_shape_wins {
+            put.shape.clone_into(&mut self.shape);
+        }
+        if let Some(extent) = self.joined_axis.and_then(|axis| put.block.count.get(axis)) {
+            self.joined_len = self.joined_len.saturating_add(*extent);
+        }
+        self.blocks += 1;
+        match (put.block.usable_range(), &mut self.range) {
+            (Some((min, max)), Some((low, high))) => {
+                if min < *low {
+                    *low = min;
+                }
+                if max > *high {
+                    *high = max;
+                }
+            }
+            (Some(range), None) => self.range = Some(range),
+            (None, _) => self.lacks_range |= !put.block.is_empty(),
+        }
+    }
+
+    fn finish(mut self, name: Vec<u8>, puts: Box<dyn Puts>) -> Variable {
+        if self.kind == Kind::LocalArray {
+            self.shape.clear();
+        }
+        if let Some(extent) = self.joined_axis.and_then(|axis| self.shape.get_mut(axis)) {
+            *extent = self.joined_len;
+        }
+        // BP5 reserves room for the range of chars, and leaves it unset.
+        let has_range = !(self.lacks_range || self.damaged || self.element == Type::Char);
+        Variable {
+            name,
+            element: self.element,
+            kind: self.kind,
+            shape: self.shape,
+            block_count: self.blocks,
+            range: self.range.filter(|_| has_range),
+            damaged: self.damaged,
+            joined_axis: self.joined_axis,
+            puts,
+        }
+    }
+}
