@@ -1,0 +1,96 @@
+//! Curves in braille dots, and bars in eighths of a cell.
+
+use ratatui::{
+    buffer::Buffer,
+    layout::Rect,
+    style::Color,
+    symbols::Marker,
+    text::{Line, Span},
+    widgets::{
+        Widget,
+        canvas::{self, Canvas},
+    },
+};
+
+use super::{Frame, PlotView, lacking};
+use crate::{Axis, Chart, Sample, Scale, State, Theme};
+
+const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+
+pub(super) fn draw(view: &PlotView, chart: &Chart, y: &Axis, frame: &Frame, buffer: &mut Buffer) {
+    let (canvas, theme) = (frame.canvas, view.theme);
+    if canvas.is_empty() {
+        return;
+    }
+    if y.scale != Scale::Log && y.start < 0.0 && y.end > 0.0 {
+        let zero = "·".repeat(canvas.width.into());
+        buffer.set_string(canvas.x, frame.row(y.fraction(0.0)), zero, theme.border);
+    }
+    if let Some([x, _]) = view.cursor {
+        for row in canvas.top()..canvas.bottom() {
+            let cell = &mut buffer[(frame.column(x), row)];
+            cell.set_char('┊').set_fg(theme.accent);
+        }
+    }
+    let mut legend = Line::default().right_aligned();
+    for (curve, &color) in chart.curves.iter().zip(theme.curves.iter().cycle()) {
+        let per_cell = if chart.bars { 1 } else { 2 };
+        let columns = chart.columns(curve, y, per_cell * usize::from(canvas.width));
+        if chart.bars {
+            draw_bars(&columns, color, canvas, buffer);
+        } else {
+            draw_curve(&columns, color, theme, canvas, buffer);
+        }
+        mark_gaps(columns.chunks(per_cell), theme, canvas, buffer);
+        if !curve.name.is_empty() {
+            legend.push_span(Span::styled(format!(" ━ {} ", curve.name), color));
+        }
+    }
+    legend.render(frame.heading(), buffer);
+}
+
+fn draw_bars(columns: &[Sample], color: Color, canvas: Rect, buffer: &mut Buffer) {
+    for (x, sample) in (canvas.x..).zip(columns) {
+        // Rounded up, so that one particle in a million still shows.
+        let mut left = (sample.max * f64::from(canvas.height) * 8.0).ceil() as usize;
+        for y in (canvas.top()..canvas.bottom()).rev() {
+            if left > 0 {
+                buffer[(x, y)].set_char(EIGHTHS[left.min(8)]).set_fg(color);
+            }
+            left = left.saturating_sub(8);
+        }
+    }
+}
+
+fn draw_curve(columns: &[Sample], color: Color, theme: &Theme, canvas: Rect, buffer: &mut Buffer) {
+    let strokes = Chart::strokes(columns);
+    Canvas::default()
+        .marker(Marker::Braille)
+        .background_color(theme.background)
+        .x_bounds([0.0, (columns.len() - 1) as f64])
+        .y_bounds([0.0, 1.0])
+        .paint(|context| {
+            for &[(x1, y1), (x2, y2)] in &strokes {
+                context.draw(&canvas::Line::new(x1 as f64, y1, x2 as f64, y2, color));
+            }
+        })
+        .render(canvas, buffer);
+}
+
+/// Says along the top edge where numbers are lacking.
+fn mark_gaps<'a>(
+    cells: impl Iterator<Item = &'a [Sample]>,
+    theme: &Theme,
+    canvas: Rect,
+    buffer: &mut Buffer,
+) {
+    for (x, samples) in (canvas.x..).zip(cells) {
+        let state = samples.iter().map(|sample| sample.state).max();
+        let (state, color) = match state {
+            Some(state @ State::NotFinite) => (state, theme.not_finite),
+            Some(state @ (State::Unread | State::Unwritten)) => (state, theme.border),
+            _ => continue,
+        };
+        buffer[(x, canvas.y)].set_char(lacking(state)).set_fg(color);
+    }
+}

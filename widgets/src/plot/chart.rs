@@ -1,0 +1,116 @@
+//! Values over one axis: curves, envelopes of many values, and the bars of a histogram.
+
+use super::sample::sources;
+use super::{Axis, Label, Limits, Look, Sample, Scale, State};
+
+/// Samples along an axis.
+#[derive(Clone, Debug)]
+pub struct Curve {
+    /// Its name in the legend, which a single curve does without.
+    pub name: String,
+    /// Places on the axis, in order, and what is there.
+    pub points: Vec<(f64, Sample)>,
+}
+
+/// Curves that share their axes.
+#[derive(Clone, Debug)]
+pub struct Chart {
+    /// From left to right.
+    pub x: Axis,
+    /// What the heights stand for.
+    pub value: Label,
+    /// In the order of drawing.
+    pub curves: Vec<Curve>,
+    /// Whether the points are bins of equal width that fill the axis.
+    pub bars: bool,
+}
+
+impl Chart {
+    /// One curve through samples that are evenly spread over `x`.
+    pub fn even(x: Axis, value: Label, samples: impl ExactSizeIterator<Item = Sample>) -> Self {
+        let step = (x.end - x.start) / samples.len() as f64;
+        let places = (0u32..).map(|index| x.start + (f64::from(index) + 0.5) * step);
+        let curve = Curve {
+            name: String::new(),
+            points: places.zip(samples).collect(),
+        };
+        Self {
+            x,
+            value,
+            curves: vec![curve],
+            bars: false,
+        }
+    }
+
+    pub(super) fn limits(&self) -> Limits {
+        let points = self.curves.iter().flat_map(|curve| &curve.points);
+        Limits::of(points.map(|&(_, sample)| sample))
+    }
+
+    /// The axis of heights, with a little room around the values. Bars stand on zero.
+    pub fn y(&self, look: &Look) -> Axis {
+        let mut limits = look.lock.unwrap_or_else(|| self.limits());
+        if self.bars {
+            limits = limits.union(Limits::between(0.0, 0.0));
+            limits.faintest /= 2.0;
+        }
+        let mut y = look.axis(&self.value, limits);
+        let room = (y.end / 32.0 - y.start / 32.0).min(f64::MAX - y.reach());
+        if y.scale == Scale::Linear {
+            y.end += room;
+            y.start -= if y.start == 0.0 { 0.0 } else { room };
+        }
+        y
+    }
+
+    /// What falls into each of `count` columns, as fractions of `y`. A column between two points
+    /// of a curve is empty.
+    pub fn columns(&self, curve: &Curve, y: &Axis, count: usize) -> Vec<Sample> {
+        let mut columns = vec![Sample::default(); count];
+        if self.bars {
+            for (index, column) in columns.iter_mut().enumerate() {
+                let bins = &curve.points[sources(index, count, curve.points.len())];
+                *column = bins.iter().fold(*column, |all, bin| all.merge(bin.1));
+            }
+        } else if let Some(last) = count.checked_sub(1) {
+            for &(place, sample) in &curve.points {
+                let column = &mut columns[last.min((self.x.fraction(place) * count as f64) as _)];
+                *column = column.merge(sample);
+            }
+        }
+        columns.into_iter().map(|s| heights(s, y)).collect()
+    }
+
+    /// The strokes that draw `columns` as a curve, each from one (column, fraction) to another:
+    /// every column's span, and a link to the one before unless something is lacking between them.
+    pub fn strokes(columns: &[Sample]) -> Vec<[(usize, f64); 2]> {
+        let mut strokes = Vec::new();
+        let mut before: Option<(usize, f64, f64)> = None;
+        for (column, sample) in columns.iter().enumerate() {
+            let Some((low, high)) = sample.span() else {
+                before = before.filter(|_| sample.state == State::Empty);
+                continue;
+            };
+            if let Some((from, below, above)) = before {
+                let leave = f64::midpoint(low, high).clamp(below, above);
+                strokes.push([(from, leave), (column, leave.clamp(low, high))]);
+            }
+            strokes.push([(column, low), (column, high)]);
+            before = Some((column, low, high));
+        }
+        strokes
+    }
+}
+
+fn heights(sample: Sample, y: &Axis) -> Sample {
+    let Some((min, max)) = sample.span() else {
+        return sample;
+    };
+    let [a, b] = [min, max].map(|value| y.fraction(value));
+    let through_zero = y.scale == Scale::Log && min < 0.0 && max > 0.0;
+    Sample {
+        min: if through_zero { 0.0 } else { a.min(b) },
+        max: a.max(b),
+        state: sample.state,
+    }
+}

@@ -1,0 +1,95 @@
+//! The viewer's choices, and the axis of values that follows from them.
+
+use super::{Axis, Label, Sample, Scale};
+use crate::Colormap;
+
+/// A logarithmic axis ends this far below its top, where rounding noise would take over.
+const LOG_DEPTH: f64 = 1e-6;
+
+/// The range of some values.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Limits {
+    /// The least value.
+    pub min: f64,
+    /// The greatest value.
+    pub max: f64,
+    /// The least magnitude other than zero, where a logarithmic axis starts.
+    pub faintest: f64,
+}
+
+impl Limits {
+    /// The range of no values.
+    pub const NONE: Self = Self {
+        min: f64::INFINITY,
+        max: f64::NEG_INFINITY,
+        faintest: f64::INFINITY,
+    };
+
+    /// The range from `min` to `max`.
+    pub fn between(min: f64, max: f64) -> Self {
+        let magnitudes = [min.abs(), max.abs()].into_iter();
+        let faintest = magnitudes.filter(|&magnitude| magnitude > 0.0);
+        Self {
+            min,
+            max,
+            faintest: faintest.fold(f64::INFINITY, f64::min),
+        }
+    }
+
+    /// The range that holds both.
+    pub fn union(self, other: Self) -> Self {
+        Self {
+            min: self.min.min(other.min),
+            max: self.max.max(other.max),
+            faintest: self.faintest.min(other.faintest),
+        }
+    }
+
+    pub(super) fn of(samples: impl Iterator<Item = Sample>) -> Self {
+        let spans = samples.filter_map(Sample::span);
+        spans.fold(Self::NONE, |all, (min, max)| {
+            all.union(Self::between(min, max))
+        })
+    }
+
+    pub(super) fn signed(self) -> bool {
+        self.min < 0.0 && self.max > 0.0
+    }
+}
+
+/// How values are turned into colours or heights.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Look {
+    /// The spread of values.
+    pub scale: Scale,
+    /// The share of a heatmap's values at each end that may saturate, such as 0.01.
+    pub clip: f64,
+    /// A range to use whatever the values are.
+    pub lock: Option<Limits>,
+    /// A colour map in place of the theme's.
+    pub colormap: Option<Colormap>,
+}
+
+impl Look {
+    /// An axis of some length that holds `limits`.
+    pub(super) fn axis(&self, label: &Label, limits: Limits) -> Axis {
+        let Limits { min, max, faintest } = limits;
+        let reach = min.abs().max(max.abs());
+        let mut label = label.clone();
+        if self.scale == Scale::Log && min < 0.0 {
+            label.name = format!("|{}|", label.name);
+        }
+        let (start, end) = match self.scale {
+            Scale::Log if !reach.is_normal() => (0.1, 1.0),
+            Scale::Log if faintest >= reach => (reach / 10.0, reach),
+            Scale::Log => (faintest.max(reach * LOG_DEPTH), reach),
+            _ if min < max => (min, max),
+            _ if reach.is_normal() => (min.min(0.0), max.max(0.0)),
+            _ => (0.0, 1.0),
+        };
+        Axis {
+            scale: self.scale,
+            ..Axis::new(label, start, end)
+        }
+    }
+}
