@@ -1,1 +1,56 @@
 //! Reads openPMD series from HDF5, ADIOS2, JSON and TOML files.
+//!
+//! Data flows one way. A *store* describes a file as groups, attributes and arrays of stored
+//! pieces. The *model* reads that as a [`Series`] of [`Iteration`]s and is the only part that knows
+//! openPMD. The *engine* reads a [`Dataset`] in parallel, and a *reduction* such as [`Stats`] folds
+//! it into a few numbers. Every call blocks.
+//!
+//! ```
+//! use series::{Detail, Selection, Stats, Watch};
+//!
+//! series::init_workers();
+//! let demo = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/demo");
+//! let series = series::locate(&[demo.into()])?.remove(0).open()?;
+//! let iteration = series.iteration(series.entries().len() - 1, Detail::PHYSICS)?;
+//! let dataset = iteration.dataset(iteration.find("E/z")?)?;
+//! let stats = Stats::of(&dataset, &Selection::all(dataset.shape()), &Watch::default())?;
+//! assert_eq!(stats.nan, 0);
+//! # Ok::<(), series::Error>(())
+//! ```
+
+mod buffer;
+mod codec;
+mod engine;
+mod error;
+mod files;
+pub mod limits;
+mod model;
+mod natural;
+mod number;
+pub mod parallel;
+mod reduce;
+mod region;
+mod runs;
+mod selection;
+mod store;
+mod value;
+mod watch;
+mod worker;
+
+#[doc(hidden)]
+pub use half::f16;
+
+pub use self::engine::{Block, Cells, Cost, Dataset, Part, Tile, windows};
+pub use self::error::{Cause, Error, Result};
+pub use self::files::DataFile;
+pub use self::model::*;
+pub use self::natural::natural_order;
+pub use self::number::{Dtype, Number, Real};
+pub use self::reduce::*;
+pub use self::region::{Region, Shape, Tiles, cells};
+pub use self::selection::{Selection, Slice, Span};
+pub(crate) use self::store::{Array, Kind, Node, Walk};
+pub use self::store::{Extent, Format, Layout, Piece, Storage};
+pub use self::value::{Attributes, Value};
+pub use self::watch::Watch;
+pub use self::worker::init as init_workers;

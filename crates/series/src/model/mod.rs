@@ -1,0 +1,32 @@
+//! openPMD: series, iterations, meshes, species, records and components.
+//!
+//! A [`Container`](container::Container) finds the iterations in one file, a [`Series`] joins the
+//! files, and `build` reads an iteration's tree as physics, with the help of `dialect`.
+
+mod build;
+mod container;
+mod dialect;
+mod grid;
+mod hierarchy;
+mod item;
+mod iteration;
+mod locate;
+mod lookup;
+mod names;
+mod numbering;
+mod paths;
+mod pick;
+mod series;
+mod unit;
+
+pub use self::container::{Detail, Entry};
+pub use self::dialect::Producer;
+pub use self::grid::{Axis, Coordinates, Grid, Modes};
+pub use self::item::{Component, Item, Role, Scale};
+pub use self::iteration::{Iteration, Time};
+pub use self::locate::{Found, locate, locate_around, names_data};
+pub use self::lookup::Patterns;
+pub use self::numbering::Numbering;
+pub use self::pick::Pick;
+pub use self::series::Series;
+pub use self::unit::{Dimension, parse_quantity};

@@ -1,0 +1,156 @@
+//! Physical dimensions, and their names in SI.
+
+use std::fmt::Write;
+
+use compact_str::CompactString;
+
+/// Powers of length, mass, time, current, temperature, amount of substance and luminous intensity.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Dimension(pub [f64; 7]);
+
+/// Powers of metre, kilogram, second and ampere that have a usual name.
+const NAMED: &[([i8; 4], &str)] = &[
+    ([1, 1, -3, -1], "V/m"),
+    ([0, 1, -2, -1], "T"),
+    ([0, 0, 1, 1], "C"),
+    ([-3, 0, 1, 1], "C/m³"),
+    ([-2, 0, 1, 1], "C/m²"),
+    ([-1, 0, 1, 1], "C/m"),
+    ([2, 1, -3, -1], "V"),
+    ([0, 1, -3, -1], "V/m²"),
+    ([1, 1, -2, -1], "T·m"),
+    ([-1, 1, -2, -1], "T/m"),
+    ([1, 1, -1, 0], "kg·m/s"),
+    ([1, 1, -2, 0], "N"),
+    ([2, 1, -2, 0], "J"),
+    ([-1, 1, -2, 0], "J/m³"),
+    ([0, 1, -2, 0], "J/m²"),
+    ([2, 1, -1, 0], "J·s"),
+    ([2, 1, -3, 0], "W"),
+    ([0, 1, -3, 0], "W/m²"),
+    ([2, 1, -3, -2], "Ω"),
+];
+
+impl Dimension {
+    /// Metres.
+    pub const LENGTH: Self = Self([1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
+    /// Coulombs.
+    pub const CHARGE: Self = Self([0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
+
+    /// From the numbers of a `unitDimension` attribute.
+    pub fn from_powers(powers: &[f64]) -> Option<Self> {
+        powers
+            .try_into()
+            .ok()
+            .filter(|powers: &[f64; 7]| powers.iter().all(|power| power.is_finite()))
+            .map(Self)
+    }
+
+    /// The SI unit, such as `V/m`. All zeros have none: they are also what writers leave unset.
+    pub fn unit(self) -> Option<CompactString> {
+        let (common, rare) = self.0.split_at(4);
+        let named = NAMED
+            .iter()
+            .find(|(powers, _)| powers.map(f64::from) == common && rare == [0.0; 3]);
+        if let Some((_, name)) = named {
+            return Some(CompactString::const_new(name));
+        }
+        let factors = |sign: f64| {
+            let symbols = [
+                (1, "kg"),
+                (0, "m"),
+                (2, "s"),
+                (3, "A"),
+                (4, "K"),
+                (5, "mol"),
+                (6, "cd"),
+            ];
+            let present = symbols
+                .into_iter()
+                .filter(|&(base, _)| self.0[base] * sign > 0.0);
+            present
+                .map(|(base, symbol)| raised(symbol, self.0[base].abs()))
+                .collect::<Vec<_>>()
+        };
+        let (above, below) = (factors(1.0), factors(-1.0));
+        let mut unit = CompactString::from(if above.is_empty() {
+            "1".into()
+        } else {
+            above.join("·")
+        });
+        match &below[..] {
+            [] if above.is_empty() => return None,
+            [] => Ok(()),
+            [one] => write!(unit, "/{one}"),
+            several => write!(unit, "/({})", several.join("·")),
+        }
+        .ok()?;
+        Some(unit)
+    }
+}
+
+fn raised(symbol: &str, power: f64) -> String {
+    match power {
+        1.0 => symbol.to_owned(),
+        2.0 => format!("{symbol}²"),
+        3.0 => format!("{symbol}³"),
+        _ => format!("{symbol}^{power}"),
+    }
+}
+
+/// Reads a number in SI with an optional prefix, such as `1.5um`, `20MeV` or `3e-6`.
+///
+/// `unit` is the one that may follow the prefix. A lone `m` is metres where that is the unit.
+pub fn parse_quantity(text: &str, unit: Option<&str>) -> Option<f64> {
+    let text = text.trim();
+    if let Ok(number) = text.parse::<f64>() {
+        return (!number.is_nan()).then_some(number);
+    }
+    let text = unit
+        .and_then(|unit| text.strip_suffix(unit))
+        .unwrap_or(text);
+    let (digits, prefix) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
+    let power = match prefix {
+        "" => 0,
+        "c" => -2,
+        "µ" | "μ" => -6,
+        _ => {
+            3 * (["a", "f", "p", "n", "u", "m", "", "k", "M", "G", "T", "P"]
+                .iter()
+                .position(|&own| own == prefix)? as i32
+                - 6)
+        }
+    };
+    // Dividing by an exact power rounds once, so that 15um is the same number as 15e-6.
+    let (number, factor) = (digits.trim().parse::<f64>().ok()?, 10f64.powi(power.abs()));
+    Some(if power < 0 {
+        number / factor
+    } else {
+        number * factor
+    })
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn units_have_their_usual_names() {
+        let unit = |[l, m, t, i]: [f64; 4]| Dimension([l, m, t, i, 0.0, 0.0, 0.0]).unit();
+        assert_eq!(unit([1.0, 1.0, -3.0, -1.0]).unwrap(), "V/m");
+        assert_eq!(unit([-2.0, 0.0, 0.0, 1.0]).unwrap(), "A/m²");
+        assert_eq!(unit([-3.0, 0.0, -1.0, 0.0]).unwrap(), "1/(m³·s)");
+        assert_eq!(unit([0.5, 1.0, 0.0, 0.0]).unwrap(), "kg·m^0.5");
+        assert_eq!(unit([0.0; 4]), None);
+    }
+
+    #[test]
+    fn quantities_take_a_prefix() {
+        assert_eq!(parse_quantity("15um", Some("m")), Some(15e-6));
+        assert_eq!(parse_quantity("-2 mm", Some("m")), Some(-2e-3));
+        assert_eq!(parse_quantity("2m", Some("m")), Some(2.0));
+        assert_eq!(parse_quantity("1e2MeV", Some("eV")), Some(1e8));
+        assert_eq!(parse_quantity("5k", None), Some(5e3));
+        assert_eq!(parse_quantity("3fs", Some("m")), None);
+    }
+}

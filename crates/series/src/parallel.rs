@@ -1,0 +1,313 @@
+//! Spreading work over the allowed cores, and over many more threads while they only wait.
+//!
+//! The calling thread always works, and helpers join it for the length of one call. So calls can
+//! nest, a stalled read holds up nothing but its own call, and a refused thread costs only speed.
+
+use std::cell::Cell;
+use std::collections::BTreeMap;
+use std::num::NonZero;
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::thread;
+
+use parking_lot::{Condvar, Mutex, MutexGuard};
+
+use crate::files;
+
+/// Cores used unless [`set_threads`] says otherwise: a login node is shared.
+const POLITE_THREADS: usize = 8;
+/// Requests kept in flight on a distant file system.
+const DISTANT_LANES: usize = 48;
+const STACK_BYTES: usize = 1 << 20;
+
+static THREADS: OnceLock<usize> = OnceLock::new();
+/// Helpers that exist, less the callers that are idle until their helpers finish.
+static HELPERS: AtomicIsize = AtomicIsize::new(0);
+/// Helpers that are computing.
+static COMPUTING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
+
+thread_local!(static HAS_CORE: Cell<bool> = const { Cell::new(false) });
+
+/// Sets how many cores to use. It has effect only before the first read.
+pub fn set_threads(threads: NonZero<usize>) {
+    THREADS.get_or_init(|| threads.get());
+}
+
+/// How many cores are used.
+pub fn threads() -> usize {
+    *THREADS.get_or_init(|| {
+        thread::available_parallelism()
+            .map_or(1, NonZero::get)
+            .min(POLITE_THREADS)
+    })
+}
+
+/// How many threads should work at once, counting those that wait on the file system.
+pub(crate) fn lanes() -> usize {
+    if files::distant() {
+        DISTANT_LANES.min(*files::DESCRIPTORS / 2).max(threads())
+    } else {
+        threads()
+    }
+}
+
+fn take_core() {
+    let mut computing = COMPUTING.0.lock();
+    COMPUTING
+        .1
+        .wait_while(&mut computing, |computing| *computing >= threads());
+    *computing += 1;
+    HAS_CORE.set(true);
+}
+
+fn leave_core() -> bool {
+    let had_core = HAS_CORE.replace(false);
+    if had_core {
+        *COMPUTING.0.lock() -= 1;
+        COMPUTING.1.notify_one();
+    }
+    had_core
+}
+
+/// Runs something that blocks, while another helper may use this thread's core.
+pub(crate) fn waiting<T>(block: impl FnOnce() -> T) -> T {
+    let had_core = leave_core();
+    let outcome = block();
+    if had_core {
+        take_core();
+    }
+    outcome
+}
+
+/// A helper's place among the [`lanes`].
+struct Lane;
+
+impl Lane {
+    fn take() -> Option<Self> {
+        let free = |helpers: isize| (helpers + 1 < lanes() as isize).then_some(helpers + 1);
+        HELPERS
+            .fetch_update(Relaxed, Relaxed, free)
+            .ok()
+            .map(|_| Self)
+    }
+}
+
+impl Drop for Lane {
+    fn drop(&mut self) {
+        HELPERS.fetch_sub(1, Relaxed);
+    }
+}
+
+struct Queue<R> {
+    /// The next job to start, and the next to hand over.
+    started: u64,
+    delivered: u64,
+    finished: BTreeMap<u64, R>,
+    stopped: bool,
+}
+
+struct Shared<R> {
+    queue: Mutex<Queue<R>>,
+    changed: Condvar,
+    jobs: u64,
+    most: usize,
+}
+
+impl<R> Shared<R> {
+    /// Claims a job, unless too many results already wait for an earlier one.
+    fn claim(&self, queue: &mut Queue<R>) -> Option<u64> {
+        let ahead = 3 * lanes().min(self.most) as u64;
+        let job = queue.started;
+        (job < self.jobs && job < queue.delivered + ahead).then(|| {
+            queue.started += 1;
+            job
+        })
+    }
+
+    fn help<S: Default>(&self, work: &impl Fn(&mut S, u64) -> R) {
+        let _stop = StopOnDrop {
+            shared: self,
+            only_on_panic: true,
+        };
+        let mut scratch = S::default();
+        let mut queue = self.queue.lock();
+        while !queue.stopped && queue.started < self.jobs {
+            let Some(job) = self.claim(&mut queue) else {
+                self.changed.wait(&mut queue);
+                continue;
+            };
+            let result = MutexGuard::unlocked(&mut queue, || {
+                take_core();
+                let result = work(&mut scratch, job);
+                leave_core();
+                result
+            });
+            queue.finished.insert(job, result);
+            self.changed.notify_all();
+        }
+    }
+
+    /// The caller's next step: a result that is due, or else a job. `None` if a helper panicked.
+    fn next(&self) -> Option<Step<R>> {
+        let mut queue = self.queue.lock();
+        while !queue.stopped {
+            let due = queue.delivered;
+            if let Some(result) = queue.finished.remove(&due) {
+                queue.delivered += 1;
+                self.changed.notify_all();
+                return Some(Step::Deliver(result));
+            }
+            if let Some(job) = self.claim(&mut queue) {
+                return Some(Step::Work(job));
+            }
+            // The jobs that we wait for may want helpers of their own.
+            HELPERS.fetch_sub(1, Relaxed);
+            self.changed.wait(&mut queue);
+            HELPERS.fetch_add(1, Relaxed);
+        }
+        None
+    }
+}
+
+enum Step<R> {
+    Deliver(R),
+    Work(u64),
+}
+
+/// Releases the other threads of a call when this one leaves it.
+struct StopOnDrop<'a, R> {
+    shared: &'a Shared<R>,
+    only_on_panic: bool,
+}
+
+impl<R> Drop for StopOnDrop<'_, R> {
+    fn drop(&mut self) {
+        // Helpers need a core to finish their job, and we are about to wait for them.
+        leave_core();
+        if !self.only_on_panic || thread::panicking() {
+            self.shared.queue.lock().stopped = true;
+            self.shared.changed.notify_all();
+        }
+    }
+}
+
+/// Runs `work` for each job below `jobs` in parallel, and hands the results to `sink` in order.
+///
+/// The first error of `sink` ends it. Only a few results are held at a time.
+pub fn ordered<R: Send, E>(
+    jobs: usize,
+    work: impl Fn(usize) -> R + Sync,
+    sink: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    ordered_with(
+        jobs as u64,
+        usize::MAX,
+        |(): &mut (), job| work(job as usize),
+        sink,
+    )
+}
+
+/// Maps a list in parallel.
+pub fn map<T: Sync, R: Send>(items: &[T], work: impl Fn(&T) -> R + Sync) -> Vec<R> {
+    let mut results = Vec::with_capacity(items.len());
+    let Ok(()) = ordered(
+        items.len(),
+        |job| work(&items[job]),
+        |result| {
+            results.push(result);
+            Ok::<_, std::convert::Infallible>(())
+        },
+    );
+    results
+}
+
+/// Like [`ordered`], on at most `most` threads, each of which keeps an `S` between its jobs.
+pub(crate) fn ordered_with<S: Default, R: Send, E>(
+    jobs: u64,
+    most: usize,
+    work: impl Fn(&mut S, u64) -> R + Sync,
+    mut sink: impl FnMut(R) -> Result<(), E>,
+) -> Result<(), E> {
+    let mut scratch = S::default();
+    if jobs <= 1 || most <= 1 {
+        return (0..jobs).try_for_each(|job| sink(work(&mut scratch, job)));
+    }
+    let queue = Mutex::new(Queue {
+        started: 0,
+        delivered: 0,
+        finished: BTreeMap::new(),
+        stopped: false,
+    });
+    let shared = &Shared {
+        queue,
+        changed: Condvar::new(),
+        jobs,
+        most,
+    };
+    let (work, had_core) = (&work, HAS_CORE.get());
+    let outcome = thread::scope(|scope| {
+        let _stop = StopOnDrop {
+            shared,
+            only_on_panic: false,
+        };
+        let (mut helpers, mut delivered) = (0, 0);
+        while delivered < jobs {
+            match waiting(|| shared.next()) {
+                None => break,
+                Some(Step::Deliver(result)) => {
+                    sink(result)?;
+                    delivered += 1;
+                }
+                Some(Step::Work(job)) => {
+                    // Tried before each job, since lanes come free and latency shows only with time.
+                    let wanted = (jobs - job - 1).min(most as u64 - 1);
+                    while helpers < wanted
+                        && let Some(lane) = Lane::take()
+                    {
+                        let helper = thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(
+                            scope,
+                            move || {
+                                let _lane = lane;
+                                shared.help(work);
+                            },
+                        );
+                        helpers = if helper.is_ok() {
+                            helpers + 1
+                        } else {
+                            u64::MAX
+                        };
+                    }
+                    let result = work(&mut scratch, job);
+                    shared.queue.lock().finished.insert(job, result);
+                }
+            }
+        }
+        Ok(())
+    });
+    if had_core {
+        take_core();
+    }
+    outcome
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn nested_calls_keep_their_order() {
+        let rows: Vec<usize> = (0..50).collect();
+        let table = map(&rows, |&row| map(&rows, |&column| row * 50 + column));
+        assert_eq!(table.concat(), (0..2500).collect::<Vec<_>>());
+    }
+
+    #[test]
+    fn an_error_of_the_sink_ends_the_work() {
+        let outcome = ordered(
+            usize::MAX,
+            |job| job,
+            |job| if job < 10 { Ok(()) } else { Err(job) },
+        );
+        assert_eq!(outcome, Err(10));
+    }
+}

@@ -1,0 +1,6 @@
+//! Folding many cells into a few numbers. Commands, the browser and plots are views of these.
+
+mod moments;
+mod stats;
+
+pub use self::stats::Stats;

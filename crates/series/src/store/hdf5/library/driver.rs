@@ -1,0 +1,260 @@
+//! How libhdf5 gets its bytes: from a file that is already open, in pages, and without locks.
+//!
+//! Sharing the program's descriptor saves the round trips of a second open, and makes sure that
+//! metadata and data come from the same file. A driver that cannot lock also makes libhdf5 ignore
+//! the "open for writing" mark that a running or killed writer leaves in newer files.
+
+use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_ulong, c_void};
+use std::fs::File;
+use std::io;
+use std::os::unix::ffi::OsStrExt;
+use std::os::unix::fs::{FileExt, MetadataExt};
+use std::path::Path;
+use std::ptr::null_mut;
+
+use hdf5_sys::h5::{haddr_t, herr_t};
+use hdf5_sys::h5fd::H5FDregister;
+use hdf5_sys::h5i::hid_t;
+use parking_lot::Mutex;
+
+use super::Result;
+use super::handle::check;
+use crate::Cause;
+use crate::files::open_regular;
+
+/// Metadata comes in pieces of some hundred bytes, mostly close to each other.
+const PAGE: u64 = 8 << 10;
+const PAGES: usize = 8;
+
+/// The file that the next open is for; others, such as the targets of links, are opened by name.
+static OFFERED: Mutex<Option<(File, std::fs::Metadata)>> = Mutex::new(None);
+/// Why the last read or filter failed, which libhdf5 would bury under its own messages.
+static FAILURE: Mutex<Option<Cause>> = Mutex::new(None);
+
+/// `H5FD_t` of HDF5 2, which the bindings describe as it was in 1.8. libhdf5 fills it in.
+#[repr(C)]
+#[derive(Default)]
+struct Public([u64; 10]);
+
+#[repr(C)]
+struct Open {
+    public: Public,
+    file: File,
+    inode: (u64, u64),
+    length: u64,
+    /// The end of the address space, which libhdf5 sets and reads back.
+    end: haddr_t,
+    /// Page numbers and their bytes, most recently used last.
+    pages: Vec<(u64, Vec<u8>)>,
+}
+
+/// `H5FD_class_t`, version 1. The arrays stand for members that stay null.
+#[repr(C)]
+struct Class {
+    version: c_uint,
+    value: c_int,
+    name: *const c_char,
+    maxaddr: haddr_t,
+    close_degree: c_int,
+    terminate_to_dxpl_free: [usize; 11],
+    open: unsafe extern "C" fn(*const c_char, c_uint, hid_t, haddr_t) -> *mut Open,
+    close: unsafe extern "C" fn(*mut Open) -> herr_t,
+    cmp: extern "C" fn(&Open, &Open) -> c_int,
+    query: extern "C" fn(*const Open, &mut c_ulong) -> herr_t,
+    get_type_map_to_free: [usize; 3],
+    get_eoa: extern "C" fn(&Open, c_int) -> haddr_t,
+    set_eoa: extern "C" fn(&mut Open, c_int, haddr_t) -> herr_t,
+    get_eof: extern "C" fn(&Open, c_int) -> haddr_t,
+    get_handle: usize,
+    read: unsafe extern "C" fn(&mut Open, c_int, hid_t, haddr_t, usize, *mut c_void) -> herr_t,
+    write: extern "C" fn(&mut Open, c_int, hid_t, haddr_t, usize, *const c_void) -> herr_t,
+    read_vector_to_ctl: [usize; 10],
+    free_list_map: [c_int; 7],
+}
+
+/// Registers the driver, and returns its identifier.
+pub(super) fn register() -> Result<hid_t> {
+    const FIRST_PRIVATE_DRIVER: c_int = 256;
+    const CLOSE_WEAK: c_int = 1;
+    let class = Class {
+        version: 1,
+        value: FIRST_PRIVATE_DRIVER,
+        name: c"opmd".as_ptr(),
+        maxaddr: i64::MAX as haddr_t,
+        close_degree: CLOSE_WEAK,
+        terminate_to_dxpl_free: [0; _],
+        open,
+        close,
+        cmp,
+        query,
+        get_type_map_to_free: [0; _],
+        get_eoa,
+        set_eoa,
+        get_eof,
+        get_handle: 0,
+        read,
+        write,
+        read_vector_to_ctl: [0; _],
+        free_list_map: [0; _],
+    };
+    // SAFETY: `Class` has the layout of H5FDdevelop.h, and the library copies it.
+    check(unsafe { H5FDregister((&raw const class).cast()) })
+}
+
+/// Makes `file` the one that the next open gets, and returns its length.
+pub(super) fn offer(file: &File) -> Result<u64> {
+    let metadata = file.metadata()?;
+    let length = metadata.len();
+    *OFFERED.lock() = Some((file.try_clone()?, metadata));
+    Ok(length)
+}
+
+/// Records why a callback is about to fail.
+pub(super) fn fail(cause: Cause) {
+    *FAILURE.lock() = Some(cause);
+}
+
+pub(super) fn take_failure() -> Option<Cause> {
+    FAILURE.lock().take()
+}
+
+/// Puts the commonest reason why a file does not open in our own words.
+pub(super) fn explain(cause: Cause, found: u64) -> Cause {
+    /// The length of the oldest and largest superblock.
+    const SUPERBLOCK: u64 = 96;
+    let Cause::Damaged(text) = &cause else {
+        return cause;
+    };
+    match text
+        .rsplit_once("stored_eof = ")
+        .and_then(|(_, length)| length.parse().ok())
+    {
+        Some(needed) => Cause::Short { found, needed },
+        None if found < SUPERBLOCK => Cause::Short {
+            found,
+            needed: SUPERBLOCK,
+        },
+        None => cause,
+    }
+}
+
+unsafe extern "C" fn open(
+    name: *const c_char,
+    _flags: c_uint,
+    _access: hid_t,
+    _maxaddr: haddr_t,
+) -> *mut Open {
+    // SAFETY: libhdf5 passes a terminated name.
+    let path = Path::new(OsStr::from_bytes(
+        unsafe { CStr::from_ptr(name) }.to_bytes(),
+    ));
+    let Some((file, metadata)) = OFFERED.lock().take().or_else(|| open_regular(path).ok()) else {
+        return null_mut();
+    };
+    let (inode, length) = ((metadata.dev(), metadata.ino()), metadata.len());
+    Box::into_raw(Box::new(Open {
+        public: Public::default(),
+        file,
+        inode,
+        length,
+        end: 0,
+        pages: Vec::new(),
+    }))
+}
+
+unsafe extern "C" fn close(file: *mut Open) -> herr_t {
+    // SAFETY: it came from `open`, and libhdf5 closes it once.
+    drop(unsafe { Box::from_raw(file) });
+    0
+}
+
+extern "C" fn cmp(a: &Open, b: &Open) -> c_int {
+    a.inode.cmp(&b.inode) as c_int
+}
+
+extern "C" fn query(_: *const Open, features: &mut c_ulong) -> herr_t {
+    const DATA_SIEVE: c_ulong = 0x8;
+    *features = DATA_SIEVE;
+    0
+}
+
+extern "C" fn get_eoa(file: &Open, _kind: c_int) -> haddr_t {
+    file.end
+}
+
+extern "C" fn set_eoa(file: &mut Open, _kind: c_int, end: haddr_t) -> herr_t {
+    file.end = end;
+    0
+}
+
+extern "C" fn get_eof(file: &Open, _kind: c_int) -> haddr_t {
+    file.length
+}
+
+extern "C" fn write(
+    _: &mut Open,
+    _kind: c_int,
+    _transfer: hid_t,
+    _: haddr_t,
+    _: usize,
+    _: *const c_void,
+) -> herr_t {
+    -1
+}
+
+unsafe extern "C" fn read(
+    file: &mut Open,
+    _kind: c_int,
+    _transfer: hid_t,
+    offset: haddr_t,
+    size: usize,
+    buffer: *mut c_void,
+) -> herr_t {
+    // SAFETY: libhdf5 passes `size` writable bytes, which are initialised before they are lent.
+    let out = unsafe {
+        buffer.write_bytes(0, size);
+        std::slice::from_raw_parts_mut(buffer.cast::<u8>(), size)
+    };
+    match file.read(offset, out) {
+        Ok(()) => 0,
+        Err(error) => {
+            let now = file.file.metadata().map_or(0, |metadata| metadata.len());
+            fail(if now < file.length {
+                Cause::Short {
+                    found: now,
+                    needed: file.length,
+                }
+            } else {
+                error.into()
+            });
+            -1
+        }
+    }
+}
+
+impl Open {
+    /// Fills `out` up to the end of the file. libhdf5 guesses sizes, and expects zeros beyond it.
+    fn read(&mut self, offset: u64, out: &mut [u8]) -> io::Result<()> {
+        let available = self.length.saturating_sub(offset).min(out.len() as u64);
+        let (out, page, within) = (&mut out[..available as usize], offset / PAGE, offset % PAGE);
+        if available == 0 || within + available > PAGE {
+            return self.file.read_exact_at(out, offset);
+        }
+        let bytes = match self.pages.iter().rposition(|&(number, _)| number == page) {
+            Some(at) => self.pages.remove(at).1,
+            None => {
+                let mut bytes = if self.pages.len() < PAGES {
+                    Vec::new()
+                } else {
+                    self.pages.remove(0).1
+                };
+                bytes.resize(PAGE.min(self.length - page * PAGE) as usize, 0);
+                self.file.read_exact_at(&mut bytes, page * PAGE)?;
+                bytes
+            }
+        };
+        out.copy_from_slice(&bytes[within as usize..][..out.len()]);
+        self.pages.push((page, bytes));
+        Ok(())
+    }
+}

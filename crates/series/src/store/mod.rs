@@ -1,0 +1,31 @@
+//! File formats behind one interface: groups, attributes, and arrays made of stored pieces.
+//!
+//! Nothing here knows openPMD.
+
+mod format;
+pub(crate) mod hdf5;
+pub(crate) mod json;
+mod node;
+mod piece;
+
+use std::sync::Arc;
+
+pub use format::Format;
+pub(crate) use format::recognise;
+pub use node::{Array, Kind, Node, Storage, Walk, join};
+pub(crate) use piece::{Delegate, Source};
+pub use piece::{Extent, Layout, Piece};
+
+use crate::{Result, Selection};
+
+/// An open file, or one step of it. Every call blocks.
+pub trait Store: Send + Sync {
+    /// The part of the tree that `walk` asks for; `None` if its path does not exist.
+    fn walk(&self, walk: &Walk) -> Result<Option<Node>>;
+
+    /// Where the cells of the array at `path` lie.
+    fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout>;
+
+    /// The cells of an array that is not numeric, as text, from the lowest index up.
+    fn texts(&self, path: &str, array: &Array, selection: &Selection) -> Result<Vec<String>>;
+}

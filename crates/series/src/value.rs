@@ -1,0 +1,134 @@
+//! Attributes, with accessors that forgive the ways in which writers spell the same thing.
+
+use compact_str::CompactString;
+use serde::{Deserialize, Serialize};
+use smallvec::SmallVec;
+
+use crate::{Dtype, Number, Shape};
+
+/// The value of an attribute.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Value {
+    /// A number, or an array of them.
+    Numbers {
+        /// Their stored type.
+        dtype: Dtype,
+        /// Empty for a single number.
+        shape: Shape,
+        /// The numbers in C order.
+        numbers: SmallVec<[Number; 1]>,
+    },
+    /// A string.
+    Text(CompactString),
+    /// A list of strings.
+    Texts(Vec<CompactString>),
+    /// Why the value cannot be read.
+    Unreadable(String),
+}
+
+impl Value {
+    /// A single number.
+    pub fn scalar(dtype: Dtype, number: Number) -> Self {
+        Self::Numbers {
+            dtype,
+            shape: Shape::new(),
+            numbers: [number].into(),
+        }
+    }
+
+    /// Numbers from packed cells in native byte order.
+    pub fn from_cells(dtype: Dtype, shape: Shape, cells: &[u8]) -> Self {
+        let cells = cells.chunks_exact(dtype.size().max(1));
+        Self::Numbers {
+            dtype,
+            shape,
+            numbers: cells.filter_map(|cell| dtype.number(cell)).collect(),
+        }
+    }
+
+    /// The numbers; a single one is a list of one, and anything else an empty list.
+    pub fn numbers(&self) -> &[Number] {
+        match self {
+            Self::Numbers { numbers, .. } => numbers,
+            _ => &[],
+        }
+    }
+
+    /// The number, also from a list of one.
+    pub fn number(&self) -> Option<Number> {
+        match self.numbers() {
+            &[number] => Some(number),
+            _ => None,
+        }
+    }
+
+    /// The strings without padding; a single one is a list of one.
+    pub fn texts(&self) -> impl ExactSizeIterator<Item = &str> {
+        let texts = match self {
+            Self::Text(text) => std::slice::from_ref(text),
+            Self::Texts(texts) => texts,
+            _ => &[],
+        };
+        texts.iter().map(|text| text.trim_matches([' ', '\0']))
+    }
+
+    /// The string without padding, also from a list of one.
+    pub fn text(&self) -> Option<&str> {
+        let mut texts = self.texts();
+        if texts.len() == 1 { texts.next() } else { None }
+    }
+}
+
+/// The attributes of one group or array.
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
+pub struct Attributes(Vec<(CompactString, Value)>);
+
+impl Attributes {
+    /// Adds an attribute whose name is not there yet.
+    pub fn push(&mut self, name: impl Into<CompactString>, value: Value) {
+        self.0.push((name.into(), value));
+    }
+
+    /// Names and values, in the store's order.
+    pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
+        self.0.iter().map(|(name, value)| (name.as_str(), value))
+    }
+
+    /// Whether there are none.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
+    /// The value of that name.
+    pub fn get(&self, name: &str) -> Option<&Value> {
+        self.0
+            .iter()
+            .find(|(own, _)| own == name)
+            .map(|(_, value)| value)
+    }
+
+    /// The string of that name.
+    pub fn text(&self, name: &str) -> Option<&str> {
+        self.get(name)?.text()
+    }
+
+    /// The number of that name.
+    pub fn float(&self, name: &str) -> Option<f64> {
+        Some(self.get(name)?.number()?.to_f64())
+    }
+
+    /// The numbers of that name; none if it is absent or not numeric.
+    pub fn floats(&self, name: &str) -> SmallVec<[f64; 8]> {
+        self.get(name)
+            .map_or(&[][..], Value::numbers)
+            .iter()
+            .map(|number| number.to_f64())
+            .collect()
+    }
+}
+
+impl FromIterator<(CompactString, Value)> for Attributes {
+    fn from_iter<I: IntoIterator<Item = (CompactString, Value)>>(attributes: I) -> Self {
+        Self(attributes.into_iter().collect())
+    }
+}
