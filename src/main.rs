@@ -1,3 +1,17 @@
 //! A terminal browser and lister for openPMD series.
 
-fn main() {}
+mod arguments;
+mod cli;
+mod commands;
+mod json;
+mod output;
+mod progress;
+mod status;
+mod text;
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    series::init_workers();
+    status::conclude(cli::run())
+}

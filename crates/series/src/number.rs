@@ -79,6 +79,15 @@ impl Dtype {
         }
     }
 
+    /// The type of values in double precision.
+    pub fn widened(self) -> Self {
+        if self.is_complex() {
+            Self::Complex128
+        } else {
+            Self::Float64
+        }
+    }
+
     /// Whether cells are numbers or booleans.
     pub fn is_numeric(self) -> bool {
         self.size() > 0
@@ -200,6 +209,13 @@ impl Number {
                     .then_some(real as i128)
             }
         }
+    }
+
+    /// Orders real numbers, integers exactly.
+    pub fn total_cmp(&self, other: &Self) -> std::cmp::Ordering {
+        self.to_f64()
+            .total_cmp(&other.to_f64())
+            .then_with(|| self.to_integer().cmp(&other.to_integer()))
     }
 
     /// The value times a factor, in double precision.

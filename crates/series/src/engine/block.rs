@@ -26,21 +26,27 @@ impl Default for Block {
 }
 
 impl Block {
-    /// A block of doubles. `written` is as for [`Block::written`].
-    pub fn from_f64(
-        counts: Shape,
-        values: &[f64],
-        written: Option<Vec<bool>>,
-    ) -> Result<Self, Cause> {
+    /// The same cells times a factor, in double precision.
+    pub fn scaled(&self, factor: f64) -> Result<Self, Cause> {
+        let mut values = Vec::new();
+        if self.dtype.is_complex() {
+            values.extend(
+                self.cells()
+                    .numbers()
+                    .flat_map(|number| number.scaled(factor).parts()),
+            );
+        } else {
+            self.cells().widen(Part::Real, factor, &mut values);
+        }
         let mut bytes = Buffer::default();
         bytes
-            .reset(size_of_val(values))?
-            .copy_from_slice(bytemuck::cast_slice(values));
+            .reset(size_of_val(&values[..]))?
+            .copy_from_slice(bytemuck::cast_slice(&values));
         Ok(Self {
-            dtype: Dtype::Float64,
-            counts,
+            dtype: self.dtype.widened(),
+            counts: self.counts.clone(),
             bytes,
-            written,
+            written: self.written.clone(),
         })
     }
 

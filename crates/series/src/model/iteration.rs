@@ -214,21 +214,27 @@ impl Iteration {
             .map_err(|cause| cause.at(&self.file))
     }
 
-    /// Prepares one stored piece of a numeric item for reading, as an array of its own.
+    /// Prepares each stored piece of a numeric item for reading, as an array of its own.
+    pub fn blocks(&self, item: &Item) -> Result<Vec<Dataset>> {
+        let (component, layout) = (self.component(item)?, self.layout(item)?);
+        let dtype = numeric(item, component)?;
+        let block =
+            |piece| Dataset::of_piece(dtype, component.shape.as_deref(), piece, layout.swapped);
+        layout
+            .pieces
+            .iter()
+            .map(block)
+            .collect::<Result<_, _>>()
+            .map_err(|cause| cause.at(&self.file))
+    }
+
+    /// One of the [`Iteration::blocks`].
     pub fn block(&self, item: &Item, number: usize) -> Result<Dataset> {
-        let component = self.component(item)?;
-        let layout = self.layout(item)?;
-        let count = layout.pieces.len();
-        let piece = layout.pieces.get(number).ok_or_else(|| {
+        let blocks = self.blocks(item)?;
+        let count = blocks.len();
+        blocks.into_iter().nth(number).ok_or_else(|| {
             Error::Request(format!("{} has {count} blocks, counted from 0", item.path))
-        })?;
-        Dataset::of_piece(
-            numeric(item, component)?,
-            component.shape.as_deref(),
-            piece,
-            layout.swapped,
-        )
-        .map_err(|cause| cause.at(&self.file))
+        })
     }
 
     /// The cells of an item that is not numeric, as text, from the lowest index up.

@@ -37,11 +37,10 @@ impl Found {
 
 /// Whether an argument is the path of a data file, as opposed to a path inside one.
 pub fn names_data(argument: &Path) -> bool {
-    match recognise(argument) {
-        Ok(_) => true,
-        // The shell expands a glob to a running job's newest file too, whatever state it is in.
-        Err(_) => argument.extension().is_some() && argument.symlink_metadata().is_ok(),
-    }
+    // The shell expands a glob to thousands of files, and to a running job's half-written one too.
+    names::promises_data(argument)
+        || argument.extension().is_some() && argument.exists()
+        || recognise(argument).is_ok()
 }
 
 /// Finds the series that the arguments name: at least one, in natural order.
@@ -50,7 +49,13 @@ pub fn names_data(argument: &Path) -> bool {
 pub fn locate(arguments: &[PathBuf]) -> Result<Vec<Found>> {
     let mut found = match arguments {
         [argument] => locate_one(argument, true)?,
-        files => join_paths(files),
+        files => {
+            let mut found = join_paths(files);
+            if !found.iter().all(Found::is_foreign) {
+                found.retain(|found| !found.is_foreign() || names::promises_data(&found.pattern));
+            }
+            found
+        }
     };
     found.sort_by(|a, b| natural_order(&a.pattern.to_string_lossy(), &b.pattern.to_string_lossy()));
     Ok(found)

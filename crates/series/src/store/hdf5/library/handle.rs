@@ -89,14 +89,13 @@ fn last_error() -> Cause {
 /// # Safety
 /// `text` is null or terminated.
 pub(super) unsafe fn string(text: *const c_char) -> String {
-    // SAFETY: the caller promises the terminator.
     if text.is_null() {
-        String::new()
-    } else {
-        unsafe { CStr::from_ptr(text) }
-            .to_string_lossy()
-            .into_owned()
+        return String::new();
     }
+    // SAFETY: the caller promises the terminator.
+    unsafe { CStr::from_ptr(text) }
+        .to_string_lossy()
+        .into_owned()
 }
 
 /// Calls a function that copies a name into a buffer of a given size and returns its full length.

@@ -1,0 +1,172 @@
+//! The arguments that several commands share: the series, its iterations, and a region.
+
+use std::path::PathBuf;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use series::{
+    Coordinates, Dataset, Detail, Found, Item, Iteration, Patterns, Pick, Selection, Series, Slice,
+};
+
+use crate::status::Choices;
+use crate::text::quote;
+
+/// Splits positional arguments into those that name the series and the others, of which a
+/// command needs at least `needed`. Without any left for it, the series is the current folder.
+pub fn split(words: &[PathBuf], needed: usize) -> (Vec<PathBuf>, Vec<String>) {
+    let available = &words[..words.len().saturating_sub(needed)];
+    let taken = available.len().min(1)
+        + available
+            .iter()
+            .skip(1)
+            .take_while(|word| series::names_data(word))
+            .count();
+    let names = if taken == 0 {
+        vec![".".into()]
+    } else {
+        words[..taken].to_vec()
+    };
+    (
+        names,
+        words[taken..]
+            .iter()
+            .map(|word| word.to_string_lossy().into_owned())
+            .collect(),
+    )
+}
+
+/// Opens the one series that the names stand for.
+pub fn open(names: &[PathBuf]) -> Result<Series> {
+    match <[Found; 1]>::try_from(series::locate(names)?) {
+        Ok([only]) => Ok(only.open()?),
+        Err(several) => bail!(Choices {
+            question: format!("there are {} series; name one of them", several.len()),
+            options: several
+                .iter()
+                .map(|found| quote(&found.pattern.to_string_lossy()).into_owned())
+                .collect(),
+        }),
+    }
+}
+
+/// A series, and patterns that choose among its components.
+#[derive(Args)]
+pub struct Components {
+    /// The series, then paths or globs such as E/x, electrons or 'rho*' [default: . and everything]
+    #[arg(value_name = "SERIES [PATTERN]")]
+    pub words: Vec<PathBuf>,
+}
+
+impl Components {
+    /// Opens the series, and reads the patterns.
+    pub fn open(&self) -> Result<(Series, Patterns)> {
+        let (names, patterns) = split(&self.words, 0);
+        Ok((open(&names)?, Patterns::new(patterns)))
+    }
+}
+
+/// The choice of iterations.
+#[derive(Args, Clone, Default)]
+pub struct Iterations {
+    /// Iterations by number: 100, first, last, all, 100,300 or 100:500
+    #[arg(short = 'i', long = "iteration", value_name = "ITERATIONS")]
+    pub pick: Option<Pick>,
+}
+
+impl Iterations {
+    /// The positions of the chosen iterations, by default all.
+    pub fn or_all(&self, series: &Series) -> Result<Vec<usize>> {
+        Ok(self
+            .pick
+            .as_ref()
+            .unwrap_or(&Pick::all())
+            .resolve(series.entries())?)
+    }
+
+    /// The positions of the chosen iterations, by default the last.
+    pub fn or_last(&self, series: &Series) -> Result<Vec<usize>> {
+        Ok(self
+            .pick
+            .as_ref()
+            .unwrap_or(&Pick::last())
+            .resolve(series.entries())?)
+    }
+}
+
+/// The iteration at `position` if it has `path`, or else what lies outside of all if that has it.
+pub fn holder(
+    series: &Series,
+    position: Option<usize>,
+    path: &str,
+    detail: Detail,
+) -> series::Result<Iteration> {
+    let Some(position) = position else {
+        return series.outside(detail);
+    };
+    let iteration = series.iteration(position, detail);
+    if iteration
+        .as_ref()
+        .is_ok_and(|iteration| iteration.contains(path))
+    {
+        return iteration;
+    }
+    series
+        .outside(detail)
+        .ok()
+        .filter(|outside| outside.contains(path))
+        .map_or(iteration, Ok)
+}
+
+/// A part of an array.
+#[derive(Args, Clone, Default)]
+pub struct RegionArgs {
+    /// Indices by NumPy's rules on the stored axes, such as :,256,0:100:2
+    #[arg(long, value_name = "SLICE", allow_hyphen_values = true)]
+    pub slice: Option<Slice>,
+
+    /// The nearest samples by axis label, in SI, such as y=0,x=1.5um
+    #[arg(long, value_name = "PLACE")]
+    pub at: Option<Coordinates>,
+
+    /// One stored block or chunk, counted from 0, as an array of its own
+    #[arg(long, value_name = "N", conflicts_with = "at")]
+    pub block: Option<usize>,
+}
+
+impl RegionArgs {
+    /// Prepares the region of a numeric item for reading.
+    pub fn open(&self, iteration: &Iteration, item: &Item) -> series::Result<(Dataset, Selection)> {
+        let dataset = match self.block {
+            Some(number) => iteration.block(item, number)?,
+            None => iteration.dataset(item)?,
+        };
+        let selection = self.select(item, dataset.shape())?;
+        Ok((dataset, selection))
+    }
+
+    /// The region's cells in an item of that shape.
+    pub fn select(&self, item: &Item, shape: &[u64]) -> series::Result<Selection> {
+        let select = || {
+            let mut selection = self.slice.clone().unwrap_or_default().resolve(shape)?;
+            if let Some(at) = &self.at {
+                let grid = item
+                    .component
+                    .as_ref()
+                    .and_then(|component| component.grid.as_ref());
+                at.apply(
+                    grid.ok_or_else(|| {
+                        series::Error::Request(
+                            "it is no mesh, so --at has no axes; use --slice".into(),
+                        )
+                    })?,
+                    shape,
+                    &mut selection,
+                )?;
+            }
+            Ok(selection)
+        };
+        select().map_err(|error: series::Error| {
+            series::Error::Request(format!("{}: {error}", item.path))
+        })
+    }
+}

@@ -1,0 +1,138 @@
+//! `opmd ls`: components with their type, shape, unit and size.
+
+mod json;
+mod listing;
+
+use std::io::Write;
+
+use anyhow::Result;
+use clap::Args;
+use series::{Detail, Item, Piece};
+
+use self::listing::Listing;
+use super::sweep::{Sweep, Visit};
+use crate::arguments::{Components, Iterations};
+use crate::output::Output;
+
+/// List components with their type, shape, unit and size
+#[derive(Args)]
+#[command(after_help = "Examples:
+  opmd ls assets/demo
+  opmd ls assets/demo E -i last -la
+  opmd ls assets/demo 'momentum/*' --each")]
+pub struct Ls {
+    #[command(flatten)]
+    pub components: Components,
+
+    #[command(flatten)]
+    pub iterations: Iterations,
+
+    #[command(flatten)]
+    pub options: Options,
+}
+
+/// What to show of each component.
+#[derive(Args, Clone, Copy, Default)]
+pub struct Options {
+    /// Add the stored size, chunks, codec and the range that the writer recorded
+    #[arg(short, long)]
+    long: bool,
+
+    /// Add attributes, and the groups that have them
+    #[arg(short, long)]
+    attributes: bool,
+
+    /// Add each stored block or chunk, with its box, writer and recorded range
+    #[arg(short = 'D', long)]
+    blocks: bool,
+
+    /// List each iteration by itself, instead of each component once
+    #[arg(long)]
+    each: bool,
+
+    /// Print a line of JSON for each component in each iteration
+    #[arg(long)]
+    json: bool,
+}
+
+/// An item to list, with its pieces if they were asked for.
+struct Listed<'a> {
+    item: &'a Item,
+    pieces: Option<Vec<Piece>>,
+}
+
+impl Ls {
+    pub fn run(self) -> Result<()> {
+        let ((series, patterns), options) = (self.components.open()?, self.options);
+        let positions = self.iterations.or_all(&series)?;
+        let folded = !(options.each || options.json || options.blocks) && positions.len() > 1;
+        let detail = Detail {
+            outline: false,
+            attributes: options.attributes,
+            storage: options.long,
+        };
+        let sweep = Sweep {
+            series: &series,
+            positions,
+            outside: true,
+            detail,
+        };
+        let mut out = Output::stdout()?;
+        if folded {
+            let mut all = Listing::default();
+            sweep.run(
+                |visit| Listing::new(visit.iteration, &options.choose(visit, &patterns), options),
+                |listing| {
+                    all.merge(listing);
+                    Ok(())
+                },
+            )?;
+            all.write(&mut out, options)?;
+        } else {
+            let print = |visit: &mut Visit<'_>| {
+                let (listed, mut text) = (options.choose(visit, &patterns), Vec::new());
+                match options.json {
+                    true => listed
+                        .iter()
+                        .for_each(|listed| json::push(&mut text, visit.iteration, listed, options)),
+                    false => {
+                        Listing::new(visit.iteration, &listed, options).write(&mut text, options)?
+                    }
+                }
+                Ok(text)
+            };
+            let mut first = true;
+            sweep.run(print, |text: Result<Vec<u8>>| {
+                let text = text?;
+                if !text.is_empty() && !std::mem::take(&mut first) && !options.json {
+                    writeln!(out)?;
+                }
+                Ok(out.write_all(&text)?)
+            })?;
+        }
+        out.finish()?;
+        Ok(patterns.require_matched()?)
+    }
+}
+
+impl Options {
+    fn choose<'a>(self, visit: &mut Visit<'a>, patterns: &series::Patterns) -> Vec<Listed<'a>> {
+        let iteration = visit.iteration;
+        let chosen = patterns.choose(iteration);
+        visit.report_broken(&chosen);
+        let pieces = |item: &'a Item| {
+            let stored = item
+                .component
+                .as_ref()
+                .is_some_and(|component| component.constant.is_none());
+            let layout = (self.blocks && stored)
+                .then(|| visit.attempt(item, iteration.layout(item)))
+                .flatten();
+            Listed {
+                item,
+                pieces: layout.map(|layout| layout.pieces),
+            }
+        };
+        chosen.into_iter().map(pieces).collect()
+    }
+}

@@ -1,0 +1,7 @@
+//! One module for each command. They print what the library works out.
+
+pub mod dump;
+pub mod info;
+pub mod ls;
+pub mod stats;
+mod sweep;

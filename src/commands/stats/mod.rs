@@ -1,0 +1,155 @@
+//! `opmd stats`: exact statistics from a full scan, on one node or in shards.
+
+mod line;
+mod report;
+mod shard;
+
+use std::io::Write;
+
+use anyhow::{Result, bail};
+use clap::Args;
+use series::{Detail, Item, Iteration, Watch, parallel};
+
+use self::line::Line;
+use self::report::Report;
+use self::shard::Shard;
+use super::sweep::{Sweep, Visit};
+use crate::arguments::{Components, Iterations, RegionArgs};
+use crate::json;
+use crate::output::Output;
+use crate::status::Reported;
+
+/// Scan components for their extremes, mean, deviation, NaNs and unwritten cells
+#[derive(Args)]
+#[command(after_help = "Examples:
+  opmd stats assets/demo E
+  opmd stats assets/demo E/z -i last --at x=0,y=0 --si
+  opmd stats assets/demo --shard 0/2 --json")]
+pub struct Stats {
+    #[command(flatten)]
+    components: Components,
+
+    #[command(flatten)]
+    iterations: Iterations,
+
+    #[command(flatten)]
+    region: RegionArgs,
+
+    /// Give SI values, instead of the stored ones
+    #[arg(long)]
+    si: bool,
+
+    /// Do every Nth iteration from the Kth, counted from 0; "slurm" takes both from srun
+    #[arg(long, value_name = "K/N")]
+    shard: Option<Shard>,
+
+    /// Read the JSON of shards instead of a series, and print what one run would have
+    #[arg(long, conflicts_with_all = ["shard", "si", "pick", "slice", "at", "block"])]
+    merge: bool,
+
+    /// Give a row for each iteration, instead of trends
+    #[arg(long)]
+    each: bool,
+
+    /// Print a line of JSON for each component in each iteration
+    #[arg(long)]
+    json: bool,
+}
+
+impl Stats {
+    pub fn run(self) -> Result<()> {
+        let (mut out, mut report, mut text) =
+            (Output::stdout()?, Report::new(self.each), Vec::new());
+        let mut sink = |line: Line| {
+            if !self.json {
+                report.add(line);
+                return Ok(());
+            }
+            text.clear();
+            json::push_line(&mut text, &line);
+            // One write for each line, so that tasks which share a pipe do not mix theirs.
+            out.write_all(&text)?;
+            if self.shard.is_some() {
+                out.flush()?;
+            }
+            anyhow::Ok(())
+        };
+        let outcome = if self.merge {
+            shard::merge(&self.components.words, sink)
+        } else {
+            self.scan(&mut sink)
+        };
+        report.write(&mut out)?;
+        out.finish().and(outcome)
+    }
+
+    fn scan(&self, mut sink: impl FnMut(Line) -> Result<()>) -> Result<()> {
+        let (series, patterns) = self.components.open()?;
+        let shard = self.shard.unwrap_or(Shard::WHOLE);
+        let sweep = Sweep {
+            series: &series,
+            positions: shard.select(self.iterations.or_all(&series)?),
+            outside: shard.is_first(),
+            detail: Detail::PHYSICS,
+        };
+        let scan = |visit: &mut Visit<'_>| {
+            let (iteration, watch) = (visit.iteration, visit.watch);
+            let mut items = patterns.choose(iteration);
+            visit.report_broken(&items);
+            items.retain(|item| {
+                item.component
+                    .as_ref()
+                    .is_some_and(|component| component.dtype.is_numeric())
+            });
+            let lines = parallel::map(&items, |item| self.measure(iteration, item, watch));
+            let refused = lines
+                .iter()
+                .any(|line| matches!(line, Err(series::Error::Request(_))));
+            (
+                items
+                    .iter()
+                    .zip(lines)
+                    .filter_map(|(item, line)| visit.attempt(item, line))
+                    .collect::<Vec<_>>(),
+                refused,
+            )
+        };
+        let (mut printed, mut refusals) = (false, false);
+        sweep.run(scan, |(lines, refused)| {
+            printed |= !lines.is_empty();
+            refusals |= refused;
+            lines.into_iter().try_for_each(&mut sink)
+        })?;
+        if refusals && !printed {
+            bail!(Reported);
+        }
+        // What one shard lacks, another may have.
+        if self.shard.is_none() {
+            patterns.require_matched()?;
+        }
+        Ok(())
+    }
+
+    fn measure(&self, iteration: &Iteration, item: &Item, watch: &Watch) -> series::Result<Line> {
+        let component = iteration.component(item)?;
+        let stats = if component.shape.is_none() && self.region.block.is_none() {
+            let blocks = iteration.blocks(item)?;
+            let selections = blocks
+                .iter()
+                .map(|block| self.region.select(item, block.shape()))
+                .collect::<series::Result<Vec<_>>>()?;
+            series::Stats::of_parts(blocks.iter().zip(&selections), watch)?
+        } else {
+            let (dataset, selection) = self.region.open(iteration, item)?;
+            series::Stats::of(&dataset, &selection, watch)?
+        };
+        Ok(Line::new(
+            iteration,
+            item,
+            component,
+            stats,
+            self.si,
+            self.region.block.is_none(),
+        ))
+    }
+}

@@ -1,0 +1,131 @@
+//! The JSON that commands print: exact integers, and strings for numbers that JSON lacks.
+
+use serde::ser::{Serialize, SerializeMap, Serializer};
+use serde::{Deserialize, Deserializer};
+use series::{Attributes, Number, Value, cells};
+
+/// Appends a value and a line end.
+pub fn push_line(out: &mut Vec<u8>, value: &impl Serialize) {
+    push(out, value);
+    out.push(b'\n');
+}
+
+/// Appends a value. Control characters that JSON allows raw are escaped too, for a terminal's sake.
+pub fn push(out: &mut Vec<u8>, value: &impl Serialize) {
+    // Writing to memory cannot fail, and all our keys are strings.
+    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(out, Printable));
+}
+
+struct Printable;
+
+impl serde_json::ser::Formatter for Printable {
+    fn write_string_fragment<W: ?Sized + std::io::Write>(
+        &mut self,
+        out: &mut W,
+        text: &str,
+    ) -> std::io::Result<()> {
+        if text.bytes().all(|byte| byte < 0x7f) {
+            return out.write_all(text.as_bytes());
+        }
+        text.chars().try_for_each(|char| {
+            if char.is_control() {
+                write!(out, "\\u{:04x}", u32::from(char))
+            } else {
+                write!(out, "{char}")
+            }
+        })
+    }
+}
+
+/// A double; NaN and the infinities become strings.
+#[derive(Clone, Copy, Debug)]
+pub struct Float(pub f64);
+
+impl Serialize for Float {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            f64::INFINITY => out.serialize_str("Infinity"),
+            f64::NEG_INFINITY => out.serialize_str("-Infinity"),
+            value if value.is_nan() => out.serialize_str("NaN"),
+            value => out.serialize_f64(value),
+        }
+    }
+}
+
+/// A stored number. Readers parse doubles, so a `float32` is given as the double that it equals.
+#[derive(Clone, Copy, Debug)]
+pub struct Exact(pub Number);
+
+impl Serialize for Exact {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0 {
+            Number::Bool(value) => out.serialize_bool(value),
+            Number::Int(value) => out.serialize_i64(value),
+            Number::UInt(value) => out.serialize_u64(value),
+            Number::F32(_) | Number::F64(_) => Float(self.0.to_f64()).serialize(out),
+            Number::C64(_) | Number::C128(_) => self.0.parts().map(Float).serialize(out),
+        }
+    }
+}
+
+impl<'de> Deserialize<'de> for Exact {
+    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
+        let value = serde_json::Value::deserialize(parser)?;
+        let float = || {
+            value
+                .as_f64()
+                .or_else(|| value.as_str()?.parse().ok())
+                .map(Number::F64)
+        };
+        let number = value
+            .as_u64()
+            .map(Number::UInt)
+            .or(value.as_i64().map(Number::Int))
+            .or_else(float);
+        number
+            .map(Self)
+            .ok_or_else(|| serde::de::Error::custom("expected a number"))
+    }
+}
+
+impl<'de> Deserialize<'de> for Float {
+    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
+        Exact::deserialize(parser).map(|Exact(number)| Self(number.to_f64()))
+    }
+}
+
+/// Numbers as nested lists of a shape.
+struct Nested<'a>(&'a [u64], &'a [Number]);
+
+impl Serialize for Nested<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        match self.0.split_first() {
+            None => self.1.first().copied().map(Exact).serialize(out),
+            Some((_, inner)) => out.collect_seq(
+                self.1
+                    .chunks(cells(inner).max(1) as usize)
+                    .map(|numbers| Nested(inner, numbers)),
+            ),
+        }
+    }
+}
+
+/// Attributes as an object; one that cannot be read is null.
+pub struct AttributeMap<'a>(pub &'a Attributes);
+
+impl Serialize for AttributeMap<'_> {
+    fn serialize<S: Serializer>(&self, out: S) -> Result<S::Ok, S::Error> {
+        let mut map = out.serialize_map(None)?;
+        for (name, value) in self.0.iter() {
+            match value {
+                Value::Numbers { shape, numbers, .. } => {
+                    map.serialize_entry(name, &Nested(shape, numbers))?
+                }
+                Value::Text(_) => map.serialize_entry(name, &value.text())?,
+                Value::Texts(_) => map.serialize_entry(name, &value.texts().collect::<Vec<_>>())?,
+                Value::Unreadable(_) => map.serialize_entry(name, &())?,
+            }
+        }
+        map.end()
+    }
+}

@@ -1,0 +1,76 @@
+//! Messages on standard error, and the exit status that they add up to.
+
+use std::fmt::Display;
+use std::io::{self, ErrorKind, Write};
+use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+
+use crate::progress;
+use crate::text::escape;
+
+static INCOMPLETE: AtomicBool = AtomicBool::new(false);
+
+/// An error whose message takes a line for each of several things to choose from.
+#[derive(Debug)]
+pub struct Choices {
+    /// What there is to decide.
+    pub question: String,
+    /// What can be typed.
+    pub options: Vec<String>,
+}
+
+impl Display for Choices {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "{}: {}", self.question, self.options.join(" "))
+    }
+}
+
+impl std::error::Error for Choices {}
+
+/// The failure of a command that has already said all there is to say.
+#[derive(Debug)]
+pub struct Reported;
+
+impl Display for Reported {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        f.write_str("nothing could be read")
+    }
+}
+
+impl std::error::Error for Reported {}
+
+/// Tells the user something that changes no status.
+pub fn note(message: impl Display) {
+    let line = format!("opmd: {}\n", escape(&message.to_string()));
+    // With standard error gone there is nowhere left to complain.
+    progress::suspend(|| drop(io::stderr().write_all(line.as_bytes())));
+}
+
+/// Tells the user of a part that failed, while the command goes on.
+pub fn problem(message: impl Display) {
+    note(message);
+    set_incomplete();
+}
+
+/// Makes a command that ends well exit with 1.
+pub fn set_incomplete() {
+    INCOMPLETE.store(true, Relaxed);
+}
+
+/// Reports how a command ended: 0 if all was done, 1 if a part was not, 2 if nothing was.
+pub fn conclude(outcome: anyhow::Result<()>) -> ExitCode {
+    let Err(error) = outcome else {
+        return ExitCode::from(u8::from(INCOMPLETE.load(Relaxed)));
+    };
+    if error
+        .chain()
+        .filter_map(|cause| cause.downcast_ref::<io::Error>())
+        .any(|error| error.kind() == ErrorKind::BrokenPipe)
+    {
+        return ExitCode::SUCCESS;
+    }
+    if !error.is::<Reported>() {
+        note(format_args!("{error:#}"));
+    }
+    ExitCode::from(2)
+}
