@@ -9,6 +9,9 @@ pub struct Attribute<'a> {
     pub name: &'a [u8],
     /// Whether it was written as a list. In BP3 and BP4 a list of one number reads as that number.
     pub is_array: bool,
+    /// Whether the writer repeats every attribute in every step, as ADIOS2 2.8 does in BP5, so
+    /// that this one may be neither new nor changed.
+    pub restated: bool,
     /// The elements.
     pub values: Values<'a>,
 }

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use crate::error::Blame;
 use crate::header::HEADER_LEN;
+use crate::variable::Reader as _;
 use crate::window::Windowed;
 use crate::{Attribute, Cause, Format, Header, Part, Result, Source, Variable};
 use crate::{bp4, bp5, variable};
@@ -66,6 +67,18 @@ impl Dataset {
         match &self.0 {
             Reader::Tables(tables) => variable::list(tables, step),
             Reader::Records(records) => variable::list(records, step),
+        }
+    }
+
+    /// Visits the names of a step's variables, some more than once, without looking at any block.
+    pub fn names(&self, step: usize, mut visit: impl FnMut(&[u8])) -> Result<()> {
+        let mut named = |name: &[u8]| {
+            visit(name);
+            Ok(())
+        };
+        match &self.0 {
+            Reader::Tables(tables) => tables.sites(step, &mut |name, _, _| named(name)),
+            Reader::Records(records) => records.sites(step, &mut |name, _, _| named(name)),
         }
     }
 

@@ -35,6 +35,18 @@ impl Error {
             _ => None,
         }
     }
+
+    /// This error as the cause of one about `dataset`, naming the file at fault if that is another.
+    pub(crate) fn within(&self, dataset: &Path) -> Cause {
+        match self {
+            Self::File { path, cause } if path == dataset => cause.clone(),
+            Self::File { path, cause } => Cause::Io(format!(
+                "{}: {cause}",
+                path.strip_prefix(dataset).unwrap_or(path).display()
+            )),
+            other => Cause::Io(other.to_string()),
+        }
+    }
 }
 
 /// What is wrong with a file.

@@ -181,6 +181,7 @@ pub fn attribute<'a>(entry: &'a Entry<'_>) -> Parsed<Option<Attribute<'a>>> {
         return Ok(Some(Attribute {
             name: &entry.name,
             is_array,
+            restated: false,
             values,
         }));
     }

@@ -53,6 +53,7 @@ fn listed(layout: &Layout, record: &[u8], visit: &mut Visit<'_>) -> Parsed<()> {
             visit(Attribute {
                 name,
                 is_array,
+                restated: false,
                 values,
             });
         }
@@ -79,6 +80,7 @@ fn as_fields(layout: &Layout, record: &[u8], visit: &mut Visit<'_>) -> Parsed<()
                 Attribute {
                     name,
                     is_array: false,
+                    restated: true,
                     values,
                 }
             }
@@ -90,6 +92,7 @@ fn as_fields(layout: &Layout, record: &[u8], visit: &mut Visit<'_>) -> Parsed<()
                 Attribute {
                     name: list.name.get(4..).unwrap_or_default(),
                     is_array: true,
+                    restated: true,
                     values: values(body, value_type(&list)?, pointer, at.u64()?)?,
                 }
             }

@@ -21,6 +21,11 @@ fn word(bytes: &[u8], at: usize) -> Option<usize> {
     Some(u32::from_le_bytes(*bytes.get(at..)?.first_chunk()?) as usize)
 }
 
+/// The decoded and the stored size that a chunk claims.
+pub(super) fn sizes(chunk: &[u8]) -> Option<(usize, usize)> {
+    word(chunk, 4).zip(word(chunk, 12))
+}
+
 struct Header {
     bytes: Vec<u8>,
     block_size: usize,

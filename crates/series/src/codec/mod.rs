@@ -3,8 +3,10 @@
 pub(crate) mod blosc;
 mod blosc_ffi;
 pub(crate) mod filters;
+pub(crate) mod operator;
 pub(crate) mod raw;
 mod shuffle;
+mod zfp;
 
 use crate::buffer::Buffer;
 use crate::runs::Runs;

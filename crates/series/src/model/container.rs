@@ -6,9 +6,11 @@ use std::sync::Arc;
 use compact_str::CompactString;
 
 use super::hierarchy::Hierarchy;
+use super::steps::Steps;
+use crate::store::bp::Bp;
 use crate::store::hdf5::Hdf5;
 use crate::store::json::Json;
-use crate::store::{Store, recognise};
+use crate::store::{Content, Store, recognise};
 use crate::{Attributes, Format, Node, Result, Walk};
 
 /// The attributes that say where iterations, meshes and species are, and when.
@@ -150,15 +152,16 @@ pub(super) trait Container: Send + Sync {
 /// Opens what lies at `path`. With `only`, the file is expected to hold one iteration, and will
 /// be asked for nothing but that detail of it.
 pub(super) fn open(path: &Path, only: Option<Detail>) -> Result<Arc<dyn Container>> {
-    let (format, file) = recognise(path)?;
-    Ok(match format {
-        Format::Hdf5 => Arc::new(Hierarchy::open(
+    let (content, file) = recognise(path)?;
+    Ok(match content {
+        Content::Hdf5 => Arc::new(Hierarchy::open(
             Arc::new(Hdf5::open(file)?),
             path,
-            format,
+            Format::Hdf5,
             only,
         )?),
-        Format::Json | Format::Toml => Arc::new(Hierarchy::open(
+        Content::Bp(container) => Arc::new(Steps::open(Bp::with(path, container, file)?)?),
+        Content::Text(format) => Arc::new(Hierarchy::open(
             Arc::new(Json::open(file, format)?),
             path,
             format,

@@ -7,7 +7,7 @@ use compact_str::CompactString;
 
 use super::container::{Container, Detail, Entry, Tree};
 use super::paths::{self, Base};
-use crate::store::{Store, join};
+use crate::store::{Groups, join};
 use crate::{Attributes, Cause, Format, Kind, Node, Result, Walk, natural_order};
 
 /// The depth of `/data/%T/meshes`, as far as the outline of an ordinary file goes.
@@ -16,7 +16,7 @@ const USUAL_OUTLINE: usize = 3;
 const NESTED_CANDIDATES: usize = 32;
 
 pub(super) struct Hierarchy {
-    store: Arc<dyn Store>,
+    store: Arc<dyn Groups>,
     file: PathBuf,
     format: Format,
     /// All of the file, if one request has fetched it in advance.
@@ -32,7 +32,7 @@ pub(super) struct Hierarchy {
 
 impl Hierarchy {
     pub(super) fn open(
-        store: Arc<dyn Store>,
+        store: Arc<dyn Groups>,
         file: &Path,
         format: Format,
         only: Option<Detail>,

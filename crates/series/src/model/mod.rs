@@ -17,6 +17,7 @@ mod numbering;
 mod paths;
 mod pick;
 mod series;
+mod steps;
 mod unit;
 
 pub use self::container::{Detail, Entry};

@@ -53,11 +53,15 @@ impl<'a> Base<'a> {
 
     /// The number in the name of an iteration's group.
     pub(super) fn number(&self, name: &str) -> Option<u64> {
-        let (prefix, suffix) = self.affixes?;
-        let digits = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
-        digits
-            .bytes()
-            .all(|byte| byte.is_ascii_digit())
-            .then(|| digits.parse().ok())?
+        number(name, self.affixes?)
     }
+}
+
+/// The number between a prefix and a suffix.
+pub(super) fn number(name: &str, (prefix, suffix): (&str, &str)) -> Option<u64> {
+    let digits = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
+    digits
+        .bytes()
+        .all(|byte| byte.is_ascii_digit())
+        .then(|| digits.parse().ok())?
 }

@@ -14,6 +14,7 @@ const HEAD_BYTES: u64 = 4096;
 #[expect(missing_docs, reason = "they have no other names")]
 pub enum Format {
     Hdf5,
+    Bp(bp::Format),
     Json,
     Toml,
 }
@@ -22,35 +23,80 @@ impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {
             Self::Hdf5 => "HDF5",
+            Self::Bp(format) => return write!(f, "ADIOS2 {format}"),
             Self::Json => "JSON",
             Self::Toml => "TOML",
         })
     }
 }
 
-/// The format of what lies at `path`, and the file that told.
-pub(crate) fn recognise(path: &Path) -> Result<(Format, Arc<DataFile>)> {
+/// What a path holds, as far as can be told without parsing it.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Content {
+    Hdf5,
+    Bp(bp::Container),
+    /// JSON or TOML.
+    Text(Format),
+}
+
+/// What lies at `path`, and the file that told. A folder is foreign unless it has a BP index.
+pub(crate) fn recognise(path: &Path) -> Result<(Content, Arc<DataFile>)> {
+    let index = DataFile::new(bp::Part::Index.path(path));
+    let folder = (Content::Bp(bp::Container::Folder), Arc::clone(&index));
+    // Where the name suggests BP, opening the index at once saves the round trips for its folder.
+    let named_bp = path
+        .extension()
+        .is_some_and(|ending| ending.as_encoded_bytes().starts_with(b"bp"));
+    if named_bp && index.length().is_ok() {
+        return Ok(folder);
+    }
     let file = DataFile::new(path);
-    let length = file.length()?;
+    match file.length() {
+        Ok(length) => Ok((recognise_file(&file, length)?, file)),
+        // The index may be unreadable or, beside the rest of a dataset, gone: that is the cause to name.
+        Err(error) if error.cause() == Some(&Cause::Foreign) && is_bp_folder(path, named_bp) => {
+            index.length().map(|_| folder)
+        }
+        Err(error) => Err(error),
+    }
+}
+
+fn is_bp_folder(path: &Path, named_bp: bool) -> bool {
+    let has = |part: bp::Part| part.path(path).symlink_metadata().is_ok();
+    has(bp::Part::Index) || named_bp && (has(bp::Part::Metadata) || has(bp::Part::Data(0)))
+}
+
+fn recognise_file(file: &DataFile, length: u64) -> Result<Content> {
     let head = file.read(0, length.min(HEAD_BYTES))?;
     let text = String::from_utf8_lossy(&head);
-    let format = if head.is_empty() {
+    Ok(if head.is_empty() {
         return Err(file.blame(Cause::Empty));
     } else if HDF5_SIGNATURE.starts_with(&head) || head.starts_with(HDF5_SIGNATURE) {
-        Format::Hdf5
+        Content::Hdf5
+    } else if head.contains(&0) && has_bp3_footer(file, length)? {
+        Content::Bp(bp::Container::File)
     } else if text
         .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
         .starts_with('{')
     {
-        Format::Json
-    } else if has_user_block(&file, length)? {
-        Format::Hdf5
-    } else if path.extension().is_some_and(|ending| ending == "toml") || has_toml_table(&text) {
-        Format::Toml
+        Content::Text(Format::Json)
+    } else if has_user_block(file, length)? {
+        Content::Hdf5
+    } else if file
+        .path()
+        .extension()
+        .is_some_and(|ending| ending == "toml")
+        || has_toml_table(&text)
+    {
+        Content::Text(Format::Toml)
     } else {
         return Err(file.blame(Cause::Foreign));
-    };
-    Ok((format, file))
+    })
+}
+
+fn has_bp3_footer(file: &DataFile, length: u64) -> Result<bool> {
+    let size = length.min(bp::FOOTER_LEN as u64);
+    Ok(bp::is_bp3_footer(&file.read(length - size, size)?))
 }
 
 /// HDF5 may start at 512 bytes or any power of two above, after a block of the user's own.

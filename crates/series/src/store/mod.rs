@@ -2,6 +2,7 @@
 //!
 //! Nothing here knows openPMD.
 
+pub(crate) mod bp;
 mod format;
 pub(crate) mod hdf5;
 pub(crate) mod json;
@@ -11,18 +12,21 @@ mod piece;
 use std::sync::Arc;
 
 pub use format::Format;
-pub(crate) use format::recognise;
+pub(crate) use format::{Content, recognise};
 pub use node::{Array, Kind, Node, Storage, Walk, join};
 pub(crate) use piece::{Delegate, Source};
 pub use piece::{Extent, Layout, Piece};
 
 use crate::{Result, Selection};
 
-/// An open file, or one step of it. Every call blocks.
-pub trait Store: Send + Sync {
+/// A store whose groups are in the file. BP has only names, of which the model makes a tree.
+pub trait Groups: Store {
     /// The part of the tree that `walk` asks for; `None` if its path does not exist.
     fn walk(&self, walk: &Walk) -> Result<Option<Node>>;
+}
 
+/// An open file, or some steps of it. Every call blocks.
+pub trait Store: Send + Sync {
     /// Where the cells of the array at `path` lie.
     fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout>;
 

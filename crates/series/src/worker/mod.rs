@@ -15,13 +15,14 @@ use serde::{Deserialize, Serialize};
 pub(crate) use guard::{allow, progress};
 pub use serve::init;
 
-use crate::store::hdf5;
+use crate::store::{bp, hdf5};
 use crate::{Cause, DataFile, Result, parallel};
 
 /// What a worker can be asked about a file.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
     Hdf5(hdf5::Request),
+    Adios2(bp::library::Request),
 }
 
 /// Whether a worker will have to wait for the file system.

@@ -80,6 +80,7 @@ impl Session {
                 };
                 Ok(session.answer(request))
             }
+            Request::Adios2(request) => Ok(encode(&request.answer())),
         }
     }
 }

@@ -10,7 +10,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::library::Session;
-use super::{Delegate, Source, Store};
+use super::{Delegate, Groups, Source, Store};
 use crate::codec::filters::{Filter, Pipeline};
 use crate::codec::{Codec, expect_size};
 use crate::worker::{self, Reads};
@@ -93,11 +93,13 @@ impl Hdf5 {
     }
 }
 
-impl Store for Hdf5 {
+impl Groups for Hdf5 {
     fn walk(&self, walk: &Walk) -> Result<Option<Node>> {
         self.ask(Request::Walk(walk.clone()))
     }
+}
 
+impl Store for Hdf5 {
     fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout> {
         let address = Address {
             path: path.to_owned(),

@@ -12,7 +12,7 @@ use std::sync::{Arc, OnceLock};
 use serde::de::DeserializeSeed;
 
 use self::document::{Document, Reader};
-use super::{Format, Store};
+use super::{Format, Groups, Store};
 use crate::{Array, Cause, DataFile, Layout, Node, Result, Selection, Walk, limits};
 
 /// A JSON or TOML file.
@@ -90,14 +90,16 @@ fn parse(file: &DataFile, format: Format, numbers: bool) -> Result<Document> {
     document.map_err(|cause| file.blame(cause))
 }
 
-impl Store for Json {
+impl Groups for Json {
     fn walk(&self, walk: &Walk) -> Result<Option<Node>> {
         Ok(self
             .root
             .find(&walk.path)
             .and_then(|node| node.excerpt(walk.depth)))
     }
+}
 
+impl Store for Json {
     fn layout(self: Arc<Self>, _: &str, array: &Array) -> Result<Layout> {
         let layouts = self
             .layouts

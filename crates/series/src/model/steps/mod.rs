@@ -1,0 +1,196 @@
+//! Iterations in a file that is a sequence of steps with flat names: ADIOS2's BP.
+//!
+//! `survey` goes through the attributes once and finds the steps of each iteration. Those steps
+//! are decoded only when `view` makes a tree of them, and `schema` hides how openPMD-api spelled
+//! the attributes.
+
+mod history;
+mod schema;
+mod survey;
+mod view;
+
+use std::collections::HashMap;
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
+use self::schema::Schema;
+use self::survey::{Encoding, Group, Survey};
+use self::view::View;
+use super::container::{Container, Detail, Entry, Tree};
+use super::paths;
+use crate::store::bp::Bp;
+use crate::{Attributes, Format, Kind, Node, Result};
+
+pub(super) struct Steps {
+    schema: Schema,
+    survey: Survey,
+    attributes: Attributes,
+    holders: Mutex<Holders>,
+}
+
+/// Which steps hold the variables of which iteration, where names carry the number.
+///
+/// Blocks can follow in any later step, and finding them takes most of the metadata. So steps are
+/// searched from the end, and only as far back as the oldest iteration that was asked for.
+struct Holders {
+    searched_from: usize,
+    /// Descending.
+    steps: HashMap<u64, Vec<usize>>,
+}
+
+impl Steps {
+    pub(super) fn open(bp: Bp) -> Result<Self> {
+        let holders = Mutex::new(Holders {
+            searched_from: bp.metadata().steps(),
+            steps: HashMap::new(),
+        });
+        let schema = Schema::of(Arc::new(bp))?;
+        let survey = Survey::of(&schema)?;
+        let mut steps = Self {
+            schema,
+            survey,
+            attributes: Attributes::default(),
+            holders,
+        };
+        let root = steps
+            .root(Vec::new())
+            .read(&Detail::FULL.walk(steps.root_path(), 0))?;
+        steps.attributes = root.node.attributes;
+        Ok(steps)
+    }
+
+    fn bp(&self) -> &Bp {
+        &self.schema.bp
+    }
+
+    fn root_path(&self) -> &'static str {
+        if matches!(self.survey.encoding, Encoding::Plain) {
+            ""
+        } else {
+            "/"
+        }
+    }
+
+    fn view(&self, attributes: Vec<usize>, variables: Vec<usize>) -> View<'_> {
+        View {
+            schema: &self.schema,
+            encoding: &self.survey.encoding,
+            attributes,
+            variables,
+            current: None,
+        }
+    }
+
+    /// The root as of the last step, with the variables of some steps.
+    fn root(&self, variables: Vec<usize>) -> View<'_> {
+        self.view(self.survey.history.steps_behind_root(), variables)
+    }
+
+    /// The steps from `first` on that hold variables of an iteration.
+    fn holding(&self, number: u64, first: usize) -> Vec<usize> {
+        let mut holders = self.holders.lock();
+        while holders.searched_from > first {
+            holders.searched_from -= 1;
+            let step = holders.searched_from;
+            // A step that cannot be read is reported by the iteration whose attributes it has.
+            let _ = self.bp().metadata().names(step, |name| {
+                if let Some((number, _)) = self
+                    .survey
+                    .encoding
+                    .iteration_of(&String::from_utf8_lossy(name))
+                {
+                    let steps = holders.steps.entry(number).or_default();
+                    if steps.last() != Some(&step) {
+                        steps.push(step);
+                    }
+                }
+            });
+        }
+        holders
+            .steps
+            .get(&number)
+            .into_iter()
+            .flatten()
+            .copied()
+            .take_while(|&step| step >= first)
+            .collect()
+    }
+
+    fn view_of_group(&self, entry: &Entry, group: &Group, detail: Detail) -> View<'_> {
+        let mut variables = group.steps.clone();
+        // An outline is only names, and each mesh and species has attributes.
+        if !detail.outline && self.bp().metadata().steps() > 1 {
+            let mut holding = self.holding(entry.number, group.steps[0]);
+            if holding.is_empty() && entry.copies == 1 {
+                holding = self.holding(entry.number, 0);
+            }
+            variables.extend(holding);
+            variables.sort_unstable();
+            variables.dedup();
+        }
+        self.view(group.steps.clone(), variables)
+    }
+}
+
+impl Container for Steps {
+    fn format(&self) -> Format {
+        Format::Bp(self.bp().metadata().header().format)
+    }
+
+    fn attributes(&self) -> &Attributes {
+        &self.attributes
+    }
+
+    fn entries(&self) -> &[Entry] {
+        &self.survey.entries
+    }
+
+    fn iteration(&self, position: usize, detail: Detail) -> Result<Tree> {
+        let walk = |path: &str| detail.walk(path, paths::outline_depth(&self.attributes));
+        let of_run = |run: &std::ops::Range<usize>| View {
+            current: Some(run.clone()),
+            ..self.view(
+                self.survey.history.steps_behind(run.end - 1),
+                run.clone().collect(),
+            )
+        };
+        match &self.survey.encoding {
+            Encoding::Plain => of_run(&self.survey.runs[position]).read(&walk("")),
+            Encoding::Variables { base } => of_run(&self.survey.runs[position]).read(&walk(base)),
+            Encoding::Groups(_) => {
+                let group = &self.survey.groups[position];
+                self.view_of_group(&self.survey.entries[position], group, detail)
+                    .read(&walk(&group.path))
+            }
+        }
+    }
+
+    fn outside(&self, detail: Detail) -> Result<Tree> {
+        let is_plain = matches!(self.survey.encoding, Encoding::Plain);
+        // openPMD-api writes its one variable outside of the iterations, the rank table, in step 0.
+        let view = self.root(if is_plain { Vec::new() } else { vec![0] });
+        let mut tree = view.read(
+            &Detail {
+                outline: false,
+                ..detail
+            }
+            .walk(self.root_path(), 0),
+        )?;
+        if let Kind::Group(members) = &mut tree.node.kind {
+            members.retain(|_| !is_plain);
+            let lost = self.survey.damage.iter().map(|(step, error)| {
+                Node::new(
+                    format!("step {step}"),
+                    Kind::Broken(error.within(self.bp().path())),
+                )
+            });
+            members.extend(lost);
+        }
+        Ok(tree)
+    }
+
+    fn unfinished(&self) -> bool {
+        self.bp().metadata().header().unfinished
+    }
+}

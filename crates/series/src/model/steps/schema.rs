@@ -1,0 +1,175 @@
+//! How openPMD-api spells attributes and arrays in ADIOS2.
+//!
+//! Ordinarily they are ADIOS2's attributes and variables. In the schema of 2021, which only
+//! openPMD-api 0.14 and 0.15 know, attributes are variables too and arrays end in `/__data__`.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use bp::{Attribute, Type, Values, Variable};
+
+use crate::store::bp::{Bp, Recent, value};
+use crate::{Result, Value};
+
+/// Put before the name of a `uint8` attribute, it names another that marks the first as a boolean.
+pub(super) const BOOLEAN_MARK: &str = "__is_boolean__";
+/// Put before the path of a group, it names the attribute that holds the last step with that group.
+pub(super) const GROUP_TABLE: &str = "__openPMD_groups";
+const BOOLEAN_MARK_2021: &str = "__openPMD_internal/is_boolean";
+const SCHEMA_NUMBER: &[u8] = b"__openPMD_internal/openPMD2_adios2_schema";
+const SCHEMA_2021: u64 = 20210209;
+const ARRAY_ENDING_2021: &str = "/__data__";
+
+/// The steps whose attributes stay decoded: the first, and a few for each thread at work.
+const RECENT_STEPS: usize = 24;
+
+/// The attributes that one step sets, sorted by name.
+pub(super) type Assignments = Vec<(String, Value)>;
+
+pub(super) struct Schema {
+    pub(super) bp: Arc<Bp>,
+    /// Whether it is that of 2021, in which each step writes all of its iteration anew.
+    pub(super) of_2021: bool,
+    decoded: Recent<Assignments>,
+}
+
+impl Schema {
+    pub(super) fn of(bp: Arc<Bp>) -> Result<Self> {
+        let mut schema = Self {
+            bp,
+            of_2021: false,
+            decoded: Recent::new(RECENT_STEPS),
+        };
+        let number = schema
+            .attribute(0, SCHEMA_NUMBER)?
+            .and_then(|number| number.number()?.to_integer());
+        schema.of_2021 = number == Some(SCHEMA_2021.into());
+        Ok(schema)
+    }
+
+    /// The path of the array that a variable holds, unless it holds an attribute.
+    pub(super) fn array_path<'a>(&self, variable: &'a str) -> Option<&'a str> {
+        if self.of_2021 {
+            variable.strip_suffix(ARRAY_ENDING_2021)
+        } else {
+            Some(variable)
+        }
+    }
+
+    /// Visits the names of the attributes that a step sets, and says whether it may only repeat them.
+    pub(super) fn names(&self, step: usize, mut visit: impl FnMut(&str, bool)) -> Result<()> {
+        self.stored_attributes(step, |attribute| {
+            visit(&self.name(attribute.name), attribute.restated)
+        })?;
+        self.attribute_variables(step, |name, _| visit(name, false))
+    }
+
+    /// One attribute, if the step sets it.
+    pub(super) fn attribute(&self, step: usize, name: &[u8]) -> Result<Option<Value>> {
+        let mut found = None;
+        self.stored_attributes(step, |attribute| {
+            if attribute.name == name {
+                found = Some(value(&attribute));
+            }
+        })?;
+        self.attribute_variables(step, |_, variable| {
+            if variable.name == name {
+                found = Some(self.value_of(variable));
+            }
+        })?;
+        Ok(found)
+    }
+
+    /// All attributes that a step sets.
+    pub(super) fn assignments(&self, step: usize) -> Result<Arc<Assignments>> {
+        self.decoded.get(step, || {
+            let mut all = Assignments::new();
+            self.stored_attributes(step, |attribute| {
+                // Thousands of ranks may each repeat them.
+                if all.len() == all.capacity() && all.len() >= 1 << 10 {
+                    keep_last(&mut all);
+                    all.reserve(all.len());
+                }
+                all.push((self.name(attribute.name).into_owned(), value(&attribute)));
+            })?;
+            self.attribute_variables(step, |name, variable| {
+                all.push((name.to_owned(), self.value_of(variable)))
+            })?;
+            keep_last(&mut all);
+            Ok(all)
+        })
+    }
+
+    fn stored_attributes(&self, step: usize, visit: impl FnMut(Attribute<'_>)) -> Result<()> {
+        self.bp
+            .metadata()
+            .attributes(step, visit)
+            .map_err(|error| self.bp.blame(error))
+    }
+
+    fn attribute_variables(
+        &self,
+        step: usize,
+        mut visit: impl FnMut(&str, &Variable),
+    ) -> Result<()> {
+        if self.of_2021 {
+            for variable in self
+                .bp
+                .variables(step)?
+                .iter()
+                .filter(|variable| !variable.name.ends_with(ARRAY_ENDING_2021.as_bytes()))
+            {
+                visit(&String::from_utf8_lossy(&variable.name), variable);
+            }
+        }
+        Ok(())
+    }
+
+    fn name<'a>(&self, stored: &'a [u8]) -> Cow<'a, str> {
+        let name = String::from_utf8_lossy(stored);
+        match name
+            .strip_prefix(BOOLEAN_MARK_2021)
+            .filter(|_| self.of_2021)
+        {
+            Some(marked) => format!("{BOOLEAN_MARK}{marked}").into(),
+            None => name,
+        }
+    }
+
+    /// Every rank writes all of an attribute, so the first block has it.
+    fn value_of(&self, variable: &Variable) -> Value {
+        let (count, bytes) = match self.bp.first_block(variable) {
+            Ok(block) => block,
+            Err(error) => return Value::Unreadable(error.to_string()),
+        };
+        let values = match (variable.element, &count[..]) {
+            (Type::String, _) => Values::Strings(vec![&bytes]),
+            // A list of strings is a table of characters, padded with NUL.
+            (Type::Char | Type::I8 | Type::U8, &[_, width @ 1..=u64::MAX]) => Values::Strings(
+                bytes
+                    .chunks(width as usize)
+                    .filter_map(|row| row.split(|&byte| byte == 0).next())
+                    .collect(),
+            ),
+            (element, _) => Values::Numbers(element, &bytes),
+        };
+        value(&Attribute {
+            name: &variable.name,
+            is_array: !count.is_empty(),
+            restated: false,
+            values,
+        })
+    }
+}
+
+/// Sorts by name, and keeps the last of those with one name.
+pub(super) fn keep_last<N: AsRef<str>, V>(assignments: &mut Vec<(N, V)>) {
+    assignments.sort_by(|a, b| a.0.as_ref().cmp(b.0.as_ref()));
+    assignments.dedup_by(|later, kept| {
+        let same = later.0.as_ref() == kept.0.as_ref();
+        if same {
+            std::mem::swap(later, kept);
+        }
+        same
+    });
+}
