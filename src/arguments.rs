@@ -1,8 +1,9 @@
 //! The arguments that several commands share: the series, its iterations, and a region.
 
+use std::borrow::Cow;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use series::{
     Coordinates, Dataset, Detail, Found, Item, Iteration, Patterns, Pick, Selection, Series, Slice,
@@ -131,9 +132,26 @@ pub struct RegionArgs {
     /// One stored block or chunk, counted from 0, as an array of its own
     #[arg(long, value_name = "N", conflicts_with = "at")]
     pub block: Option<usize>,
+
+    /// Sum thetaMode meshes into the plane through the axis at this angle; adds E/x and E/y
+    #[arg(long, value_name = "RADIANS", allow_hyphen_values = true, conflicts_with = "block", value_parser = finite)]
+    pub theta: Option<f64>,
+}
+
+fn finite(text: &str) -> Result<f64> {
+    let number: f64 = text.parse()?;
+    ensure!(number.is_finite(), "expected a finite number");
+    Ok(number)
 }
 
 impl RegionArgs {
+    /// The iteration as `--theta` makes it look.
+    pub fn view<'a>(&self, iteration: &'a Iteration) -> Cow<'a, Iteration> {
+        self.theta.map_or(Cow::Borrowed(iteration), |theta| {
+            Cow::Owned(iteration.at_angle(theta))
+        })
+    }
+
     /// Prepares the region of a numeric item for reading.
     pub fn open(&self, iteration: &Iteration, item: &Item) -> series::Result<(Dataset, Selection)> {
         let dataset = match self.block {

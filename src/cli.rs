@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{dump, info, ls, stats};
+use crate::commands::{dump, hist, info, ls, stats};
 
 /// Browse and list openPMD series: HDF5, ADIOS2, JSON and TOML
 ///
@@ -26,6 +26,7 @@ enum Command {
     Ls(ls::Ls),
     Dump(dump::Dump),
     Stats(stats::Stats),
+    Hist(hist::Hist),
 }
 
 /// Runs the command that the arguments ask for.
@@ -39,5 +40,6 @@ pub fn run() -> anyhow::Result<()> {
         Command::Ls(command) => command.run(),
         Command::Dump(command) => command.run(),
         Command::Stats(command) => command.run(),
+        Command::Hist(command) => command.run(),
     }
 }

@@ -1,6 +1,7 @@
 //! One module for each command. They print what the library works out.
 
 pub mod dump;
+pub mod hist;
 pub mod info;
 pub mod ls;
 pub mod stats;

@@ -16,6 +16,10 @@ pub const TOML_BYTES: u64 = 64 << 20;
 pub const PIECE_BYTES: u64 = 4 << 30;
 /// Cells of an array, so that byte offsets fit in 64 bits.
 pub const CELLS: u64 = 1 << 58;
+/// Macroparticles in a species that a histogram goes through.
+pub const PARTICLES: u64 = 1 << 42;
+/// Bins of a histogram, over both axes.
+pub const BINS: u64 = 1 << 22;
 
 pub(crate) fn check(what: &str, found: u64, limit: u64) -> Result<(), Cause> {
     if found > limit {

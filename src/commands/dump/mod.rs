@@ -77,7 +77,14 @@ impl Dump {
         if self.format() == Format::Npy && out.is_terminal() {
             bail!("npy is binary; redirect it, or name a file with -o");
         }
+        let iteration = self.region.view(&iteration);
         let item = iteration.find(path)?;
+        if self.region.theta.is_some() && !iteration.component(item)?.is_mode_sum() {
+            bail!(
+                "{} has no azimuthal modes over r and z; leave out --theta",
+                item.path
+            );
+        }
         if iteration.component(item)?.dtype.is_numeric() {
             self.numbers(&iteration, item, &mut out)?;
         } else {

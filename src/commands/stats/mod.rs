@@ -44,7 +44,7 @@ pub struct Stats {
     shard: Option<Shard>,
 
     /// Read the JSON of shards instead of a series, and print what one run would have
-    #[arg(long, conflicts_with_all = ["shard", "si", "pick", "slice", "at", "block"])]
+    #[arg(long, conflicts_with_all = ["shard", "si", "pick", "slice", "at", "block", "theta"])]
     merge: bool,
 
     /// Give a row for each iteration, instead of trends
@@ -93,7 +93,7 @@ impl Stats {
             detail: Detail::PHYSICS,
         };
         let scan = |visit: &mut Visit<'_>| {
-            let (iteration, watch) = (visit.iteration, visit.watch);
+            let (iteration, watch) = (&*self.region.view(visit.iteration), visit.watch);
             let mut items = patterns.choose(iteration);
             visit.report_broken(&items);
             items.retain(|item| {

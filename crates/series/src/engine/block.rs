@@ -28,16 +28,7 @@ impl Default for Block {
 impl Block {
     /// The same cells times a factor, in double precision.
     pub fn scaled(&self, factor: f64) -> Result<Self, Cause> {
-        let mut values = Vec::new();
-        if self.dtype.is_complex() {
-            values.extend(
-                self.cells()
-                    .numbers()
-                    .flat_map(|number| number.scaled(factor).parts()),
-            );
-        } else {
-            self.cells().widen(Part::Real, factor, &mut values);
-        }
+        let values = self.cells().doubles(factor);
         let mut bytes = Buffer::default();
         bytes
             .reset(size_of_val(&values[..]))?

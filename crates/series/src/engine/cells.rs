@@ -81,6 +81,20 @@ impl<'a> Cells<'a> {
             .filter_map(move |cell| self.dtype.number(cell))
     }
 
+    /// The cells times `factor` as doubles, two for each complex one.
+    pub(crate) fn doubles(self, factor: f64) -> Vec<f64> {
+        let mut values = Vec::new();
+        if self.dtype.is_complex() {
+            values.extend(
+                self.numbers()
+                    .flat_map(|number| number.scaled(factor).parts()),
+            );
+        } else {
+            self.widen(Part::Real, factor, &mut values);
+        }
+        values
+    }
+
     /// Replaces `out` with the cells as doubles times `factor`; `part` applies to complex ones.
     pub fn widen(self, part: Part, factor: f64, out: &mut Vec<f64>) {
         out.clear();

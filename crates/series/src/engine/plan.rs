@@ -118,6 +118,17 @@ impl Dataset {
         Ok(plan)
     }
 
+    /// Disjoint boxes that cover what is written of a stored box.
+    pub(crate) fn written(&self, region: &Region) -> Vec<Region> {
+        let visible = self
+            .touching(region)
+            .into_iter()
+            .flat_map(|piece| self.visible(piece));
+        visible
+            .filter_map(|visible| visible.intersect(region))
+            .collect()
+    }
+
     /// The pieces that overlap a stored box, in the order of writing.
     pub(super) fn touching(&self, region: &Region) -> Vec<usize> {
         let everything = self.pieces().len() == 1 || region.count == self.shape;

@@ -95,13 +95,8 @@ impl Builder {
             Kind::Array(array) => {
                 let (dtype, shape) = (array.dtype, array.shape.clone());
                 component = Some(Component {
-                    dtype,
-                    shape,
-                    constant: None,
-                    scale: Scale::default(),
-                    grid: None,
-                    notes: Vec::new(),
                     array: Some(array),
+                    ..Component::new(dtype, shape)
                 });
                 role
             }
@@ -194,13 +189,8 @@ impl Builder {
                     .collect(),
             );
             item.component = Some(Component {
-                dtype,
-                shape,
                 constant: Some(number),
-                scale: Scale::default(),
-                grid: None,
-                notes: Vec::new(),
-                array: None,
+                ..Component::new(dtype, shape)
             });
         }
     }

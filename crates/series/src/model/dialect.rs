@@ -2,6 +2,8 @@
 //!
 //! Every correction leaves a note on the component, so that users see what was done.
 
+use std::sync::Arc;
+
 use compact_str::CompactString;
 
 use super::item::{Component, Item, Role};
@@ -236,13 +238,17 @@ impl Subject<'_> {
             let (first, last) = (edges[0], edges[edges.len() - 1]);
             let outer = [2.0 * first - edges[1], 2.0 * last - edges[edges.len() - 2]]
                 .map(|edge| overflow.then_some(edge));
-            axis.edges = Some(
-                outer[0]
-                    .into_iter()
-                    .chain(edges.iter().copied())
-                    .chain(outer[1])
+            let all: Arc<[f64]> = outer[0]
+                .into_iter()
+                .chain(edges.iter().copied())
+                .chain(outer[1])
+                .collect();
+            axis.samples = Some(
+                all.windows(2)
+                    .map(|pair| f64::midpoint(pair[0], pair[1]))
                     .collect(),
             );
+            axis.edges = Some(all);
             (axis.start, axis.step) = (
                 axis.coordinate(0),
                 (last - first) / (edges.len() - 1) as f64,

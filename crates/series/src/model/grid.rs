@@ -36,11 +36,13 @@ pub struct Axis {
     pub label: CompactString,
     /// The coordinate of the first sample, stagger included.
     pub start: f64,
-    /// The distance between samples; their mean distance if there are `edges`.
+    /// The distance between samples; their mean distance if they are uneven.
     pub step: f64,
     /// The SI unit of the coordinates; `None` for code units and plain indices.
     pub unit: Option<CompactString>,
-    /// The edges of cells that need not be even, with a sample in the middle of each.
+    /// The coordinate of each sample, if they need not be even.
+    pub samples: Option<Arc<[f64]>>,
+    /// The edges of the cells, if the file lists them.
     pub edges: Option<Arc<[f64]>>,
 }
 
@@ -52,20 +54,20 @@ impl Axis {
             start: 0.0,
             step: 1.0,
             unit: None,
+            samples: None,
             edges: None,
         }
     }
 
     /// The coordinate of a sample.
     pub fn coordinate(&self, index: u64) -> f64 {
-        match self
-            .edges
+        let listed = self
+            .samples
             .as_deref()
-            .and_then(|edges| edges.get(index as usize..)?.first_chunk())
-        {
-            Some(&[low, high]) => f64::midpoint(low, high),
-            None => self.start + index as f64 * self.step,
-        }
+            .and_then(|samples| samples.get(index as usize));
+        listed
+            .copied()
+            .unwrap_or(self.start + index as f64 * self.step)
     }
 
     /// The sample nearest to a coordinate, unless that is more than a cell outside of all `extent`.
@@ -76,6 +78,17 @@ impl Axis {
                 .windows(2)
                 .position(|edges| (edges[0]..=edges[1]).contains(&coordinate));
             return cell.map(|cell| (cell as u64).min(last));
+        }
+        if let Some(samples) = &self.samples {
+            // Of two that are equally near, the later: across the axis, that is the side of theta.
+            let distance = |index: &u64| (self.coordinate(*index) - coordinate).abs();
+            let nearest = (0..samples.len() as u64)
+                .rev()
+                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            return nearest.filter(|index| {
+                distance(index) <= self.step.abs()
+                    || (samples[0]..samples[samples.len() - 1]).contains(&coordinate)
+            });
         }
         let index = if coordinate == self.start {
             0.0
@@ -214,6 +227,7 @@ impl Grid {
                 start: start * scale,
                 step: spacing[axis] * scale,
                 unit: factor.and(unit),
+                samples: None,
                 edges: None,
             }
         }));

@@ -1,9 +1,12 @@
 //! What an iteration consists of.
 
+use std::sync::Arc;
+
 use compact_str::CompactString;
 
 use super::grid::Grid;
 use super::unit::Dimension;
+use crate::physics::ModeSum;
 use crate::{Array, Attributes, Cause, Dtype, Number, Shape, Storage, cells};
 
 /// A group or array, in its openPMD role.
@@ -73,10 +76,30 @@ pub struct Component {
     /// Each default and correction that was applied, in words.
     pub notes: Vec<String>,
     /// The array as its store describes it; `None` for a constant.
-    pub(super) array: Option<Array>,
+    pub(crate) array: Option<Array>,
+    /// How its values follow from stored ones, if it is a plane through a thetaMode mesh.
+    pub(crate) sum: Option<Arc<ModeSum>>,
 }
 
 impl Component {
+    pub(super) fn new(dtype: Dtype, shape: Option<Shape>) -> Self {
+        Self {
+            dtype,
+            shape,
+            constant: None,
+            scale: Scale::default(),
+            grid: None,
+            notes: Vec::new(),
+            array: None,
+            sum: None,
+        }
+    }
+
+    /// Whether it is a sum of azimuthal modes, from [`Iteration::at_angle`](super::Iteration::at_angle).
+    pub fn is_mode_sum(&self) -> bool {
+        self.sum.is_some()
+    }
+
     /// How it is stored, if that was asked for and it is no constant.
     pub fn storage(&self) -> Option<&Storage> {
         self.array.as_ref()?.storage.as_deref()

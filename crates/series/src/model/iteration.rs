@@ -25,6 +25,7 @@ pub struct Time {
 }
 
 /// The metadata of one iteration, or of all that lies outside of a file's iterations.
+#[derive(Clone)]
 pub struct Iteration {
     /// Its number in the series; `None` outside of all.
     pub number: Option<u64>,
@@ -112,6 +113,35 @@ impl Iteration {
         Ok(iteration)
     }
 
+    /// A copy in which each item is replaced by one, and followed by any new siblings.
+    pub(crate) fn rewrite(&self, replace: impl Fn(&Item) -> Vec<Item>) -> Self {
+        let (mut items, mut moved) = (Vec::new(), Vec::new());
+        for item in &self.items {
+            moved.push(items.len());
+            let parent = item.parent.map(|parent| moved[parent]);
+            items.extend(
+                replace(item)
+                    .into_iter()
+                    .map(|item| Item { parent, ..item }),
+            );
+        }
+        let stores = self
+            .stores
+            .iter()
+            .map(|(first, store)| {
+                (
+                    moved.get(*first).copied().unwrap_or(items.len()),
+                    store.clone(),
+                )
+            })
+            .collect();
+        Self {
+            items,
+            stores,
+            ..self.clone()
+        }
+    }
+
     /// The items in a role, such as all meshes.
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(move |item| item.role == role)
@@ -178,6 +208,9 @@ impl Iteration {
     /// Where the cells of an item lie. A constant has one piece without bytes.
     pub fn layout(&self, item: &Item) -> Result<Layout> {
         let component = self.component(item)?;
+        if let Some(sum) = &component.sum {
+            return sum.layout(self, component.dtype);
+        }
         match (&component.array, component.constant) {
             (Some(array), _) => {
                 let layout = self.store(item).layout(&item.stored, array)?;

@@ -51,6 +51,12 @@ impl<T: Real> Moments<T> {
         })
     }
 
+    /// The lowest and the highest of finite values.
+    pub(super) fn extremes(cells: &[T]) -> Option<(T, T)> {
+        let (min, max, ..) = sums(cells, *cells.first()?);
+        Some((min, max))
+    }
+
     /// The summary of a value that occurs `count` times.
     pub(super) fn repeated(self, count: u64) -> Self {
         Self { count, ..self }

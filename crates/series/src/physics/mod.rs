@@ -1,0 +1,12 @@
+//! Values that no file stores, but that follow from those it does.
+
+mod formula;
+mod particles;
+mod quantity;
+mod theta;
+
+pub(crate) use self::formula::Formula;
+pub(crate) use self::particles::{Batch, Particles};
+pub use self::quantity::Species;
+pub(crate) use self::quantity::{Quantity, SPEED_OF_LIGHT};
+pub(crate) use self::theta::ModeSum;

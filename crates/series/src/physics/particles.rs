@@ -1,0 +1,147 @@
+//! Reading the same particles from several columns, window by window in parallel.
+
+use std::borrow::Cow;
+use std::ops::Range;
+
+use super::{Formula, Species};
+use crate::{Block, Dataset, Dtype, Part, Region, Result, Selection, Watch, parallel, windows};
+
+/// Particles that are read at a time; the columns of a window fit in a core's cache together.
+const WINDOW: u64 = 32 << 10;
+const DISTANT_WINDOW: u64 = 128 << 10;
+const MOST_WINDOWS: u64 = 1 << 16;
+/// Particles that are computed at a time.
+const BATCH: usize = 1024;
+/// The bytes that all windows in flight may take, when there are more of them than cores.
+const BYTES_IN_FLIGHT: u64 = 32 << 20;
+
+/// The columns that some formulas need, ready to be read.
+pub(crate) struct Particles {
+    /// Positions of items, ascending, and their datasets.
+    items: Vec<usize>,
+    datasets: Vec<Dataset>,
+    all: Selection,
+    windows: Vec<Region>,
+}
+
+/// Some consecutive particles.
+pub(crate) struct Batch<'a> {
+    items: &'a [usize],
+    blocks: &'a [Block],
+    range: Range<usize>,
+}
+
+impl Particles {
+    /// With `sample`, only about that many particles are read, in stretches from all over the arrays.
+    pub(crate) fn open<'f>(
+        species: &Species<'_>,
+        formulas: impl IntoIterator<Item = &'f Formula>,
+        sample: Option<u64>,
+    ) -> Result<Self> {
+        let mut items = Vec::new();
+        formulas
+            .into_iter()
+            .for_each(|formula| formula.columns(&mut items));
+        items.sort_unstable();
+        items.dedup();
+        let iteration = species.iteration;
+        let datasets = parallel::map(&items, |&item| iteration.dataset(&iteration.items[item]))
+            .into_iter()
+            .collect::<Result<Vec<_>>>()?;
+        let all = Selection::all(&[species.len()]);
+        let window = if crate::files::distant() {
+            DISTANT_WINDOW
+        } else {
+            WINDOW
+        }
+        .max(species.len() / MOST_WINDOWS);
+        let windows: Vec<_> = windows(&datasets.iter().collect::<Vec<_>>(), &all, window).collect();
+        let stride = sample
+            .map_or(1, |sample| species.len().div_ceil(sample.max(1)))
+            .clamp(1, windows.len().max(1) as u64) as usize;
+        Ok(Self {
+            items,
+            datasets,
+            all,
+            windows: windows
+                .into_iter()
+                .skip(stride / 2)
+                .step_by(stride)
+                .collect(),
+        })
+    }
+
+    /// How many particles a scan reads.
+    pub(crate) fn len(&self) -> u64 {
+        self.windows.iter().map(Region::cells).sum()
+    }
+
+    /// The decoded bytes of a scan.
+    pub(crate) fn bytes(&self) -> u64 {
+        self.len() * self.particle_bytes()
+    }
+
+    fn particle_bytes(&self) -> u64 {
+        self.datasets
+            .iter()
+            .map(|dataset| dataset.dtype().size() as u64)
+            .sum()
+    }
+
+    /// Maps the batches of each window, and hands the windows' results to `sink` in order.
+    pub(crate) fn scan<R: Send>(
+        &self,
+        watch: &Watch,
+        map: impl Fn(&mut dyn Iterator<Item = Batch<'_>>) -> R + Sync,
+        mut sink: impl FnMut(R),
+    ) -> Result<()> {
+        let work = |blocks: &mut Vec<Block>, window: u64| {
+            watch.check()?;
+            let window = &self.windows[window as usize];
+            blocks.resize_with(self.datasets.len(), Block::default);
+            for (dataset, block) in self.datasets.iter().zip(blocks.iter_mut()) {
+                dataset.read_into(&self.all.narrow(window), watch, block)?;
+            }
+            let (length, blocks) = (window.cells() as usize, &**blocks);
+            Ok(map(&mut (0..length).step_by(BATCH).map(|first| Batch {
+                items: &self.items,
+                blocks,
+                range: first..length.min(first + BATCH),
+            })))
+        };
+        let largest =
+            self.windows.iter().map(Region::cells).max().unwrap_or(0) * self.particle_bytes();
+        let lanes = ((BYTES_IN_FLIGHT / largest.max(1)) as usize).max(parallel::threads());
+        parallel::ordered_with(
+            self.windows.len() as u64,
+            lanes,
+            work,
+            |result: Result<R>| result.map(&mut sink),
+        )
+    }
+}
+
+impl<'a> Batch<'a> {
+    pub(crate) fn len(&self) -> usize {
+        self.range.len()
+    }
+
+    pub(super) fn column(&self, item: usize) -> Cow<'a, [f64]> {
+        let block = &self.blocks[self.items.partition_point(|&own| own < item)];
+        let cells = block.cells().slice(self.range.clone());
+        if cells.dtype() == Dtype::Float64 && block.written().is_none() {
+            return cells.typed().into();
+        }
+        let mut values = Vec::new();
+        cells.widen(Part::Modulus, 1.0, &mut values);
+        let written = block
+            .written()
+            .map_or(&[][..], |written| &written[self.range.clone()]);
+        values
+            .iter_mut()
+            .zip(written)
+            .filter(|(_, written)| !**written)
+            .for_each(|(value, _)| *value = f64::NAN);
+        values.into()
+    }
+}

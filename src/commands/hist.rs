@@ -1,0 +1,238 @@
+//! `opmd hist`: a weighted spectrum or phase space of one species.
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Result, bail, ensure};
+use clap::Args;
+use serde::Serialize;
+use series::{AxisRequest, Cut, Detail, Histogram, HistogramRequest, Species};
+
+use super::sweep::{Sweep, Visit};
+use crate::arguments::{self, Iterations};
+use crate::json::{self, Float};
+use crate::output::Output;
+use crate::status::Reported;
+use crate::text;
+
+const DEFAULT_BINS: usize = 100;
+
+/// Count the particles of a species by one or two quantities, with their weights
+///
+/// A quantity is a component such as momentum/z, or x, y, z (position plus offset), ux, uy, uz,
+/// gamma or energy (kinetic, in eV). All are in SI, for one real particle.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  opmd hist assets/demo beam energy
+  opmd hist assets/demo beam x ux --where 'energy>20MeV'
+  opmd hist assets/demo beam z uz --bins 50 --range : --range 0:200 -i all --json")]
+pub struct Hist {
+    /// The series, the species, and one or two quantities
+    #[arg(value_name = "SERIES SPECIES X [Y]", required = true)]
+    words: Vec<PathBuf>,
+
+    #[command(flatten)]
+    iterations: Iterations,
+
+    /// Bins along each axis; give it twice for different numbers [default: 100]
+    #[arg(long, value_name = "N", value_delimiter = ',')]
+    bins: Vec<usize>,
+
+    /// The ends of an axis, once for each, such as 0:200MeV [default: those of the particles]
+    #[arg(long, value_name = "LO:HI", allow_hyphen_values = true, value_parser = ends)]
+    range: Vec<[Option<String>; 2]>,
+
+    /// Count only particles that pass, such as 'uz>50' or '-2um<x<2um'; all must hold
+    #[arg(long = "where", value_name = "CUT", allow_hyphen_values = true)]
+    cuts: Vec<Cut>,
+
+    /// Print a line of JSON for each iteration
+    #[arg(long)]
+    json: bool,
+}
+
+fn ends(text: &str) -> Result<[Option<String>; 2]> {
+    let Some((low, high)) = text.split_once(':') else {
+        bail!("expected LO:HI, of which either may be left out")
+    };
+    Ok([low, high].map(|end| Some(end.trim().to_owned()).filter(|end| !end.is_empty())))
+}
+
+impl Hist {
+    pub fn run(self) -> Result<()> {
+        let (names, words) = arguments::split(&self.words, 2);
+        let Some((species, quantities @ ([_] | [_, _]))) = words.split_first() else {
+            bail!(
+                "hist takes a series, a species and one or two quantities, as in: opmd hist . electrons z uz"
+            );
+        };
+        let request = self.request(quantities)?;
+        let series = arguments::open(&names)?;
+        let positions = self.iterations.or_last(&series)?;
+        ensure!(
+            !positions.is_empty(),
+            "{} has no iterations, and so no species",
+            series.pattern().display()
+        );
+        let count = |visit: &mut Visit<'_>| {
+            let histogram = Species::find(visit.iteration, species)
+                .and_then(|species| Histogram::of(&species, &request, visit.watch));
+            histogram
+                .map_err(|error| visit.problems.push(error.to_string()))
+                .ok()
+                .map(|histogram| (visit.iteration.number, histogram))
+        };
+        let (mut out, mut printed) = (Output::stdout()?, false);
+        Sweep {
+            series: &series,
+            positions,
+            outside: false,
+            detail: Detail::PHYSICS,
+        }
+        .run(count, |counted| {
+            let Some((iteration, histogram)) = counted else {
+                return Ok(());
+            };
+            let mut text = Vec::new();
+            if self.json {
+                json::push_line(&mut text, &Line::new(iteration, &histogram));
+            } else {
+                writeln!(
+                    text,
+                    "{}{}, iteration {}",
+                    if printed { "\n" } else { "" },
+                    text::escape(species),
+                    iteration.unwrap_or(0)
+                )?;
+                summary(&histogram)
+                    .iter()
+                    .try_for_each(|line| writeln!(text, "{}", text::escape(line)))?;
+            }
+            printed = true;
+            Ok(out.write_all(&text)?)
+        })?;
+        ensure!(printed, Reported);
+        out.finish()
+    }
+
+    fn request(&self, quantities: &[String]) -> Result<HistogramRequest> {
+        ensure!(
+            self.range.len().max(self.bins.len()) <= quantities.len(),
+            "give --range and --bins at most once for each quantity"
+        );
+        let axis = |(number, quantity): (usize, &String)| AxisRequest {
+            quantity: quantity.clone(),
+            bins: self
+                .bins
+                .get(number)
+                .or(self.bins.first())
+                .copied()
+                .unwrap_or(DEFAULT_BINS),
+            range: self.range.get(number).cloned().unwrap_or_default(),
+        };
+        Ok(HistogramRequest {
+            axes: quantities.iter().enumerate().map(axis).collect(),
+            cuts: self.cuts.clone(),
+            sample: None,
+        })
+    }
+}
+
+/// The lines beneath a histogram. They still need [`text::escape`].
+pub fn summary(histogram: &Histogram) -> Vec<String> {
+    let (counted, all) = (histogram.particles, histogram.read.1);
+    let particles = if counted == all {
+        text::counted(all, "macroparticle")
+    } else {
+        format!(
+            "{} of {}",
+            text::count(counted),
+            text::counted(all, "macroparticle")
+        )
+    };
+    let weight = format!(
+        "total weight {}",
+        text::quantity(histogram.weight, histogram.weight_unit.as_deref())
+    );
+    let charge = histogram
+        .charge
+        .map(|charge| format!("charge {}", text::quantity(charge, Some("C"))));
+    let moments = histogram.axes.iter().filter_map(|axis| {
+        let [mean, rms] =
+            [axis.mean?, axis.rms?].map(|value| text::quantity(value, axis.unit.as_deref()));
+        Some(format!("{}: mean {mean}, rms {rms}", axis.name))
+    });
+    let emittance = histogram.emittance.as_ref().map(|(area, unit)| {
+        format!(
+            "normalised emittance {}",
+            text::quantity(*area, unit.as_deref())
+        )
+    });
+    let notes = histogram.notes.iter().map(|note| format!("note: {note}"));
+    [text::join(
+        [particles, weight].into_iter().chain(charge),
+        ", ",
+    )]
+    .into_iter()
+    .chain(moments)
+    .chain(emittance)
+    .chain(notes)
+    .collect()
+}
+
+#[derive(Serialize)]
+struct Line<'a> {
+    iteration: Option<u64>,
+    axes: Vec<Axis<'a>>,
+    counts: Counts<'a>,
+    particles: u64,
+    weight: Float,
+    weight_unit: Option<&'a str>,
+    charge: Option<Float>,
+    emittance: Option<Float>,
+    notes: &'a [String],
+}
+
+#[derive(Serialize)]
+struct Axis<'a> {
+    name: &'a str,
+    unit: Option<&'a str>,
+    edges: &'a [f64],
+    mean: Option<Float>,
+    rms: Option<Float>,
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+enum Counts<'a> {
+    Spectrum(&'a [f64]),
+    PhaseSpace(Vec<&'a [f64]>),
+}
+
+impl<'a> Line<'a> {
+    fn new(iteration: Option<u64>, histogram: &'a Histogram) -> Self {
+        let axis = |axis: &'a series::HistogramAxis| Axis {
+            name: &axis.name,
+            unit: axis.unit.as_deref(),
+            edges: &axis.edges,
+            mean: axis.mean.map(Float),
+            rms: axis.rms.map(Float),
+        };
+        Self {
+            iteration,
+            axes: histogram.axes.iter().map(axis).collect(),
+            counts: match &histogram.axes[..] {
+                [_, inner] => {
+                    Counts::PhaseSpace(histogram.counts.chunks(inner.edges.len() - 1).collect())
+                }
+                _ => Counts::Spectrum(&histogram.counts),
+            },
+            particles: histogram.particles,
+            weight: Float(histogram.weight),
+            weight_unit: histogram.weight_unit.as_deref(),
+            charge: histogram.charge.map(Float),
+            emittance: histogram.emittance.as_ref().map(|&(area, _)| Float(area)),
+            notes: &histogram.notes,
+        }
+    }
+}
