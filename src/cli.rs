@@ -4,7 +4,7 @@ use std::num::NonZero;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{dump, hist, info, ls, stats};
+use crate::commands::{check, diff, du, dump, hist, info, ls, stats};
 
 /// Browse and list openPMD series: HDF5, ADIOS2, JSON and TOML
 ///
@@ -24,9 +24,12 @@ pub struct Cli {
 enum Command {
     Info(info::Info),
     Ls(ls::Ls),
+    Du(du::Du),
     Dump(dump::Dump),
     Stats(stats::Stats),
     Hist(hist::Hist),
+    Check(check::Check),
+    Diff(diff::Diff),
 }
 
 /// Runs the command that the arguments ask for.
@@ -38,8 +41,11 @@ pub fn run() -> anyhow::Result<()> {
     match cli.command {
         Command::Info(command) => command.run(),
         Command::Ls(command) => command.run(),
+        Command::Du(command) => command.run(),
         Command::Dump(command) => command.run(),
         Command::Stats(command) => command.run(),
         Command::Hist(command) => command.run(),
+        Command::Check(command) => command.run(),
+        Command::Diff(command) => command.run(),
     }
 }

@@ -1,5 +1,8 @@
 //! One module for each command. They print what the library works out.
 
+pub mod check;
+pub mod diff;
+pub mod du;
 pub mod dump;
 pub mod hist;
 pub mod info;

@@ -81,27 +81,39 @@ impl Value {
 
 /// The attributes of one group or array.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Attributes(Vec<(CompactString, Value)>);
+pub struct Attributes {
+    list: Vec<(CompactString, Value)>,
+    /// The names of strings that HDF5 stores with variable length, which openPMD rules out.
+    variable_length: Vec<CompactString>,
+}
 
 impl Attributes {
     /// Adds an attribute whose name is not there yet.
     pub fn push(&mut self, name: impl Into<CompactString>, value: Value) {
-        self.0.push((name.into(), value));
+        self.list.push((name.into(), value));
+    }
+
+    pub(crate) fn mark_variable_length(&mut self, name: CompactString) {
+        self.variable_length.push(name);
+    }
+
+    pub(crate) fn has_variable_length(&self, name: &str) -> bool {
+        self.variable_length.iter().any(|own| own == name)
     }
 
     /// Names and values, in the store's order.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &Value)> {
-        self.0.iter().map(|(name, value)| (name.as_str(), value))
+        self.list.iter().map(|(name, value)| (name.as_str(), value))
     }
 
     /// Whether there are none.
     pub fn is_empty(&self) -> bool {
-        self.0.is_empty()
+        self.list.is_empty()
     }
 
     /// The value of that name.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.0
+        self.list
             .iter()
             .find(|(own, _)| own == name)
             .map(|(_, value)| value)
@@ -129,6 +141,9 @@ impl Attributes {
 
 impl FromIterator<(CompactString, Value)> for Attributes {
     fn from_iter<I: IntoIterator<Item = (CompactString, Value)>>(attributes: I) -> Self {
-        Self(attributes.into_iter().collect())
+        Self {
+            list: attributes.into_iter().collect(),
+            variable_length: Vec::new(),
+        }
     }
 }

@@ -147,6 +147,17 @@ impl Dataset {
         map: impl Fn(Tile<'_>) -> R + Sync,
         sink: impl FnMut(R),
     ) -> Result<()> {
+        self.try_map(selection, watch, |tile| Ok(map(tile)), sink)
+    }
+
+    /// Like [`Dataset::map`], with a function that can fail.
+    pub(crate) fn try_map<R: Send>(
+        &self,
+        selection: &Selection,
+        watch: &Watch,
+        map: impl Fn(Tile<'_>) -> Result<R> + Sync,
+        sink: impl FnMut(R),
+    ) -> Result<()> {
         let plan = self.plan(selection)?;
         watch.plan(plan.cost.written * self.dtype().size() as u64);
         self.run(&plan, watch, map, sink)
@@ -190,7 +201,11 @@ impl Dataset {
             self.read_task(&plan, 0, watch, block.buffer(), &mut Default::default())?;
         } else {
             let block = Mutex::new(&mut *block);
-            self.run(&plan, watch, |tile| block.lock().place(tile), drop)?;
+            let place = |tile: Tile<'_>| {
+                block.lock().place(tile);
+                Ok(())
+            };
+            self.run(&plan, watch, place, drop)?;
         }
         for (axis, _) in selection
             .spans
@@ -207,20 +222,25 @@ impl Dataset {
         &self,
         plan: &Plan,
         watch: &Watch,
-        map: impl Fn(Tile<'_>) -> R + Sync,
+        map: impl Fn(Tile<'_>) -> Result<R> + Sync,
         mut sink: impl FnMut(R),
     ) -> Result<()> {
         let work = |space: &mut Workspace, task| {
             watch.check()?;
             let region = self.read_task(plan, task, watch, &mut space.cells, &mut space.scratch)?;
-            Ok(map(Tile {
+            map(Tile {
                 region: &region,
                 cells: Cells::new(self.dtype(), &space.cells),
-            }))
+            })
         };
         parallel::ordered_with(plan.tasks(), plan.lanes(), work, |result: Result<R>| {
             result.map(&mut sink)
         })
+    }
+
+    /// Whether some piece can only be decoded whole.
+    pub(crate) fn has_indivisible_pieces(&self) -> bool {
+        self.pieces().iter().any(Piece::indivisible)
     }
 
     fn index(&self) -> &Index {

@@ -25,7 +25,7 @@ pub fn windows<'a>(
         .sum();
     let compressed: Vec<_> = datasets
         .iter()
-        .filter(|dataset| dataset.pieces().iter().any(|piece| piece.indivisible()))
+        .filter(|dataset| dataset.has_indivisible_pieces())
         .collect();
 
     let mut start = 0;

@@ -321,7 +321,7 @@ impl Builder {
                 .unwrap_or_default();
             if own[..] != [length] {
                 component.notes.push(format!(
-                    "its shape says {own:?}, but it takes the species' length {length}"
+                    "a constant with the shape {own:?} is given the length of its species' arrays"
                 ));
             }
         }

@@ -147,6 +147,11 @@ pub(super) trait Container: Send + Sync {
     fn unfinished(&self) -> bool {
         false
     }
+
+    /// Why openPMD-api cannot open it, if that is for how it is stored.
+    fn refusal_elsewhere(&self) -> Option<&'static str> {
+        None
+    }
 }
 
 /// Opens what lies at `path`. With `only`, the file is expected to hold one iteration, and will

@@ -15,6 +15,7 @@ use crate::{Attributes, Dtype};
 pub(super) const ATTRIBUTES: &[&str] = &[
     HIPACE_DENSITY,
     "openPMDextension",
+    "totalCharge",
     "x_moved",
     "dr_unit",
     "p_unit",
@@ -102,11 +103,11 @@ pub(super) fn correct(iteration: &mut Iteration) {
             Producer::NormalisedHipace => subject.hipace(),
             Producer::PIConGpu => subject.picongpu(),
             Producer::Smilei => subject.smilei(),
-            // The extension itself puts `unitDimension` on components.
-            Producer::BeamPhysics => subject
-                .component
-                .notes
-                .retain(|note| !note.starts_with("unitDimension")),
+            Producer::BeamPhysics => subject.beam_physics(
+                record
+                    .parent
+                    .map(|species| &iteration.items[species].attributes),
+            ),
             Producer::ImpactX | Producer::Standard => {}
         }
         iteration.items[own].component = Some(component);
@@ -274,6 +275,18 @@ impl Subject<'_> {
             }
         }
         self.note("the axes are scaled by dr_unit and p_unit");
+    }
+
+    fn beam_physics(&mut self, species: Option<&Attributes>) {
+        // The extension itself puts `unitDimension` on components.
+        self.component
+            .notes
+            .retain(|note| !note.starts_with("unitDimension"));
+        let has_charge = species.is_some_and(|species| species.get("totalCharge").is_some());
+        if self.record.0 == "weight" && self.component.scale.unit.is_none() && has_charge {
+            self.component.scale.unit = Dimension::CHARGE.unit();
+            self.note("weight has no unitDimension; beside totalCharge it is taken to be a charge");
+        }
     }
 
     fn picongpu(&mut self) {

@@ -65,9 +65,15 @@ impl Axis {
             .samples
             .as_deref()
             .and_then(|samples| samples.get(index as usize));
+        let even = self.start + index as f64 * self.step;
+        // What is left where the two cancel is rounding, and would print as 1e-21 m.
         listed
             .copied()
-            .unwrap_or(self.start + index as f64 * self.step)
+            .unwrap_or(if even.abs() < 1e-14 * self.start.abs() {
+                0.0
+            } else {
+                even
+            })
     }
 
     /// The sample nearest to a coordinate, unless that is more than a cell outside of all `extent`.

@@ -9,7 +9,7 @@ use super::dialect::{self, Producer};
 use super::item::{Component, Item, Role};
 use crate::store::{Source, Store};
 use crate::{
-    Array, Attributes, Cause, Dataset, Dtype, Error, Layout, Number, Piece, Region, Result,
+    Array, Attributes, Cause, Dataset, Dtype, Error, Format, Layout, Number, Piece, Region, Result,
     Selection,
 };
 
@@ -33,6 +33,8 @@ pub struct Iteration {
     pub entry: Option<Entry>,
     /// The file that holds it.
     pub file: PathBuf,
+    /// The format of that file.
+    pub format: Format,
     /// Whether that file says that its writer has not closed it.
     pub unfinished: bool,
     /// The series' attributes, as that file gives them.
@@ -101,6 +103,7 @@ impl Iteration {
             number,
             entry,
             file,
+            format: container.format(),
             unfinished,
             series,
             time,

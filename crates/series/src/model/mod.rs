@@ -28,6 +28,7 @@ pub use self::iteration::{Iteration, Time};
 pub use self::locate::{Found, locate, locate_around, names_data};
 pub use self::lookup::Patterns;
 pub use self::numbering::Numbering;
+pub(crate) use self::paths::is_openpmd;
 pub use self::pick::Pick;
 pub use self::series::Series;
 pub use self::unit::{Dimension, parse_quantity};

@@ -119,6 +119,11 @@ impl Template {
         number(digits).map(|_| digits)
     }
 
+    /// The number in a name that fits.
+    pub(super) fn number(&self, name: &OsStr) -> Option<u64> {
+        number(self.digits(name)?)
+    }
+
     /// The files that fit. Padding may be mixed, and only decides between names with the same number.
     pub(super) fn gather<'a>(&self, names: impl Iterator<Item = &'a OsStr>) -> Vec<Numbered> {
         let fitting = names.filter_map(|name| {
@@ -245,8 +250,7 @@ fn split_by_padding(mut template: Template, mut names: Vec<&OsStr>, families: &m
         }
         let taken = |name: &OsStr| {
             template
-                .digits(name)
-                .and_then(number)
+                .number(name)
                 .and_then(|number| files.binary_search_by_key(&number, |file| file.0).ok())
                 .is_some_and(|at| files[at].1.file_name() == Some(name))
         };

@@ -9,7 +9,7 @@ pub(super) fn names(path: &str) -> impl Iterator<Item = &str> + Clone {
 }
 
 /// Whether these root attributes are those of an openPMD series.
-pub(super) fn is_openpmd(root: &Attributes) -> bool {
+pub(crate) fn is_openpmd(root: &Attributes) -> bool {
     root.get("openPMD").is_some() || root.get("basePath").is_some()
 }
 

@@ -153,6 +153,27 @@ impl Series {
         }
     }
 
+    /// Why openPMD-api cannot open it, if that is for how it is stored.
+    pub(crate) fn refusal_elsewhere(&self) -> Option<String> {
+        let ending = self
+            .files()
+            .first()?
+            .extension()
+            .unwrap_or_default()
+            .to_string_lossy();
+        let misnamed = !self.format().endings().contains(&&*ending);
+        let misnamed = misnamed.then(|| format!("openPMD-api tells the format from the name's ending, and .{ending} does not lead it to {}", self.format()));
+        self.first
+            .refusal_elsewhere()
+            .map(String::from)
+            .or(misnamed)
+    }
+
+    /// The number in the name of one of its files, if a `%T` stands for it.
+    pub(crate) fn number_in_name(&self, file: &Path) -> Option<u64> {
+        Template::parse(&self.pattern)?.number(file.file_name()?)
+    }
+
     /// When its newest file was last written to.
     pub fn modified(&self) -> Option<SystemTime> {
         self.stamp().ok().map(|(_, modified)| modified)

@@ -32,8 +32,6 @@ const NAMED: &[([i8; 4], &str)] = &[
 ];
 
 impl Dimension {
-    /// Metres.
-    pub const LENGTH: Self = Self([1.0, 0.0, 0.0, 0.0, 0.0, 0.0, 0.0]);
     /// Coulombs.
     pub const CHARGE: Self = Self([0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
 

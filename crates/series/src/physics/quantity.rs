@@ -167,11 +167,7 @@ impl<'a> Species<'a> {
                 item.path, self.length
             )));
         }
-        component
-            .notes
-            .iter()
-            .filter(|_| component.constant.is_none() || component.scale.code_units)
-            .for_each(|note| self.note(note));
+        component.notes.iter().for_each(|note| self.note(note));
         let values = match component.constant {
             Some(value) => Formula::Constant(value.to_f64()),
             None => Formula::Column(self.iteration.position(item).unwrap_or(0)),
@@ -293,7 +289,13 @@ impl<'a> Species<'a> {
         let charge = self
             .property("charge", |_, charge| charge * ELEMENTARY_CHARGE)?
             .ok()?;
-        (!charge.code_units).then_some(charge.formula)
+        // A BeamPhysics weight without a unit may be a count or a charge.
+        let unclear = self.iteration.producer == Producer::BeamPhysics
+            && self
+                .component("weight")
+                .and_then(|weight| weight.component.as_ref())
+                .is_some_and(|weight| weight.scale.unit.is_none());
+        (!charge.code_units && !unclear).then_some(charge.formula)
     }
 
     /// The momentum along an axis and the mass, both in SI.

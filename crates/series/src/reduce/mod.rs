@@ -1,8 +1,14 @@
 //! Folding many cells into a few numbers. Commands, the browser and plots are views of these.
 
+mod check;
+mod diff;
 mod histogram;
 mod moments;
 mod stats;
+mod usage;
 
+pub use self::check::{Finding, Group, Severity, Verdict, check};
+pub use self::diff::{Difference, Mismatch, Side, Tolerance, diff};
 pub use self::histogram::{AxisRequest, Cut, Histogram, HistogramAxis, HistogramRequest};
 pub use self::stats::Stats;
+pub use self::usage::{Size, Usage};

@@ -19,6 +19,18 @@ pub enum Format {
     Toml,
 }
 
+impl Format {
+    /// The endings of file names by which openPMD-api knows it.
+    pub(crate) fn endings(self) -> &'static [&'static str] {
+        match self {
+            Self::Hdf5 => &["h5"],
+            Self::Bp(_) => &["bp", "bp4", "bp5"],
+            Self::Json => &["json"],
+            Self::Toml => &["toml"],
+        }
+    }
+}
+
 impl fmt::Display for Format {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.write_str(match self {

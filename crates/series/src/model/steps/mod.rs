@@ -190,6 +190,12 @@ impl Container for Steps {
         Ok(tree)
     }
 
+    fn refusal_elsewhere(&self) -> Option<&'static str> {
+        self.schema.of_2021.then_some(
+            "it uses the ADIOS2 schema of 2021, which only openPMD-api 0.14 and 0.15 can open",
+        )
+    }
+
     fn unfinished(&self) -> bool {
         self.bp().metadata().header().unfinished
     }

@@ -27,7 +27,12 @@ pub(super) fn read_all(object: &Handle, walk: &Walk) -> Attributes {
     for stored in names {
         let name = CompactString::from_utf8_lossy(stored.to_bytes());
         if walk.wants(&name) {
-            attributes.push(name, read(object, &stored).unwrap_or_else(unreadable));
+            let (value, variable_length) =
+                read(object, &stored).unwrap_or_else(|cause| (unreadable(cause), false));
+            if variable_length {
+                attributes.mark_variable_length(name.clone());
+            }
+            attributes.push(name, value);
         }
     }
     if let Err(cause) = listed {
@@ -62,7 +67,8 @@ fn list(object: &Handle, names: &mut Vec<CString>) -> Result<()> {
     .map(drop)
 }
 
-fn read(object: &Handle, name: &CStr) -> Result<Value> {
+/// The value, and whether it is made of strings of variable length.
+fn read(object: &Handle, name: &CStr) -> Result<(Value, bool)> {
     crate::worker::progress();
     // SAFETY: the name is terminated.
     let attribute = Handle::new(unsafe { H5Aopen(object.id(), name.as_ptr(), H5P_DEFAULT) })?;
@@ -101,11 +107,12 @@ fn read(object: &Handle, name: &CStr) -> Result<Value> {
                 .texts(count as usize, &space, read)?
                 .into_iter()
                 .map(CompactString::from);
-            return Ok(if shape.is_empty() {
+            let value = if shape.is_empty() {
                 Value::Text(texts.next().unwrap_or_default())
             } else {
                 Value::Texts(texts.collect())
-            });
+            };
+            return Ok((value, datatype.is_variable_string()));
         }
     };
     let length = cells(&shape) as usize * dtype.size();
@@ -114,5 +121,5 @@ fn read(object: &Handle, name: &CStr) -> Result<Value> {
     if bytes == Bytes::Swapped {
         dtype.swap_bytes(&mut buffer);
     }
-    Ok(Value::from_cells(dtype, shape, &buffer[..length]))
+    Ok((Value::from_cells(dtype, shape, &buffer[..length]), false))
 }

@@ -72,6 +72,11 @@ impl Datatype {
         }
     }
 
+    pub(super) fn is_variable_string(&self) -> bool {
+        // SAFETY: the type is open.
+        unsafe { h5t::H5Tis_variable_str(self.id()) > 0 }
+    }
+
     /// The element type and the shape, if this is an array type.
     pub(super) fn array(&self) -> Result<Option<(Self, Shape)>> {
         let mut extents = [0; crate::limits::RANK as usize];
@@ -231,8 +236,7 @@ impl Datatype {
                 .as_mut_ptr()
                 .cast(),
         ))?;
-        // SAFETY: the type is open.
-        if unsafe { h5t::H5Tis_variable_str(self.id()) } <= 0 {
+        if !self.is_variable_string() {
             let text = |cell: &[u8]| {
                 String::from_utf8_lossy(cell.split(|&byte| byte == 0).next().unwrap_or(cell))
                     .into_owned()

@@ -1,0 +1,160 @@
+//! Whether a series is whole, whether it is openPMD, and why other readers refuse it.
+
+mod integrity;
+mod rules;
+mod standard;
+mod verdict;
+
+pub use self::verdict::{Group, Verdict};
+use crate::{Detail, Error, Item, Iteration, Numbering, Result, Series, Watch};
+
+/// What checks need to know of an iteration.
+const DETAIL: Detail = Detail {
+    outline: false,
+    attributes: true,
+    storage: false,
+};
+
+/// How bad a [`Finding`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Severity {
+    /// Data is lost, unreadable or inconsistent.
+    Error,
+    /// The file departs from the standard, or something deserves a look.
+    Warning,
+}
+
+impl Severity {
+    /// Its name, in lower case.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Error => "error",
+            Self::Warning => "warning",
+        }
+    }
+}
+
+/// One thing that is wrong.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Finding {
+    /// How bad it is.
+    pub severity: Severity,
+    /// `None` if it concerns the series.
+    pub iteration: Option<u64>,
+    /// The item's path; `""` for the iteration and `"/"` for the series.
+    pub path: String,
+    /// What is wrong, and what follows from it.
+    pub message: String,
+    /// Whether it means that data is missing, so that the iteration is not whole.
+    pub incomplete: bool,
+}
+
+/// Collects the findings of one iteration.
+struct Findings {
+    iteration: Option<u64>,
+    list: Vec<Finding>,
+}
+
+impl Findings {
+    fn add(&mut self, severity: Severity, path: &str, message: impl ToString) {
+        self.list.push(Finding {
+            severity,
+            iteration: self.iteration,
+            path: path.to_owned(),
+            message: message.to_string(),
+            incomplete: severity == Severity::Error,
+        });
+    }
+
+    fn warn(&mut self, item: &Item, message: impl ToString) {
+        self.add(Severity::Warning, &item.path, message);
+    }
+
+    fn error(&mut self, item: &Item, message: impl ToString) {
+        self.add(Severity::Error, &item.path, message);
+    }
+
+    /// Warns of data that was declared and never written, which loses nothing that was there.
+    fn gap(&mut self, item: &Item, message: impl ToString) {
+        self.warn(item, message);
+        self.list
+            .last_mut()
+            .into_iter()
+            .for_each(|finding| finding.incomplete = true);
+    }
+
+    /// Makes a finding of any error but a cancellation.
+    fn attempt<T>(&mut self, path: &str, outcome: Result<T>) -> Result<Option<T>> {
+        match outcome {
+            Err(Error::Cancelled) => Err(Error::Cancelled),
+            outcome => Ok(outcome
+                .map_err(|error| self.add(Severity::Error, path, error))
+                .ok()),
+        }
+    }
+}
+
+/// Checks the iteration at a position, or with `None` the series' own attributes and what lies
+/// outside of its iterations. `deep` also decodes every piece. It fails only if it is cancelled.
+pub fn check(
+    series: &Series,
+    position: Option<usize>,
+    deep: bool,
+    watch: &Watch,
+) -> Result<Vec<Finding>> {
+    watch.check()?;
+    let entry = position.and_then(|position| series.entries().get(position));
+    let mut findings = Findings {
+        iteration: entry.map(|entry| entry.number),
+        list: Vec::new(),
+    };
+    let opened = match position {
+        Some(position) => findings.attempt("", series.iteration(position, DETAIL))?,
+        None => findings.attempt("/", series.outside(DETAIL))?,
+    };
+    if let Some(iteration) = opened {
+        match position {
+            Some(_) => {
+                naming(series, &iteration, &mut findings);
+                standard::iteration(&iteration, &mut findings);
+            }
+            None => standard::series(series, &iteration, &mut findings),
+        }
+        if iteration.unfinished && position.is_some() == (series.files().len() > 1) {
+            let message = format!(
+                "{}: the writer has not closed it, so it is still running or was killed; its finished steps are usable",
+                iteration.file.display()
+            );
+            findings.add(
+                Severity::Warning,
+                if position.is_some() { "" } else { "/" },
+                message,
+            );
+        }
+        integrity::check(&iteration, deep, watch, &mut findings)?;
+    }
+    Ok(findings.list)
+}
+
+/// Whether the file's name, the series and the file itself agree on which iteration this is.
+fn naming(series: &Series, iteration: &Iteration, findings: &mut Findings) {
+    let Some(entry) = &iteration.entry else {
+        return;
+    };
+    if entry.copies > 1 {
+        findings.add(Severity::Warning, "", format!("it was written {} times, as by a restart; opmd reads the last copy, and openPMD-api may read another or a mix", entry.copies));
+    }
+    let named = series
+        .number_in_name(&iteration.file)
+        .filter(|&named| named != entry.number && crate::model::is_openpmd(&iteration.series));
+    if let Some(named) = named {
+        // Where the ends of the series agree with their names, this file is the odd one out.
+        let severity = if series.numbering() == Numbering::Names {
+            Severity::Error
+        } else {
+            Severity::Warning
+        };
+        let (file, inside) = (iteration.file.display(), entry.number);
+        findings.add(severity, "", format!("{file} holds iteration {inside}, not the {named} of its name; given a %T pattern, openPMD-api looks for {named} in it and fails"));
+    }
+}

@@ -1,0 +1,205 @@
+//! How two iterations differ: in structure, attributes and values.
+
+mod values;
+
+use std::collections::HashMap;
+
+pub use self::values::{Mismatch, Tolerance};
+use crate::{
+    Attributes, Component, Dtype, Error, Item, Iteration, Number, Result, Role, Selection, Shape,
+    Value, Watch, parallel, windows,
+};
+
+/// Attributes that say when and how a series was stored, and nothing of its content.
+const STORAGE_ATTRIBUTES: &[&str] = &[
+    "date",
+    "iterationEncoding",
+    "iterationFormat",
+    "basePath",
+    "meshesPath",
+    "particlesPath",
+];
+/// Texts that are compared at a time.
+const TEXT_WINDOW: u64 = 1 << 16;
+
+/// One of the two things that are compared.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[expect(missing_docs, reason = "they are the first and the second")]
+pub enum Side {
+    A,
+    B,
+}
+
+/// How the items at one path differ.
+#[derive(Clone, Debug)]
+pub enum Difference {
+    /// Only one side has it, or anything below it.
+    Only(Side),
+    /// One side has values there, and the other a group or a link to somewhere else.
+    Kind,
+    /// The types of the cells.
+    Dtype([Dtype; 2]),
+    /// The shapes, so that the values cannot be compared.
+    Shape([Option<Shape>; 2]),
+    /// An attribute, with its value on each side that has it.
+    Attribute(String, Box<[Option<Value>; 2]>),
+    /// The values of a numeric component.
+    Values(Mismatch),
+    /// This many cells of a component that is not numeric.
+    Texts(u64),
+    /// It cannot be compared, since one side cannot be read.
+    Unreadable(Error),
+}
+
+/// Compares the chosen items of two iterations, which were read with all their attributes.
+pub fn diff(
+    sides: [(&Iteration, &[&Item]); 2],
+    tolerance: Tolerance,
+    watch: &Watch,
+) -> Vec<(String, Difference)> {
+    let iterations = sides.map(|(iteration, _)| iteration);
+    let by_path = iterations.map(|iteration| {
+        iteration
+            .items
+            .iter()
+            .map(|item| (key(iteration, item), item))
+            .collect::<HashMap<_, _>>()
+    });
+    let mut differences = Vec::new();
+    for (own, side) in [(0, Side::A), (1, Side::B)] {
+        let (iteration, items) = sides[own];
+        let alone = |item: &Item| !by_path[1 - own].contains_key(key(iteration, item));
+        // Formats differ in whether they keep an empty group.
+        let matters = |item: &Item| {
+            item.component.is_some()
+                || !item.attributes.is_empty()
+                || !matches!(
+                    item.role,
+                    Role::Meshes | Role::Particles | Role::Patches | Role::Other
+                )
+        };
+        let mut covered = 0;
+        for (item, at) in items
+            .iter()
+            .filter_map(|item| Some((item, iteration.position(item)?)))
+        {
+            if at >= covered && alone(item) && matters(item) {
+                covered = at + 1 + iteration.below(item).len();
+                differences.push((item.path.clone(), Difference::Only(side)));
+            }
+        }
+    }
+    let pairs: Vec<_> = sides[0]
+        .1
+        .iter()
+        .filter_map(|&item| Some([item, *by_path[1].get(key(iterations[0], item))?]))
+        .collect();
+    let compared = parallel::map(&pairs, |&items| {
+        let mut found = attributes(items, tolerance);
+        if let Err(error) = content(iterations, items, tolerance, watch, &mut found) {
+            found.push(Difference::Unreadable(error));
+        }
+        found
+    });
+    differences.extend(pairs.iter().zip(compared).flat_map(|([item, _], found)| {
+        found
+            .into_iter()
+            .map(|difference| (item.path.clone(), difference))
+    }));
+    differences
+}
+
+/// What an item is matched by: its path, without the iteration's group that a stored path starts with.
+fn key<'a>(iteration: &Iteration, item: &'a Item) -> &'a str {
+    let group = iteration
+        .items
+        .first()
+        .filter(|root| root.path.is_empty() && root.stored.len() > 1);
+    group
+        .and_then(|group| item.path.strip_prefix(group.stored.as_str()))
+        .filter(|rest| rest.starts_with('/'))
+        .unwrap_or(&item.path)
+}
+
+fn attributes([a, b]: [&Item; 2], tolerance: Tolerance) -> Vec<Difference> {
+    let constant = [a, b].iter().any(|item| {
+        item.component
+            .as_ref()
+            .is_some_and(|component| component.constant.is_some())
+    });
+    let ignored = |name: &str| match a.path.as_str() {
+        "/" => STORAGE_ATTRIBUTES.contains(&name),
+        "" => ["snapshot", "closed"].contains(&name),
+        // Those of a constant are compared as its values and its shape.
+        _ => constant && ["value", "shape"].contains(&name),
+    };
+    let only_b = b
+        .attributes
+        .iter()
+        .filter(|(name, _)| a.attributes.get(name).is_none());
+    let differing = a
+        .attributes
+        .iter()
+        .chain(only_b)
+        .filter(|(name, _)| !ignored(name))
+        .filter_map(|(name, _)| {
+            let values =
+                [&a.attributes, &b.attributes].map(|attributes: &Attributes| attributes.get(name));
+            (!matches!(values, [Some(a), Some(b)] if alike(a, b, tolerance))).then(|| {
+                Difference::Attribute(
+                    name.to_owned(),
+                    Box::new(values.map(Option::<&Value>::cloned)),
+                )
+            })
+        });
+    differing.collect()
+}
+
+/// By value: formats differ in the widths of numbers, and in whether a list of one is a list.
+fn alike(a: &Value, b: &Value, tolerance: Tolerance) -> bool {
+    let same = |(&a, &b): (&Number, &Number)| tolerance.exceeded(a, b).is_none();
+    let numbers =
+        a.numbers().len() == b.numbers().len() && a.numbers().iter().zip(b.numbers()).all(same);
+    numbers
+        && a.texts().eq(b.texts())
+        && ![a, b]
+            .iter()
+            .any(|value| matches!(value, Value::Unreadable(_)))
+}
+
+fn content(
+    iterations: [&Iteration; 2],
+    items: [&Item; 2],
+    tolerance: Tolerance,
+    watch: &Watch,
+    found: &mut Vec<Difference>,
+) -> Result<()> {
+    for side in (0..2).filter(|&side| matches!(items[side].role, Role::Broken(_))) {
+        iterations[side].component(items[side])?;
+    }
+    let [Some(a), Some(b)]: [Option<&Component>; 2] = items.map(|item| item.component.as_ref())
+    else {
+        let same =
+            items.iter().all(|item| item.component.is_none()) && items[0].role == items[1].role;
+        found.extend((!same).then_some(Difference::Kind));
+        return Ok(());
+    };
+    found.extend(
+        (a.dtype.decoded() != b.dtype.decoded()).then_some(Difference::Dtype([a.dtype, b.dtype])),
+    );
+    if a.shape != b.shape {
+        found.push(Difference::Shape([a.shape.clone(), b.shape.clone()]));
+    } else if a.dtype.is_numeric() && b.dtype.is_numeric() {
+        found.extend(values::compare(iterations, items, tolerance, watch)?);
+    } else if a.dtype == b.dtype {
+        let (all, mut differing) = (Selection::all(a.shape.as_deref().unwrap_or_default()), 0);
+        for window in windows(&[], &all, TEXT_WINDOW) {
+            watch.check()?;
+            let [a, b] =
+                [0, 1].map(|side| iterations[side].texts(items[side], &all.narrow(&window)));
+            differing += a?.iter().zip(&b?).filter(|(a, b)| a != b).count() as u64;
+        }
+        found.extend((differing > 0).then_some(Difference::Texts(differing)));
+    }
+    Ok(())
+}
