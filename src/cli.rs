@@ -1,10 +1,15 @@
 //! The command line, and which command it runs.
 
+use std::ffi::OsString;
 use std::num::NonZero;
+use std::path::Path;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{check, diff, du, dump, hist, info, ls, stats};
+use crate::commands::{bpls, check, diff, du, dump, hist, info, ls, stats};
+
+/// The tools that opmd stands in for: as a command, and through a link of that name.
+const STAND_INS: [&str; 1] = ["bpls"];
 
 /// Browse and list openPMD series: HDF5, ADIOS2, JSON and TOML
 ///
@@ -30,11 +35,36 @@ enum Command {
     Hist(hist::Hist),
     Check(check::Check),
     Diff(diff::Diff),
+    Bpls(Box<bpls::Bpls>),
+}
+
+fn parse() -> Cli {
+    let mut arguments: Vec<OsString> = std::env::args_os().collect();
+    let program = arguments
+        .first()
+        .and_then(|program| Path::new(program).file_name());
+    if let Some(name) = STAND_INS
+        .iter()
+        .find(|name| program.is_some_and(|program| program == **name))
+    {
+        arguments.splice(..1, ["opmd".into(), name.into()]);
+    }
+    let stands_in = arguments
+        .get(1)
+        .is_some_and(|command| STAND_INS.iter().any(|name| command == name));
+    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+        // The originals answer a wrong flag with 1.
+        if stands_in && error.use_stderr() {
+            let _ = error.print();
+            std::process::exit(1);
+        }
+        error.exit()
+    })
 }
 
 /// Runs the command that the arguments ask for.
 pub fn run() -> anyhow::Result<()> {
-    let cli = Cli::parse();
+    let cli = parse();
     if let Some(threads) = cli.threads {
         series::parallel::set_threads(threads);
     }
@@ -47,5 +77,6 @@ pub fn run() -> anyhow::Result<()> {
         Command::Hist(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),
+        Command::Bpls(command) => command.run(),
     }
 }

@@ -41,7 +41,12 @@ impl Output {
         let Some(path) = path.filter(|&path| path != "-") else {
             return Self::stdout();
         };
-        refuse_input(path, input)?;
+        Self::beside(path, input.files())
+    }
+
+    /// The file at `path`, which must not be or belong to one of `inputs`.
+    pub fn beside(path: &Path, inputs: &[PathBuf]) -> Result<Self> {
+        refuse_input(path, inputs)?;
         Self::file(path).with_context(|| path.display().to_string())
     }
 
@@ -140,7 +145,7 @@ impl Write for Output {
 }
 
 /// Fails if `path` is a file of the series, lies in one of its folders, or is any other data file.
-fn refuse_input(path: &Path, input: &Series) -> Result<()> {
+fn refuse_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
     let identity = |path: &Path| {
         fs::metadata(path)
             .ok()
@@ -158,8 +163,7 @@ fn refuse_input(path: &Path, input: &Series) -> Result<()> {
             .and_then(|folder| identity(&folder.with_extension(""))),
     ];
     let is_input = own.is_some()
-        && input
-            .files()
+        && inputs
             .iter()
             .any(|file| identity(file).is_some_and(|file| owners.contains(&Some(file))));
     let is_pattern = own.is_some() && path.extension().is_some_and(|ending| ending == "pmd");

@@ -6,7 +6,7 @@ use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use crate::progress;
-use crate::text::escape;
+use crate::text::{escape, join};
 
 static INCOMPLETE: AtomicBool = AtomicBool::new(false);
 
@@ -39,6 +39,16 @@ impl Display for Reported {
 
 impl std::error::Error for Reported {}
 
+/// As the outermost context of an error, the exit status of a tool that opmd stands in for.
+#[derive(Debug)]
+pub struct Exit(pub u8);
+
+impl Display for Exit {
+    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
+        write!(f, "exit status {}", self.0)
+    }
+}
+
 /// Tells the user something that changes no status.
 pub fn note(message: impl Display) {
     let line = format!("opmd: {}\n", escape(&message.to_string()));
@@ -69,8 +79,9 @@ pub fn conclude(outcome: anyhow::Result<()>) -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
+    let exit = error.downcast_ref::<Exit>();
     if !error.is::<Reported>() {
-        note(format_args!("{error:#}"));
+        note(join(error.chain().skip(exit.is_some().into()), ": "));
     }
-    ExitCode::from(2)
+    ExitCode::from(exit.map_or(2, |exit| exit.0))
 }

@@ -1,6 +1,7 @@
 //! Facts as short text for people: names made safe, sizes, shapes, units and attribute values.
 
 pub mod number;
+pub mod printf;
 mod table;
 
 use std::borrow::Cow;

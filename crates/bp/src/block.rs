@@ -16,6 +16,10 @@ pub const JOINED: u64 = u64::MAX - 1;
 pub struct Block<'a> {
     /// The rank that wrote it. BP3 and BP4 record only the subfile, whose number stands in.
     pub writer: u32,
+    /// The shape of the variable as this writer gave it, which need not be [`Variable::shape`].
+    ///
+    /// [`Variable::shape`]: crate::Variable::shape
+    pub shape: &'a [u64],
     /// Its corner in the variable, in C order; no axes for a local array or a global value.
     pub start: &'a [u64],
     /// Its extent, in C order.
@@ -64,8 +68,7 @@ pub enum Payload<'a> {
 pub struct Put<'a> {
     pub element: Type,
     pub kind: Kind,
-    /// May contain [`JOINED`].
-    pub shape: &'a [u64],
+    /// Its shape may contain [`JOINED`].
     pub block: Block<'a>,
 }
 

@@ -7,7 +7,7 @@ use crate::error::{Damage, Parsed};
 const OVERRUN: Damage = Damage("a count, length or offset reaches past the end of its record");
 
 /// The bytes that are not read yet.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Cursor<'a>(pub &'a [u8]);
 
 impl<'a> Cursor<'a> {

@@ -51,10 +51,15 @@ impl Variable {
             .visit(&mut |Put { block, .. }| match self.joined_axis {
                 Some(axis) if axis < block.count.len() => {
                     let start = &joined[..block.count.len()];
-                    visit(&Block { start, ..*block });
+                    visit(&Block {
+                        shape: &self.shape,
+                        start,
+                        ..*block
+                    });
                     joined[axis] = joined[axis].saturating_add(block.count[axis]);
                 }
                 _ if self.kind == Kind::LocalArray => visit(&Block {
+                    shape: &[],
                     start: &[],
                     ..*block
                 }),
@@ -179,14 +184,14 @@ impl Summary {
     fn add(&mut self, put: &Put<'_>, last_shape_wins: bool) {
         if self.blocks == 0 {
             (self.element, self.kind) = (put.element, put.kind);
-            self.joined_axis = put.shape.iter().position(|&extent| extent == JOINED);
+            self.joined_axis = put.block.shape.iter().position(|&extent| extent == JOINED);
         }
         // In BP3 and BP4 an empty block of a local array looks like an empty global array.
         if put.kind == Kind::LocalArray {
             self.kind = put.kind;
         }
         if self.blocks == 0 || last_shape_wins {
-            put.shape.clone_into(&mut self.shape);
+            put.block.shape.clone_into(&mut self.shape);
         }
         if let Some(extent) = self.joined_axis.and_then(|axis| put.block.count.get(axis)) {
             self.joined_len = self.joined_len.saturating_add(*extent);

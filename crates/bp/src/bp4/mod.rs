@@ -83,8 +83,8 @@ impl Tables {
         visit(&Put {
             element,
             kind,
-            shape: &axes.shape,
             block: Block {
+                shape: &axes.shape,
                 // ADIOS 1 writes -1 where there are no subfiles.
                 writer: if set.subfile == u32::MAX {
                     0

@@ -4,6 +4,7 @@ mod attributes;
 mod ffs;
 mod fields;
 mod index;
+mod lists;
 mod variables;
 
 use std::sync::Arc;

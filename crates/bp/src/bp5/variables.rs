@@ -1,12 +1,15 @@
 //! The variables in a rank's record.
 
+use std::ops::Range;
+
 use super::ffs::{Body, Layout};
 use super::fields::{Declaration, declared};
 use super::index::Placement;
+use super::lists::{List, Lists};
 use super::{Records, Section};
 use crate::block::{Axes, Put};
 use crate::cursor::{Cursor, words};
-use crate::error::{Blame, Damage, Parsed};
+use crate::error::{Blame, Parsed};
 use crate::variable::{Reader, VisitPut, VisitSite};
 use crate::{Block, Kind, Operator, Part, Payload, Result, Type};
 
@@ -54,14 +57,28 @@ impl Reader for Records {
 
     fn puts(&self, step: usize, site: &Site, visit: &mut VisitPut<'_>) -> Result<()> {
         let step = &self.index.steps[step];
-        let bytes = self.metadata.read(site.body_start, site.body_len.into())?;
-        match site.declaration.kind {
-            Kind::GlobalValue | Kind::LocalValue => site.value(Body(&bytes), step.ranks, visit),
-            _ => {
-                let placement = self.index.placement(step, site.rank)?;
-                site.array(Body(&bytes), &placement, self.header.column_major, visit)
-            }
+        // A record can be far larger than one variable's part of it, so only that part is read.
+        let read = |range: Range<u64>| {
+            self.metadata
+                .read(site.body_start + range.start, range.end - range.start)
+        };
+        let len = u64::from(site.body_len);
+        if matches!(site.declaration.kind, Kind::GlobalValue | Kind::LocalValue) {
+            return site
+                .value(Body(&read(0..len)?), step.ranks, visit)
+                .blame(Part::Metadata);
         }
+        let offset = u64::from(site.declaration.offset).min(len);
+        let description = read(offset..len.min(offset + Lists::MOST_BYTES))?;
+        let lists = Lists::parse(&description, &site.declaration, len).blame(Part::Metadata)?;
+        let placement = self.index.placement(step, site.rank)?;
+        site.array(
+            &lists,
+            &read(lists.span())?,
+            &placement,
+            self.header.column_major,
+            visit,
+        )
         .blame(Part::Metadata)
     }
 }
@@ -118,8 +135,8 @@ impl Site {
         visit(&Put {
             element,
             kind,
-            shape: &[ranks.into()][..rank],
             block: Block {
+                shape: &[ranks.into()][..rank],
                 writer: self.rank,
                 start: &[self.rank.into()][..rank],
                 count: &[1][..rank],
@@ -130,30 +147,35 @@ impl Site {
         Ok(())
     }
 
+    /// `span` is the part of the record that holds the `lists`.
     fn array(
         &self,
-        body: Body<'_>,
+        lists: &Lists,
+        span: &[u8],
         placement: &Placement,
         column_major: bool,
         visit: &mut VisitPut<'_>,
     ) -> Parsed<()> {
         let Declaration { element, kind, .. } = self.declaration;
-        let mut lists = Lists::parse(body, &self.declaration)?;
+        let list = |range: &List| lists.bytes(span, range).map(Cursor);
+        let (mut counts, mut starts) =
+            (list(&lists.counts).unwrap_or_default(), list(&lists.starts));
+        let (mut stored_lens, mut ranges) = (list(&lists.stored_lens), list(&lists.ranges));
         let mut axes = Axes::default();
-        axes.shape.set(words(lists.shape), column_major)?;
-        for location in words(lists.locations) {
+        axes.shape.set(
+            words(list(&lists.shape).unwrap_or_default().0),
+            column_major,
+        )?;
+        for location in words(list(&lists.locations).unwrap_or_default().0) {
             axes.count
-                .set(words(lists.counts.take(lists.box_len)?), column_major)?;
-            if let Some(starts) = &mut lists.starts {
+                .set(words(counts.take(lists.box_len)?), column_major)?;
+            if let Some(starts) = &mut starts {
                 axes.start
                     .set(words(starts.take(lists.box_len)?), column_major)?;
             }
             let raw_len = axes.count.bytes(element)?;
-            let stored_len = lists.stored_lens.as_mut().map(Cursor::u64).transpose()?;
-            let mut bound = || {
-                let bytes = lists.ranges.as_mut()?.take(element.size() as u64).ok()?;
-                element.number(bytes)
-            };
+            let stored_len = stored_lens.as_mut().map(Cursor::u64).transpose()?;
+            let mut bound = || element.number(ranges.as_mut()?.take(element.size() as u64).ok()?);
             let range = bound().zip(bound()).filter(|_| raw_len > 0);
             let payload = match location {
                 NOWHERE => Payload::Absent,
@@ -167,8 +189,8 @@ impl Site {
             visit(&Put {
                 element,
                 kind,
-                shape: &axes.shape,
                 block: Block {
+                    shape: &axes.shape,
                     writer: self.rank,
                     start: &axes.start,
                     count: &axes.count,
@@ -178,48 +200,5 @@ impl Site {
             });
         }
         Ok(())
-    }
-}
-
-/// The lists that describe one rank's blocks of an array, each with an item per block.
-struct Lists<'a> {
-    /// The bytes of one start or count.
-    box_len: u64,
-    shape: &'a [u8],
-    locations: &'a [u8],
-    counts: Cursor<'a>,
-    starts: Option<Cursor<'a>>,
-    stored_lens: Option<Cursor<'a>>,
-    ranges: Option<Cursor<'a>>,
-}
-
-impl<'a> Lists<'a> {
-    fn parse(body: Body<'a>, declaration: &Declaration) -> Parsed<Self> {
-        let Declaration { element, kind, .. } = *declaration;
-        if element.size() == 0 {
-            return Err(Damage("an array has elements of no size"));
-        }
-        let mut fields = body.at(declaration.offset.into())?;
-        let [rank, blocks, _, shape, counts, starts, locations] = fields.u64s()?;
-        let stored_lens = declaration.has_operator.then(|| fields.u64()).transpose()?;
-        let ranges = declaration.has_ranges.then(|| fields.u64()).transpose()?;
-        // For other types the writer reserves the room, and computes nothing.
-        let is_real = !matches!(element, Type::ComplexF32 | Type::ComplexF64 | Type::Char);
-        let ranges = ranges.filter(|&pointer| pointer != 0 && is_real);
-        let box_len = rank.saturating_mul(8);
-        let list = |pointer, size| body.items(pointer, blocks, size).map(Cursor);
-        Ok(Self {
-            box_len,
-            shape: body.items(shape, (kind != Kind::LocalArray).into(), box_len)?,
-            locations: body.items(locations, blocks, 8)?,
-            counts: list(counts, box_len)?,
-            starts: (kind == Kind::GlobalArray)
-                .then(|| list(starts, box_len))
-                .transpose()?,
-            stored_lens: stored_lens.map(|pointer| list(pointer, 8)).transpose()?,
-            ranges: ranges
-                .map(|pointer| list(pointer, 2 * element.size() as u64))
-                .transpose()?,
-        })
     }
 }

@@ -167,6 +167,9 @@ impl Bp {
         for variable in alike(variables) {
             let mut is_empty = true;
             let visited = variable.blocks(|block| {
+                if variable.kind == bp::Kind::GlobalValue && storage.pieces > 0 {
+                    return;
+                }
                 storage.pieces += 1;
                 if block.is_empty() {
                     return;

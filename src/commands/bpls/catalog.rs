@@ -1,0 +1,322 @@
+//! What the steps of a file add up to for each name.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use bp::{Block, Format, Kind, Number, Payload, Type, Values, Variable};
+use series::{Bp, Result};
+
+use super::Bpls;
+use super::masks::Masks;
+use super::style::Style;
+
+/// The extent of an axis that differs between steps or blocks. The original takes 0 for that too.
+pub(super) const VARIES: u64 = 0;
+
+#[derive(Default)]
+pub(super) struct Catalog {
+    pub(super) entries: BTreeMap<Vec<u8>, Entry>,
+    pub(super) operators: BTreeSet<&'static str>,
+}
+
+/// A variable hides an attribute of its name.
+#[derive(Default)]
+pub(super) struct Entry {
+    pub(super) variable: Option<Listed<Box<Facts>>>,
+    /// With the text of its value.
+    pub(super) attribute: Option<Listed<Vec<u8>>>,
+}
+
+/// Every name widens the columns, but only those that the masks admit have more to them.
+pub(super) struct Listed<T> {
+    pub(super) element: Type,
+    pub(super) admitted: Option<T>,
+}
+
+/// A variable over all the steps that have it.
+pub(super) struct Facts {
+    pub(super) kind: Kind,
+    pub(super) steps: u64,
+    last_step: usize,
+    /// The shape, or the blocks' common extent in a local array.
+    pub(super) signature: Vec<u64>,
+    /// The number of blocks in a step.
+    pub(super) blocks: u64,
+    /// The extents from which the original takes the width of a block's indices.
+    pub(super) widest: Vec<u64>,
+    /// The first value, if it is in the metadata.
+    pub(super) value: Vec<u8>,
+    pub(super) range: Range,
+    /// Only for `-d` and `-D`.
+    pub(super) occurrences: Vec<Occurrence>,
+}
+
+/// A variable in one step, which is several if the steps are flattened.
+pub(super) struct Occurrence {
+    pub(super) step: usize,
+    pub(super) variables: Vec<Variable>,
+}
+
+/// The extremes of the stored ranges.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Range {
+    extremes: Option<(Number, Number)>,
+    incomplete: bool,
+}
+
+/// One step, ready to be added.
+#[derive(Default)]
+pub(super) struct Step {
+    variables: Vec<(Vec<u8>, Listed<Box<Facts>>)>,
+    attributes: Vec<(Vec<u8>, Listed<Vec<u8>>)>,
+    operators: Vec<&'static str>,
+    is_bp5: bool,
+}
+
+impl Step {
+    pub(super) fn read(
+        bp: &Bp,
+        number: usize,
+        flags: &Bpls,
+        masks: &Masks,
+        style: &Style<'_>,
+    ) -> Result<Self> {
+        let (metadata, mut step) = (
+            bp.metadata(),
+            Self {
+                is_bp5: style.is_bp5,
+                ..Self::default()
+            },
+        );
+        let counted = flags.verbose > 0 && !flags.timestep;
+        if flags.attrs || flags.attrsonly || counted {
+            let visited = metadata.attributes(number, |attribute| {
+                let element = if let Values::Numbers(element, _) = attribute.values {
+                    element
+                } else {
+                    Type::String
+                };
+                let admitted = masks
+                    .admit(attribute.name)
+                    .then(|| style.attribute(&attribute));
+                step.attributes
+                    .push((attribute.name.to_vec(), Listed { element, admitted }));
+            });
+            visited.map_err(|error| bp.blame(error))?;
+        }
+        if flags.attrsonly && !counted && !flags.list_operators {
+            return Ok(step);
+        }
+        for variable in metadata
+            .variables(number)
+            .map_err(|error| bp.blame(error))?
+        {
+            if flags.list_operators {
+                step.operators.extend(operator(bp, &variable)?);
+            }
+            let (name, element) = (variable.name.clone(), variable.element);
+            let admitted = (!flags.attrsonly && masks.admit(&name))
+                .then(|| Facts::of(bp, variable, flags).map(Box::new));
+            step.variables.push((
+                name,
+                Listed {
+                    element,
+                    admitted: admitted.transpose()?,
+                },
+            ));
+        }
+        Ok(step)
+    }
+}
+
+/// The operator of the first block that has elements.
+fn operator(bp: &Bp, variable: &Variable) -> Result<Option<&'static str>> {
+    let mut found = None;
+    let visited = variable.blocks(|block| {
+        if found.is_none() && !block.is_empty() {
+            found = Some(bp.operator(block));
+        }
+    });
+    visited.map_err(|error| bp.blame(error))?;
+    found.unwrap_or(Ok(None))
+}
+
+impl Catalog {
+    /// Steps that are added with the same `number` are flattened.
+    pub(super) fn add(&mut self, step: Step, number: usize) {
+        self.operators.extend(step.operators);
+        for (name, attribute) in step.attributes {
+            self.entries.entry(name).or_default().attribute = Some(attribute);
+        }
+        for (name, mut later) in step.variables {
+            if let Some(facts) = &mut later.admitted {
+                facts.last_step = number;
+                facts
+                    .occurrences
+                    .iter_mut()
+                    .for_each(|occurrence| occurrence.step = number);
+            }
+            match (&mut self.entries.entry(name).or_default().variable, later) {
+                (
+                    Some(Listed {
+                        admitted: Some(facts),
+                        ..
+                    }),
+                    Listed {
+                        admitted: Some(later),
+                        ..
+                    },
+                ) => facts.extend(*later, step.is_bp5),
+                (entry, later) => *entry = Some(later),
+            }
+        }
+    }
+
+    pub(super) fn forget_variables(&mut self) {
+        self.entries.retain(|_, entry| {
+            entry.variable = None;
+            entry.attribute.is_some()
+        });
+    }
+}
+
+impl Facts {
+    fn of(bp: &Bp, variable: Variable, flags: &Bpls) -> Result<Self> {
+        let (format, kind) = (bp.metadata().header().format, variable.kind);
+        let (mut signature, mut widest) = (variable.shape.clone(), variable.shape.clone());
+        let (mut value, mut range, mut first) = (Vec::new(), Range::default(), true);
+        let visited = variable.blocks(|block| {
+            match kind {
+                Kind::LocalArray if first => {
+                    (signature, widest) = (block.count.to_vec(), block.count.to_vec())
+                }
+                Kind::LocalArray => keep_common(&mut signature, block.count),
+                // Over all steps the original shows the last writer's shape, and reads with the first's.
+                Kind::GlobalArray if !flags.timestep => block.shape.clone_into(&mut signature),
+                _ => {}
+            }
+            if let (Payload::Inline(bytes), true) = (block.payload, first) {
+                value = bytes.to_vec();
+            }
+            if first || kind != Kind::GlobalValue || format == Format::Bp4 {
+                range.add_block(block, format == Format::Bp5);
+            }
+            first = false;
+        });
+        visited.map_err(|error| bp.blame(error))?;
+        let blocks = variable.block_count as u64;
+        let occurrences = Vec::from_iter((flags.dump || flags.decomp).then(|| Occurrence {
+            step: 0,
+            variables: vec![variable],
+        }));
+        Ok(Self {
+            kind,
+            steps: 1,
+            last_step: 0,
+            signature,
+            blocks,
+            widest,
+            value,
+            range,
+            occurrences,
+        })
+    }
+
+    fn extend(&mut self, mut later: Self, is_bp5: bool) {
+        let (flattened, is_local) = (
+            later.last_step == self.last_step,
+            self.kind == Kind::LocalArray,
+        );
+        if !is_local && (flattened || is_bp5 && self.kind == Kind::JoinedArray) {
+            self.signature = later.signature;
+        } else {
+            keep_common(&mut self.signature, &later.signature);
+        }
+        if !is_local && !is_bp5 {
+            self.widest = later.widest;
+        }
+        self.range.incomplete |= later.range.incomplete;
+        later
+            .range
+            .extremes
+            .into_iter()
+            .for_each(|extremes| self.range.add(extremes));
+        if flattened {
+            self.blocks += later.blocks;
+            if let (Some(own), Some(later)) = (self.occurrences.last_mut(), later.occurrences.pop())
+            {
+                own.variables.extend(later.variables);
+            }
+        } else {
+            self.blocks = if self.blocks == later.blocks {
+                self.blocks
+            } else {
+                VARIES
+            };
+            self.occurrences.append(&mut later.occurrences);
+            (self.steps, self.last_step) = (self.steps + 1, later.last_step);
+        }
+    }
+}
+
+impl Occurrence {
+    pub(super) fn block_count(&self) -> u64 {
+        self.variables
+            .iter()
+            .map(|variable| variable.block_count as u64)
+            .sum()
+    }
+
+    /// Visits the blocks, with their numbers.
+    pub(super) fn blocks(
+        &self,
+        mut visit: impl FnMut(u64, &Variable, &Block<'_>),
+    ) -> bp::Result<()> {
+        let mut numbers = 0..;
+        self.variables.iter().try_for_each(|variable| {
+            variable.blocks(|block| visit(numbers.next().unwrap_or(0), variable, block))
+        })
+    }
+}
+
+fn keep_common(signature: &mut [u64], extents: &[u64]) {
+    for (own, _) in signature
+        .iter_mut()
+        .zip(extents)
+        .filter(|(own, other)| **own != **other)
+    {
+        *own = VARIES;
+    }
+}
+
+impl Range {
+    /// None unless each block with elements has one.
+    pub(super) fn get(self) -> Option<(Number, Number)> {
+        self.extremes.filter(|_| !self.incomplete)
+    }
+
+    /// BP5's reader passes over a range with a NaN. The older ones keep it if it comes first.
+    fn add_block(&mut self, block: &Block<'_>, is_bp5: bool) {
+        self.incomplete |= block.range.is_none() && !block.is_empty();
+        if let Some(extremes) = if is_bp5 {
+            block.usable_range()
+        } else {
+            block.range
+        } {
+            self.add(extremes);
+        }
+    }
+
+    fn add(&mut self, (min, max): (Number, Number)) {
+        let by_size = |number| match number {
+            Number::Complex(real, imaginary) => Number::Float(real.hypot(imaginary)),
+            real => real,
+        };
+        let (low, high) = self.extremes.get_or_insert((min, max));
+        if by_size(min) < by_size(*low) {
+            *low = min;
+        }
+        if by_size(max) > by_size(*high) {
+            *high = max;
+        }
+    }
+}
