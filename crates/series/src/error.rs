@@ -133,7 +133,8 @@ pub(crate) fn suggest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>)
     let Some(&(best, _)) = names.first() else {
         return String::new();
     };
-    let close = best >= 0.5;
+    // Of a few names, a likeness that is not striking is more likely chance.
+    let close = best >= if names.len() <= SHOWN { 0.6 } else { 0.5 };
     if close {
         names.retain(|&(likeness, _)| likeness >= best - 0.1);
     }

@@ -6,11 +6,12 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::num::NonZero;
-use std::sync::OnceLock;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
+use std::sync::{LazyLock, OnceLock};
 use std::thread;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
+use rustix::process::{Resource, getrlimit};
 
 use crate::files;
 
@@ -19,6 +20,8 @@ const POLITE_THREADS: usize = 8;
 /// Requests kept in flight on a distant file system.
 const DISTANT_LANES: usize = 48;
 const STACK_BYTES: usize = 1 << 20;
+/// The address space to allow for each thread.
+const THREAD_BYTES: u64 = 64 << 20;
 
 static THREADS: OnceLock<usize> = OnceLock::new();
 /// Helpers that exist, less the callers that are idle until their helpers finish.
@@ -27,6 +30,13 @@ static HELPERS: AtomicIsize = AtomicIsize::new(0);
 static COMPUTING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
 
 thread_local!(static HAS_CORE: Cell<bool> = const { Cell::new(false) });
+
+/// The threads that fit under `ulimit -v`, with their stacks and buffers.
+static AFFORDABLE: LazyLock<usize> = LazyLock::new(|| {
+    getrlimit(Resource::As)
+        .current
+        .map_or(usize::MAX, |bytes| (bytes / THREAD_BYTES).max(1) as usize)
+});
 
 /// Sets how many cores to use. It has effect only before the first read.
 pub fn set_threads(threads: NonZero<usize>) {
@@ -44,11 +54,12 @@ pub fn threads() -> usize {
 
 /// How many threads should work at once, counting those that wait on the file system.
 pub(crate) fn lanes() -> usize {
-    if files::distant() {
-        DISTANT_LANES.min(*files::DESCRIPTORS / 2).max(threads())
+    let waiting = if files::distant() {
+        DISTANT_LANES.min(*files::DESCRIPTORS / 2)
     } else {
-        threads()
-    }
+        0
+    };
+    waiting.max(threads()).min(*AFFORDABLE)
 }
 
 fn take_core() {

@@ -188,7 +188,14 @@ impl Listing {
             ("type", left),
             ("shape", left),
             ("unit", left),
-            ("size", right),
+            (
+                if self.numbers.len() > 1 {
+                    "total"
+                } else {
+                    "size"
+                },
+                right,
+            ),
             ("stored", right),
             ("pieces", left),
             ("codec", left),

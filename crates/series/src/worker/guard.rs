@@ -24,6 +24,15 @@ const MOST_METADATA_MEMORY: u64 = 4 << 30;
 
 static GUARDED: AtomicBool = AtomicBool::new(false);
 
+/// Keeps glibc from reserving 64 MB of address space for each thread, if that is limited.
+pub(super) fn spare_address_space() {
+    #[cfg(target_env = "gnu")]
+    if getrlimit(Resource::As).current.is_some() {
+        // SAFETY: it only tunes the allocator.
+        unsafe { libc::mallopt(libc::M_ARENA_MAX, 1) };
+    }
+}
+
 /// Makes this process a worker.
 pub(super) fn enter() {
     GUARDED.store(true, Relaxed);

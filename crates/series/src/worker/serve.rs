@@ -26,6 +26,7 @@ pub fn init() {
         let _ = serve();
         std::process::exit(0);
     }
+    guard::spare_address_space();
     pool::enable();
 }
 
