@@ -6,10 +6,10 @@ use std::path::Path;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{bpls, check, diff, du, dump, hist, info, ls, stats};
+use crate::commands::{bpls, check, diff, du, dump, h5ls, hist, info, ls, stats};
 
 /// The tools that opmd stands in for: as a command, and through a link of that name.
-const STAND_INS: [&str; 1] = ["bpls"];
+const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
 
 /// Browse and list openPMD series: HDF5, ADIOS2, JSON and TOML
 ///
@@ -35,6 +35,7 @@ enum Command {
     Hist(hist::Hist),
     Check(check::Check),
     Diff(diff::Diff),
+    H5ls(Box<h5ls::H5ls>),
     Bpls(Box<bpls::Bpls>),
 }
 
@@ -77,6 +78,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Hist(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),
+        Command::H5ls(command) => command.run(),
         Command::Bpls(command) => command.run(),
     }
 }

@@ -5,6 +5,7 @@ pub mod check;
 pub mod diff;
 pub mod du;
 pub mod dump;
+pub mod h5ls;
 pub mod hist;
 pub mod info;
 pub mod ls;

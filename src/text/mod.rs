@@ -1,5 +1,6 @@
 //! Facts as short text for people: names made safe, sizes, shapes, units and attribute values.
 
+mod decimal;
 pub mod number;
 pub mod printf;
 mod table;

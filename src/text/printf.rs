@@ -1,76 +1,55 @@
 //! Numbers as C's `printf` writes them, several times faster.
 
-use std::sync::LazyLock;
-
-/// The powers of ten up to this one, and their inverses, are kept in a table.
-const POWERS: i32 = 300;
-/// With more digits than this, scaling in double precision could change the last one.
-const QUICK_DIGITS: usize = 15;
+use super::decimal::round;
 
 /// Appends `value` as `%.{precision}g` does.
 pub fn push_g(out: &mut Vec<u8>, value: f64, precision: usize) {
-    if value.is_sign_negative() {
-        out.push(b'-');
+    out.extend(value.is_sign_negative().then_some(b'-'));
+    if !value.is_finite() {
+        return out.extend(if value.is_nan() { b"nan" } else { b"inf" });
     }
-    let (magnitude, precision) = (value.abs(), precision.max(1));
-    if magnitude == 0.0 || !magnitude.is_finite() {
-        return out.extend(if magnitude == 0.0 {
-            &b"0"[..]
-        } else if value.is_nan() {
-            b"nan"
-        } else {
-            b"inf"
-        });
+    let (mantissa, binary) = split(value);
+    push_magnitude(out, mantissa, binary, precision);
+}
+
+/// Appends the x87 long double in the low 80 of `bits` as `%.{precision}Lg` does.
+pub fn push_extended_g(out: &mut Vec<u8>, bits: u128, precision: usize) {
+    let (mantissa, exponent) = (bits as u64, (bits >> 64) as i32 & 0x7fff);
+    out.extend((bits >> 79 & 1 == 1).then_some(b'-'));
+    match exponent {
+        0x7fff => out.extend(if mantissa << 1 == 0 { b"inf" } else { b"nan" }),
+        _ => push_magnitude(out, mantissa, exponent.max(1) - 16383 - 63, precision),
     }
-    round(magnitude, precision, |digits, exponent| {
-        lay_out(out, digits, exponent, precision)
-    });
 }
 
 /// Appends a finite `value` other than zero as `%.{precision}e` does, for a precision from 1 up.
 pub fn push_e(out: &mut Vec<u8>, value: f64, precision: usize) {
     out.extend(value.is_sign_negative().then_some(b'-'));
-    round(value.abs(), precision + 1, |digits, exponent| {
+    let (mantissa, binary) = split(value);
+    round(mantissa, binary, precision + 1, |digits, exponent| {
         out.extend([digits[0], b'.']);
         out.extend(&digits[1..=precision]);
         push_exponent(out, exponent);
     });
 }
 
-/// Hands on at least `precision` significant digits, and the power of the first.
-fn round(magnitude: f64, precision: usize, then: impl FnOnce(&[u8], i32)) {
-    if let Some((digits, exponent)) = round_quickly(magnitude, precision) {
-        return then(itoa::Buffer::new().format(digits).as_bytes(), exponent);
+/// The magnitude of a finite number, as an integer and a power of two.
+fn split(value: f64) -> (u64, i32) {
+    let fraction = value.to_bits() & ((1 << 52) - 1);
+    match (value.to_bits() >> 52) as i32 & 0x7ff {
+        0 => (fraction, -1074),
+        exponent => (fraction | 1 << 52, exponent - 1075),
     }
-    let text = format!("{magnitude:.0$e}", precision - 1);
-    let (mantissa, exponent) = text.split_once('e').unwrap_or_default();
-    then(
-        mantissa.replace('.', "").as_bytes(),
-        exponent.parse().unwrap_or(0),
-    );
 }
 
-/// The significant digits and the power of the first, unless rounding is too close to call.
-fn round_quickly(magnitude: f64, precision: usize) -> Option<(u64, i32)> {
-    static TABLE: LazyLock<Vec<f64>> = LazyLock::new(|| {
-        (-POWERS..=POWERS)
-            .filter_map(|power| format!("1e{power}").parse().ok())
-            .collect()
-    });
-    let power = |exponent: i32| TABLE.get(usize::try_from(exponent + POWERS).ok()?).copied();
-    let binary = (magnitude.to_bits() >> 52) as i32 - 1023;
-    // 78913 / 2^18 is log10(2), so this is the decimal exponent or one less.
-    let lower = (binary * 78913) >> 18;
-    let exponent = lower + i32::from(magnitude >= power(lower + 1)?);
-    let scaled =
-        magnitude * power(precision as i32 - 1 - exponent).filter(|_| precision <= QUICK_DIGITS)?;
-    let (whole, least) = (scaled as u64, power(precision as i32 - 1)?);
-    let fraction = scaled - whole as f64;
-    if (fraction - 0.5).abs() <= scaled * 2.0 * f64::EPSILON || scaled < least {
-        return None;
+fn push_magnitude(out: &mut Vec<u8>, mantissa: u64, binary: i32, precision: usize) {
+    if mantissa == 0 {
+        return out.push(b'0');
     }
-    let digits = whole + u64::from(fraction > 0.5);
-    Some((digits, exponent + i32::from(digits as f64 >= least * 10.0)))
+    let precision = precision.max(1);
+    round(mantissa, binary, precision, |digits, exponent| {
+        lay_out(out, digits, exponent, precision)
+    });
 }
 
 fn lay_out(out: &mut Vec<u8>, digits: &[u8], exponent: i32, precision: usize) {
@@ -142,7 +121,8 @@ mod tests {
         prop_oneof![
             any::<u64>().prop_map(f64::from_bits),
             any::<u32>().prop_map(|bits| f32::from_bits(bits).into()),
-            decimal
+            decimal,
+            (0..100_000, 0..12).prop_map(|(tie, power)| f64::from(tie) / f64::from(1 << power))
         ]
     }
 
@@ -150,7 +130,7 @@ mod tests {
         #![proptest_config(ProptestConfig { cases: 20_000, rng_seed: RngSeed::Fixed(1), ..ProptestConfig::default() })]
 
         #[test]
-        fn numbers_read_as_they_do_in_c(value in number(), precision in prop_oneof![Just(6), 1..18usize]) {
+        fn numbers_read_as_they_do_in_c(value in number(), precision in prop_oneof![Just(6), Just(15), 1..20usize]) {
             let (mut general, mut scientific) = (Vec::new(), Vec::new());
             push_g(&mut general, value, precision);
             prop_assert_eq!(general, by_libc(c"%.*g", precision, value));
@@ -159,5 +139,20 @@ mod tests {
                 prop_assert_eq!(scientific, by_libc(c"%.*e", precision, value));
             }
         }
+    }
+
+    #[test]
+    fn long_doubles_keep_their_digits_and_range() {
+        let text = |bits| {
+            let mut text = Vec::new();
+            push_extended_g(&mut text, bits, 18);
+            String::from_utf8(text).unwrap()
+        };
+        assert_eq!(text(0xbffd_aaaa_aaaa_aaaa_aaab), "-0.333333333333333333");
+        assert_eq!(
+            text(0x7ffe_ffff_ffff_ffff_ffff),
+            "1.18973149535723177e+4932"
+        );
+        assert_eq!(text(1), "3.6451995318824746e-4951");
     }
 }

@@ -52,6 +52,7 @@ pub use self::reduce::*;
 pub use self::region::{Region, Shape, Tiles, cells};
 pub use self::selection::{Selection, Slice, Span};
 pub use self::store::bp::Bp;
+pub use self::store::hdf5::inspect as hdf5;
 pub(crate) use self::store::{Array, Kind, Node, Walk};
 pub use self::store::{Extent, Format, Layout, Piece, Storage};
 pub use self::value::{Attributes, Value};

@@ -1,5 +1,6 @@
 //! HDF5. Workers ask libhdf5 for the metadata and for where the pieces lie; the engine reads them.
 
+pub mod inspect;
 mod library;
 
 use std::ffi::OsStr;
@@ -32,13 +33,28 @@ pub(crate) enum Request {
     Read(Address, Selection),
     /// `Vec<String>`
     Texts(Address, Selection),
+    /// [`inspect::Values`], as they are stored or not.
+    Values(Address, Selection, bool),
+    /// [`inspect::Lookup`] of a path, following a link at its end or not.
+    Lookup(Vec<u8>, bool, inspect::Scope),
+    /// `Vec<Result<inspect::Object, Cause>>`: those at some addresses in an object's file.
+    Describe(Address, Vec<u64>, inspect::Scope),
 }
 
-/// Where a dataset is: at the [`Array::key`] in the file, or at its path if that is 0.
+/// Where an object is: at a key in the file, or at its path if that is 0.
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub(crate) struct Address {
-    path: String,
+pub struct Address {
+    path: Vec<u8>,
     key: u64,
+}
+
+impl Address {
+    fn new(path: &str, array: &Array) -> Self {
+        Self {
+            path: path.into(),
+            key: array.key,
+        }
+    }
 }
 
 /// Where a dataset's cells are stored.
@@ -91,20 +107,8 @@ impl Hdf5 {
     fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
         worker::ask(&self.file, self.reads, &worker::Request::Hdf5(request))
     }
-}
 
-impl Groups for Hdf5 {
-    fn walk(&self, walk: &Walk) -> Result<Option<Node>> {
-        self.ask(Request::Walk(walk.clone()))
-    }
-}
-
-impl Store for Hdf5 {
-    fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout> {
-        let address = Address {
-            path: path.to_owned(),
-            key: array.key,
-        };
+    fn layout_at(self: Arc<Self>, address: Address) -> Result<Layout> {
         let placement: Placement = self.ask(Request::Placement(address.clone()))?;
         let file = placement.elsewhere.as_ref().map_or_else(
             || self.file.clone(),
@@ -157,13 +161,22 @@ impl Store for Hdf5 {
             disjoint: true,
         })
     }
+}
+
+impl Groups for Hdf5 {
+    fn walk(&self, walk: &Walk) -> Result<Option<Node>> {
+        self.ask(Request::Walk(walk.clone()))
+    }
+}
+
+impl Store for Hdf5 {
+    fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout> {
+        self.layout_at(Address::new(path, array))
+    }
 
     fn texts(&self, path: &str, array: &Array, selection: &Selection) -> Result<Vec<String>> {
         self.ask(Request::Texts(
-            Address {
-                path: path.to_owned(),
-                key: array.key,
-            },
+            Address::new(path, array),
             selection.ascending(),
         ))
     }

@@ -9,9 +9,10 @@ use hdf5_sys::h5i::hid_t;
 use hdf5_sys::h5p::H5P_DEFAULT;
 use smallvec::{SmallVec, smallvec};
 
-use super::Result;
 use super::datatype::{Bytes, Datatype};
 use super::handle::{Handle, check};
+use super::{Result, describe};
+use crate::hdf5::{Attribute, Scope};
 use crate::{Attributes, Cause, Value, Walk, cells, limits};
 
 /// The attributes that `walk` wants, by name.
@@ -67,27 +68,59 @@ fn list(object: &Handle, names: &mut Vec<CString>) -> Result<()> {
     .map(drop)
 }
 
+/// All attributes by name, in HDF5's own terms.
+pub(super) fn describe_all(object: &Handle, scope: Scope) -> Vec<Result<Attribute>> {
+    let describe = |name: CString| {
+        let (attribute, datatype, space) = open(object, &name)?;
+        let values = || {
+            fits(&datatype, &space.shape()?)?;
+            // SAFETY: `values` passes room for all of them.
+            datatype.values(&attribute, &space, scope.raw, |memory, buffer| unsafe {
+                H5Aread(attribute.id(), memory, buffer)
+            })
+        };
+        Ok(Attribute {
+            name: name.into_bytes(),
+            space: describe::space(&space)?,
+            datatype: describe::datatype(&datatype.handle)?,
+            values: scope.values.then(|| Box::new(values())),
+        })
+    };
+    let mut names = Vec::new();
+    let listed = list(object, &mut names);
+    names.sort_unstable();
+    names
+        .into_iter()
+        .map(describe)
+        .chain(listed.err().map(Err))
+        .collect()
+}
+
+/// An attribute, its type and its dataspace.
+fn open(object: &Handle, name: &CStr) -> Result<(Handle, Datatype, Handle)> {
+    crate::worker::progress();
+    // SAFETY: the name is terminated, and the attribute is open when it is asked.
+    unsafe {
+        let attribute = Handle::new(H5Aopen(object.id(), name.as_ptr(), H5P_DEFAULT))?;
+        let datatype = Datatype::new(H5Aget_type(attribute.id()))?;
+        let space = Handle::new(H5Aget_space(attribute.id()))?;
+        Ok((attribute, datatype, space))
+    }
+}
+
+fn fits(datatype: &Datatype, shape: &[u64]) -> Result<()> {
+    let bytes = cells(shape).saturating_mul(datatype.size as u64);
+    limits::check("the size of an attribute", bytes, limits::ATTRIBUTE_BYTES)
+}
+
 /// The value, and whether it is made of strings of variable length.
 fn read(object: &Handle, name: &CStr) -> Result<(Value, bool)> {
-    crate::worker::progress();
-    // SAFETY: the name is terminated.
-    let attribute = Handle::new(unsafe { H5Aopen(object.id(), name.as_ptr(), H5P_DEFAULT) })?;
-    // SAFETY: the attribute is open.
-    let (datatype, space) = unsafe {
-        (
-            Datatype::new(H5Aget_type(attribute.id()))?,
-            Handle::new(H5Aget_space(attribute.id()))?,
-        )
-    };
+    let (attribute, datatype, space) = open(object, name)?;
     let mut shape = space.shape()?;
     let count = cells(&shape);
-    limits::check(
-        "the size of an attribute",
-        count.saturating_mul(datatype.size as u64),
-        limits::ATTRIBUTE_BYTES,
-    )?;
+    fits(&datatype, &shape)?;
     // SAFETY: both callers pass room for all values of the attribute in the memory type.
-    let read = |buffer| unsafe { H5Aread(attribute.id(), datatype.memory(), buffer) };
+    let read = |memory, buffer| unsafe { H5Aread(attribute.id(), memory, buffer) };
 
     let array = if datatype.dtype.is_numeric() {
         None
@@ -104,7 +137,7 @@ fn read(object: &Handle, name: &CStr) -> Result<(Value, bool)> {
         _ if datatype.dtype.is_numeric() => (datatype.dtype, datatype.bytes),
         _ => {
             let mut texts = datatype
-                .texts(count as usize, &space, read)?
+                .texts(&attribute, &space, read)?
                 .into_iter()
                 .map(CompactString::from);
             let value = if shape.is_empty() {
@@ -117,7 +150,7 @@ fn read(object: &Handle, name: &CStr) -> Result<(Value, bool)> {
     };
     let length = cells(&shape) as usize * dtype.size();
     let mut buffer: SmallVec<[u8; 64]> = smallvec![0; length.max(count as usize * datatype.size)];
-    check(read(buffer.as_mut_ptr().cast()))?;
+    check(read(datatype.memory(), buffer.as_mut_ptr().cast()))?;
     if bytes == Bytes::Swapped {
         dtype.swap_bytes(&mut buffer);
     }

@@ -7,27 +7,29 @@ use std::ptr::{null, null_mut};
 
 use hdf5_sys::h5::{HADDR_UNDEF, haddr_t, hsize_t};
 use hdf5_sys::h5d::{self as h5d, H5D_layout_t};
-use hdf5_sys::h5f::H5Fget_name;
+use hdf5_sys::h5i::hid_t;
 use hdf5_sys::h5p::{self as h5p, H5P_DEFAULT};
 use hdf5_sys::h5s::{H5S_seloper_t, H5Screate_simple, H5Sselect_hyperslab};
+use hdf5_sys::h5z::H5Z_FLAG_OPTIONAL;
 
 use super::Result;
 use super::datatype::{Bytes, Datatype};
 use super::handle::{Handle, check, name};
 use super::object::Object;
 use crate::codec::filters::Filter;
+use crate::hdf5::Values;
 use crate::store::hdf5::{Chunk, Placement};
 use crate::{Array, Cause, Region, Selection, Shape, Span, Storage, cells, limits, worker};
 
 pub(super) struct Dataset {
-    handle: Handle,
-    datatype: Datatype,
+    pub(super) handle: Handle,
+    pub(super) datatype: Datatype,
     space: Handle,
     shape: Shape,
 }
 
 /// A dataset's creation properties.
-struct Properties(Handle);
+pub(super) struct Properties(pub(super) Handle);
 
 impl Dataset {
     pub(super) fn new(Object(handle): Object) -> Result<Self> {
@@ -60,12 +62,12 @@ impl Dataset {
         })
     }
 
-    fn properties(&self) -> Result<Properties> {
+    pub(super) fn properties(&self) -> Result<Properties> {
         // SAFETY: the dataset is open.
         Handle::new(unsafe { h5d::H5Dget_create_plist(self.handle.id()) }).map(Properties)
     }
 
-    fn stored_bytes(&self) -> u64 {
+    pub(super) fn stored_bytes(&self) -> u64 {
         // SAFETY: the dataset is open.
         unsafe { h5d::H5Dget_storage_size(self.handle.id()) }
     }
@@ -94,8 +96,7 @@ impl Dataset {
     /// Where the cells lie. `home` is the file that the dataset was reached from.
     pub(super) fn placement(&self, home: &Handle) -> Result<Placement> {
         let properties = self.properties()?;
-        // SAFETY: the buffer has the size that is passed.
-        let file = name(|buffer, size| unsafe { H5Fget_name(self.handle.id(), buffer, size) })?;
+        let file = self.handle.file_name()?;
         let linked = Object::identity(&self.handle)?.0 != Object::identity(home)?.0;
         let filters = properties.filters()?;
         let mut placement = Placement {
@@ -109,9 +110,7 @@ impl Dataset {
             placement.delegated |= properties.leaves_edges_unfiltered()?;
             placement.chunk = chunk;
             self.for_each_chunk(&mut |chunk| placement.chunks.push(chunk))?;
-        } else if self.stored_bytes() > 0
-            || properties.has_sources(Path::new(OsStr::from_bytes(&file)))?
-        {
+        } else if self.stored_bytes() > 0 || properties.has_sources(&self.handle)? {
             // SAFETY: the dataset is open.
             let offset = unsafe { h5d::H5Dget_offset(self.handle.id()) };
             let bytes = (offset != HADDR_UNDEF && !placement.delegated)
@@ -203,13 +202,13 @@ impl Dataset {
     }
 
     /// # Safety
-    /// `buffer` has room for the cells of `memory` in the memory type.
-    unsafe fn read_into(&self, memory: &Handle, buffer: *mut c_void) -> c_int {
+    /// `buffer` has room for the cells of `memory` in `datatype`.
+    unsafe fn read_into(&self, datatype: hid_t, memory: &Handle, buffer: *mut c_void) -> c_int {
         // SAFETY: the caller promises the room.
         unsafe {
             h5d::H5Dread(
                 self.handle.id(),
-                self.datatype.memory(),
+                datatype,
                 memory.id(),
                 self.space.id(),
                 H5P_DEFAULT,
@@ -225,7 +224,9 @@ impl Dataset {
         }
         let mut cells = vec![0; selection.cells() as usize * self.datatype.dtype.size()];
         // SAFETY: cells of the memory type have the size of `dtype`.
-        check(unsafe { self.read_into(&memory, cells.as_mut_ptr().cast()) })?;
+        check(unsafe {
+            self.read_into(self.datatype.memory(), &memory, cells.as_mut_ptr().cast())
+        })?;
         Ok(cells)
     }
 
@@ -233,8 +234,23 @@ impl Dataset {
         let memory = self.select(selection, file_length)?;
         // SAFETY: `texts` passes room for that many values.
         self.datatype
-            .texts(selection.cells() as usize, &memory, |buffer| unsafe {
-                self.read_into(&memory, buffer)
+            .texts(&self.handle, &memory, |datatype, buffer| unsafe {
+                self.read_into(datatype, &memory, buffer)
+            })
+    }
+
+    pub(super) fn values(
+        &self,
+        selection: &Selection,
+        file_length: u64,
+        raw: bool,
+    ) -> Result<Values> {
+        self.properties()?.has_sources(&self.handle)?;
+        let memory = self.select(selection, file_length)?;
+        // SAFETY: `values` passes room for that many.
+        self.datatype
+            .values(&self.handle, &memory, raw, |datatype, buffer| unsafe {
+                self.read_into(datatype, &memory, buffer)
             })
     }
 }
@@ -245,7 +261,7 @@ impl Properties {
         unsafe { h5p::H5Pget_layout(self.0.id()) }
     }
 
-    fn chunk(&self) -> Result<Option<Shape>> {
+    pub(super) fn chunk(&self) -> Result<Option<Shape>> {
         if self.layout() != H5D_layout_t::H5D_CHUNKED {
             return Ok(None);
         }
@@ -265,15 +281,24 @@ impl Properties {
     }
 
     fn filters(&self) -> Result<Vec<Filter>> {
+        Ok(self
+            .pipeline()?
+            .into_iter()
+            .map(|(filter, _)| filter)
+            .collect())
+    }
+
+    /// Each filter, and whether it is optional.
+    pub(super) fn pipeline(&self) -> Result<Vec<(Filter, bool)>> {
         let filter = |position: c_int| {
             let (mut parameters, mut label) = (vec![0; 32], [0u8; 256]);
-            let mut count = parameters.len();
+            let (mut count, mut flags) = (parameters.len(), 0);
             // SAFETY: both buffers have the lengths that are passed.
             let id = check(unsafe {
                 h5p::H5Pget_filter2(
                     self.0.id(),
                     position as c_uint,
-                    null_mut(),
+                    &raw mut flags,
                     &raw mut count,
                     parameters.as_mut_ptr(),
                     label.len(),
@@ -286,11 +311,12 @@ impl Properties {
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned();
-            Ok(Filter {
+            let filter = Filter {
                 id: id as u32,
                 label,
                 parameters,
-            })
+            };
+            Ok((filter, flags & H5Z_FLAG_OPTIONAL != 0))
         };
         // SAFETY: the list is open.
         (0..check(unsafe { h5p::H5Pget_nfilters(self.0.id()) })?)
@@ -298,19 +324,29 @@ impl Properties {
             .collect()
     }
 
-    /// Whether the dataset is virtual. A missing source is an error, as libhdf5 would make up its cells.
-    fn has_sources(&self, own_file: &Path) -> Result<bool> {
-        if self.layout() != H5D_layout_t::H5D_VIRTUAL {
-            return Ok(false);
-        }
+    /// How many sources the dataset has, if it is virtual.
+    pub(super) fn mappings(&self) -> Result<usize> {
         let mut count = 0;
-        // SAFETY: the pointer is valid.
-        check(unsafe { h5p::H5Pget_virtual_count(self.0.id(), &raw mut count) })?;
+        if self.layout() == H5D_layout_t::H5D_VIRTUAL {
+            // SAFETY: the pointer is valid.
+            check(unsafe { h5p::H5Pget_virtual_count(self.0.id(), &raw mut count) })?;
+        }
+        Ok(count)
+    }
+
+    pub(super) fn source_file(&self, mapping: usize) -> Result<Vec<u8>> {
+        // SAFETY: the buffer has the size that is passed.
+        name(|buffer, size| unsafe {
+            h5p::H5Pget_virtual_filename(self.0.id(), mapping, buffer, size)
+        })
+    }
+
+    /// Whether the dataset is virtual. A missing source is an error, as libhdf5 would make up its cells.
+    fn has_sources(&self, dataset: &Handle) -> Result<bool> {
+        let count = self.mappings()?;
         for mapping in 0..count {
-            // SAFETY: the buffer has the size that is passed.
-            let source = name(|buffer, size| unsafe {
-                h5p::H5Pget_virtual_filename(self.0.id(), mapping, buffer, size)
-            })?;
+            let (source, own_file) = (self.source_file(mapping)?, dataset.file_name()?);
+            let own_file = Path::new(OsStr::from_bytes(&own_file));
             let path = Path::new(OsStr::from_bytes(&source));
             // The places where libhdf5 looks; `.` is this file, and `%` starts a pattern.
             let places = [

@@ -1,20 +1,18 @@
 //! What an HDF5 type is in our terms, and reading values of it.
 
-use std::ffi::{c_char, c_uint, c_void};
+use std::ffi::c_uint;
 
-use hdf5_sys::h5::{H5free_memory, herr_t};
 use hdf5_sys::h5i::hid_t;
-use hdf5_sys::h5p::H5P_DEFAULT;
 use hdf5_sys::h5t::H5T_class_t::{
     H5T_ARRAY, H5T_BITFIELD, H5T_COMPLEX, H5T_COMPOUND, H5T_ENUM, H5T_FLOAT, H5T_INTEGER,
     H5T_STRING,
 };
 use hdf5_sys::h5t::{self as h5t, H5T_order_t, H5T_sign_t};
 
-use super::Result;
-use super::handle::{Handle, check, string};
-use crate::buffer::Buffer;
-use crate::{Cause, Dtype, Shape};
+use super::handle::{Handle, check};
+use super::{Result, describe};
+use crate::hdf5::Float;
+use crate::{Dtype, Shape};
 
 /// How the bytes of a type relate to those of its [`Dtype`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -26,7 +24,7 @@ pub(super) enum Bytes {
 }
 
 pub(super) struct Datatype {
-    handle: Handle,
+    pub(super) handle: Handle,
     pub(super) dtype: Dtype,
     pub(super) bytes: Bytes,
     pub(super) size: usize,
@@ -79,18 +77,11 @@ impl Datatype {
 
     /// The element type and the shape, if this is an array type.
     pub(super) fn array(&self) -> Result<Option<(Self, Shape)>> {
-        let mut extents = [0; crate::limits::RANK as usize];
-        // SAFETY: the type is open, and has no more axes than `extents` has room for.
-        let rank = unsafe {
-            if h5t::H5Tget_class(self.id()) != H5T_ARRAY {
-                return Ok(None);
-            }
-            check(h5t::H5Tget_array_dims2(self.id(), extents.as_mut_ptr()))?
-        };
-        Ok(Some((
-            self.base()?,
-            extents.iter().copied().take(rank as usize).collect(),
-        )))
+        // SAFETY: the type is open.
+        if unsafe { h5t::H5Tget_class(self.id()) } != H5T_ARRAY {
+            return Ok(None);
+        }
+        Ok(Some((self.base()?, describe::array_shape(self.id())?)))
     }
 
     fn base(&self) -> Result<Self> {
@@ -135,25 +126,15 @@ impl Datatype {
     }
 
     fn float(&self) -> (Dtype, Bytes) {
-        let [
-            mut sign_at,
-            mut exponent_at,
-            mut exponent,
-            mut mantissa_at,
-            mut mantissa,
-        ] = [0; 5];
-        // SAFETY: the type is an open float, and the pointers are valid.
-        let bias = unsafe {
-            h5t::H5Tget_fields(
-                self.id(),
-                &raw mut sign_at,
-                &raw mut exponent_at,
-                &raw mut exponent,
-                &raw mut mantissa_at,
-                &raw mut mantissa,
-            );
-            h5t::H5Tget_ebias(self.id())
-        };
+        let Float {
+            sign_at,
+            exponent_at,
+            exponent,
+            mantissa_at,
+            mantissa,
+            bias,
+            ..
+        } = describe::float(self.id());
         let dtype = match (self.size, exponent, mantissa, bias) {
             (2, 5, 10, 15) => Some(Dtype::Float16),
             (4, 8, 23, 127) => Some(Dtype::Float32),
@@ -205,60 +186,14 @@ impl Datatype {
     fn member_names(&self, count: c_uint) -> Result<Vec<String>> {
         // SAFETY: the type is an open enumeration or compound.
         let found = check(unsafe { h5t::H5Tget_nmembers(self.id()) })? as c_uint;
-        // SAFETY: each name is null or terminated, and ours to free.
-        let name = |member| unsafe {
-            let name = h5t::H5Tget_member_name(self.id(), member);
-            let copy = string(name).to_lowercase();
-            H5free_memory(name.cast());
-            copy
+        let name = |member| {
+            // SAFETY: each name is null or terminated, and ours to free.
+            let name = unsafe { describe::take(h5t::H5Tget_member_name(self.id(), member)) };
+            String::from_utf8_lossy(&name).to_lowercase()
         };
         Ok((0..if found == count { count } else { 0 })
             .map(name)
             .collect())
-    }
-
-    /// Reads `count` values of this type as text, through a call that fills a buffer with them.
-    pub(super) fn texts(
-        &self,
-        count: usize,
-        space: &Handle,
-        read: impl FnOnce(*mut c_void) -> herr_t,
-    ) -> Result<Vec<String>> {
-        if self.dtype != Dtype::Text {
-            return Err(Cause::Unsupported(
-                "opmd does not show values of this HDF5 type".into(),
-            ));
-        }
-        let mut buffer = Buffer::default();
-        check(read(
-            buffer
-                .reset(count.saturating_mul(self.size))?
-                .as_mut_ptr()
-                .cast(),
-        ))?;
-        if !self.is_variable_string() {
-            let text = |cell: &[u8]| {
-                String::from_utf8_lossy(cell.split(|&byte| byte == 0).next().unwrap_or(cell))
-                    .into_owned()
-            };
-            return Ok(buffer.chunks_exact(self.size.max(1)).map(text).collect());
-        }
-        // SAFETY: the buffer is aligned and holds `count` pointers, each null or to a terminated
-        // string that libhdf5 allocated. They are copied before it frees them.
-        unsafe {
-            let pointers = std::slice::from_raw_parts(
-                buffer.as_ptr().cast::<*const c_char>(),
-                buffer.len() / size_of::<usize>(),
-            );
-            let texts = pointers.iter().map(|&text| string(text)).collect();
-            h5t::H5Treclaim(
-                self.id(),
-                space.id(),
-                H5P_DEFAULT,
-                buffer.as_mut_ptr().cast(),
-            );
-            Ok(texts)
-        }
     }
 }
 

@@ -11,6 +11,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::os::unix::fs::{FileExt, MetadataExt};
 use std::path::Path;
 use std::ptr::null_mut;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hdf5_sys::h5::{haddr_t, herr_t};
 use hdf5_sys::h5fd::H5FDregister;
@@ -28,6 +29,7 @@ const PAGES: usize = 8;
 
 /// The file that the next open is for; others, such as the targets of links, are opened by name.
 static OFFERED: Mutex<Option<(File, std::fs::Metadata)>> = Mutex::new(None);
+static OPENS: AtomicU64 = AtomicU64::new(0);
 /// Why the last read or filter failed, which libhdf5 would bury under its own messages.
 static FAILURE: Mutex<Option<Cause>> = Mutex::new(None);
 
@@ -109,6 +111,12 @@ pub(super) fn offer(file: &File) -> Result<u64> {
     Ok(length)
 }
 
+/// The outcome of a call, and how often it opened a file, as it does at each external link.
+pub(super) fn count_opens<T>(call: impl FnOnce() -> T) -> (T, u64) {
+    let before = OPENS.load(Relaxed);
+    (call(), OPENS.load(Relaxed) - before)
+}
+
 /// Records why a callback is about to fail.
 pub(super) fn fail(cause: Cause) {
     *FAILURE.lock() = Some(cause);
@@ -151,6 +159,7 @@ unsafe extern "C" fn open(
     let Some((file, metadata)) = OFFERED.lock().take().or_else(|| open_regular(path).ok()) else {
         return null_mut();
     };
+    OPENS.fetch_add(1, Relaxed);
     let (inode, length) = ((metadata.dev(), metadata.ino()), metadata.len());
     Box::into_raw(Box::new(Open {
         public: Public::default(),

@@ -4,6 +4,7 @@ use std::ffi::{CStr, c_char, c_uint, c_void};
 
 use hdf5_sys::h5::herr_t;
 use hdf5_sys::h5e::{H5E_DEFAULT, H5E_direction_t, H5E_error2_t, H5Ewalk2};
+use hdf5_sys::h5f::H5Fget_name;
 use hdf5_sys::h5i::{H5Idec_ref, hid_t};
 use hdf5_sys::h5s::{H5S_class_t, H5Sget_simple_extent_dims, H5Sget_simple_extent_type};
 
@@ -22,6 +23,12 @@ impl Handle {
 
     pub(super) fn id(&self) -> hid_t {
         self.0
+    }
+
+    /// The name of the file that an object is in.
+    pub(super) fn file_name(&self) -> Result<Vec<u8>> {
+        // SAFETY: the buffer has the size that is passed.
+        name(|buffer, size| unsafe { H5Fget_name(self.0, buffer, size) })
     }
 
     /// The shape of a dataspace; one that is null has no cells.
@@ -101,6 +108,9 @@ pub(super) unsafe fn string(text: *const c_char) -> String {
 /// Calls a function that copies a name into a buffer of a given size and returns its full length.
 pub(super) fn name(get: impl Fn(*mut c_char, usize) -> isize) -> Result<Vec<u8>> {
     let length = check(get(std::ptr::null_mut(), 0))? as usize;
+    if length == 0 {
+        return Ok(Vec::new());
+    }
     let mut name = vec![0; length + 1];
     check(get(name.as_mut_ptr().cast(), name.len()))?;
     name.truncate(length);

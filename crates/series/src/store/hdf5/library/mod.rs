@@ -6,10 +6,15 @@
 mod attribute;
 mod dataset;
 mod datatype;
+mod describe;
 mod driver;
 mod handle;
 mod object;
 mod plugins;
+mod reference;
+mod storage;
+mod survey;
+mod values;
 mod walk;
 
 use std::ffi::CString;
@@ -30,6 +35,7 @@ use hdf5_sys::h5p::{
 use self::dataset::Dataset;
 use self::handle::{Handle, check};
 use self::object::Object;
+use self::survey::Surveyor;
 use super::{Address, Request};
 use crate::Cause;
 use crate::worker::{self, encode};
@@ -81,17 +87,35 @@ impl Session {
                     .dataset(address)
                     .and_then(|dataset| dataset.texts(selection, self.length)),
             ),
+            Request::Values(address, selection, raw) => encode(
+                &self
+                    .dataset(address)
+                    .and_then(|dataset| dataset.values(selection, self.length, *raw)),
+            ),
+            Request::Lookup(path, follow, scope) => encode(
+                &Surveyor::new(&self.file, self.length, *scope)
+                    .and_then(|surveyor| surveyor.lookup(path, *follow)),
+            ),
+            Request::Describe(neighbour, addresses, scope) => encode(
+                &Surveyor::new(&self.file, self.length, *scope).and_then(|surveyor| {
+                    Ok(surveyor.describe(&self.object(neighbour)?, addresses))
+                }),
+            ),
+        }
+    }
+
+    fn object(&self, address: &Address) -> Result<Object> {
+        match address.key {
+            0 => Object::open(
+                &self.file,
+                &CString::new(&address.path[..]).map_err(Cause::damaged)?,
+            ),
+            key => Object::open_at(&self.file, key),
         }
     }
 
     fn dataset(&self, address: &Address) -> Result<Dataset> {
-        Dataset::new(match address.key {
-            0 => Object::open(
-                &self.file,
-                &CString::new(address.path.as_str()).map_err(Cause::damaged)?,
-            )?,
-            key => Object::open_at(&self.file, key)?,
-        })
+        Dataset::new(self.object(address)?)
     }
 }
 

@@ -1,11 +1,12 @@
 //! Groups, datasets and named types, and the links between them.
 
-use std::ffi::{CStr, CString, c_char, c_void};
+use std::ffi::{CStr, CString, c_char, c_uint, c_void};
+use std::mem::MaybeUninit;
 use std::ptr::null_mut;
 
 use hdf5_sys::h5::{H5_index_t, H5_iter_order_t, herr_t};
 use hdf5_sys::h5i::{H5I_type_t, H5Iget_type, hid_t};
-use hdf5_sys::h5l::{H5L_info2_t, H5L_type_t, H5Lexists, H5Lget_val, H5Literate2};
+use hdf5_sys::h5l::{H5L_info2_t, H5L_type_t, H5Lexists, H5Lget_info2, H5Lget_val, H5Literate2};
 use hdf5_sys::h5o::{
     H5O_INFO_BASIC, H5O_info2_t, H5O_token_t, H5Oget_info3, H5Oopen, H5Oopen_by_token,
 };
@@ -33,6 +34,70 @@ pub(super) enum Target {
     Soft(usize),
     /// A file and a path, with the length of their stored value.
     External(usize),
+    UserDefined,
+}
+
+impl Target {
+    /// # Safety
+    /// libhdf5 has filled in `info`.
+    pub(super) unsafe fn new(info: *const H5L_info2_t) -> Self {
+        // SAFETY: the union starts with the address, or else with the length of the value.
+        let (kind, word) = unsafe {
+            (
+                (&raw const (*info).type_).cast::<i32>().read(),
+                (&raw const (*info).u).cast::<u64>().read(),
+            )
+        };
+        match kind {
+            _ if kind == H5L_type_t::H5L_TYPE_HARD as i32 => Self::Hard(word),
+            _ if kind == H5L_type_t::H5L_TYPE_SOFT as i32 => Self::Soft(word as usize),
+            _ if kind == H5L_type_t::H5L_TYPE_EXTERNAL as i32 => Self::External(word as usize),
+            _ => Self::UserDefined,
+        }
+    }
+}
+
+impl Link {
+    /// The link at the end of a path below `parent`, with that path as its name.
+    pub(super) fn find(parent: &Handle, path: &CStr) -> Result<Self> {
+        let mut info = MaybeUninit::<H5L_info2_t>::zeroed();
+        // SAFETY: the path is terminated, and `info` is read only after it was filled in.
+        let target = unsafe {
+            check(H5Lget_info2(
+                parent.id(),
+                path.as_ptr(),
+                info.as_mut_ptr(),
+                H5P_DEFAULT,
+            ))?;
+            Target::new(info.as_ptr())
+        };
+        Ok(Self {
+            name: path.to_owned(),
+            target,
+        })
+    }
+
+    /// The terminated path of a soft link, or file and path of an external one.
+    pub(super) fn value(&self, parent: &Handle) -> Result<Vec<u8>> {
+        // An external link starts with a byte of flags.
+        let (length, skip) = match self.target {
+            Target::Hard(_) | Target::UserDefined => return Ok(Vec::new()),
+            Target::Soft(length) => (length, 0),
+            Target::External(length) => (length, 1),
+        };
+        let mut value = vec![0u8; length];
+        // SAFETY: the buffer has the length that is passed.
+        check(unsafe {
+            H5Lget_val(
+                parent.id(),
+                self.name.as_ptr(),
+                value.as_mut_ptr().cast(),
+                length,
+                H5P_DEFAULT,
+            )
+        })?;
+        Ok(value.split_off(skip.min(length)))
+    }
 }
 
 impl Object {
@@ -64,16 +129,18 @@ impl Object {
 
     /// The identity of an object, or of a file's root.
     pub(super) fn identity(handle: &Handle) -> Result<Identity> {
+        Self::info(handle, H5O_INFO_BASIC).map(|(identity, _)| identity)
+    }
+
+    /// Its identity, and those `fields` of what its header says.
+    pub(super) fn info(handle: &Handle, fields: c_uint) -> Result<(Identity, H5O_info2_t)> {
         // SAFETY: all zeros are a valid value of each field.
         let mut info: H5O_info2_t = unsafe { std::mem::zeroed() };
         // SAFETY: `info` is valid.
-        check(unsafe { H5Oget_info3(handle.id(), &raw mut info, H5O_INFO_BASIC) })?;
+        check(unsafe { H5Oget_info3(handle.id(), &raw mut info, fields) })?;
         // SAFETY: as in `open_at`.
-        Ok((
-            info.fileno,
-            u128::from_le_bytes(unsafe { std::mem::transmute::<H5O_token_t, [u8; 16]>(info.token) })
-                as u64,
-        ))
+        let token = unsafe { std::mem::transmute::<H5O_token_t, [u8; 16]>(info.token) };
+        Ok(((info.fileno, u128::from_le_bytes(token) as u64), info))
     }
 
     /// The members of a group, by name.
@@ -84,21 +151,13 @@ impl Object {
             info: *const H5L_info2_t,
             links: *mut c_void,
         ) -> herr_t {
-            // SAFETY: the library passes a terminated name, valid information and our pointer to
-            // the list. The union starts with the address, or else with the length of the value.
-            let (name, kind, word, links) = unsafe {
-                let kind = (&raw const (*info).type_).cast::<i32>().read();
+            // SAFETY: the library passes a terminated name, valid information and our pointer.
+            let (name, target, links) = unsafe {
                 (
                     CStr::from_ptr(name),
-                    kind,
-                    (&raw const (*info).u).cast::<u64>().read(),
+                    Target::new(info),
                     &mut *links.cast::<Vec<Link>>(),
                 )
-            };
-            let target = match kind {
-                _ if kind == H5L_type_t::H5L_TYPE_HARD as i32 => Target::Hard(word),
-                _ if kind == H5L_type_t::H5L_TYPE_SOFT as i32 => Target::Soft(word as usize),
-                _ => Target::External(word as usize),
             };
             links.push(Link {
                 name: name.to_owned(),
@@ -126,27 +185,8 @@ impl Object {
 
     /// Where a soft or external link in this group points: `PATH` or `FILE:PATH`.
     pub(super) fn link_text(&self, link: &Link) -> Result<String> {
-        // An external link starts with a byte of flags.
-        let (length, skip) = match link.target {
-            Target::Hard(_) => return Ok(String::new()),
-            Target::Soft(length) => (length, 0),
-            Target::External(length) => (length, 1),
-        };
-        let mut value = vec![0u8; length];
-        // SAFETY: the buffer has the length that is passed.
-        check(unsafe {
-            H5Lget_val(
-                self.0.id(),
-                link.name.as_ptr(),
-                value.as_mut_ptr().cast(),
-                length,
-                H5P_DEFAULT,
-            )
-        })?;
-        Ok(
-            String::from_utf8_lossy(value.get(skip..).unwrap_or_default())
-                .trim_end_matches('\0')
-                .replace('\0', ":"),
-        )
+        Ok(String::from_utf8_lossy(&link.value(&self.0)?)
+            .trim_end_matches('\0')
+            .replace('\0', ":"))
     }
 }
