@@ -6,23 +6,32 @@ use std::path::Path;
 
 use clap::{Parser, Subcommand};
 
-use crate::commands::{bpls, check, diff, du, dump, h5ls, hist, info, ls, stats};
+use crate::browser::Browse;
+use crate::commands::{bpls, check, diff, du, dump, h5ls, hist, info, ls, plot, stats};
 
 /// The tools that opmd stands in for: as a command, and through a link of that name.
 const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
 
 /// Browse and list openPMD series: HDF5, ADIOS2, JSON and TOML
 ///
+/// Without a command it opens the browser, where ? shows the keys.
 /// SERIES is a file, a .bp folder, a pattern with %T, a glob, a .pmd file, or a folder of output.
 #[derive(Parser)]
 #[command(name = "opmd", version, max_term_width = 100)]
+#[command(after_help = "Examples:
+  opmd assets/demo
+  opmd assets/demo E/z -i 2000 --at x=0
+  opmd assets/demo/bp5 --theme light")]
 pub struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: Option<Command>,
 
     /// Cores to use [default: those allowed, at most 8]
     #[arg(long, global = true, value_name = "N", display_order = 100)]
     threads: Option<NonZero<usize>>,
+
+    #[command(flatten)]
+    browse: Browse,
 }
 
 #[derive(Subcommand)]
@@ -33,6 +42,7 @@ enum Command {
     Dump(dump::Dump),
     Stats(stats::Stats),
     Hist(hist::Hist),
+    Plot(plot::Plot),
     Check(check::Check),
     Diff(diff::Diff),
     H5ls(Box<h5ls::H5ls>),
@@ -69,13 +79,17 @@ pub fn run() -> anyhow::Result<()> {
     if let Some(threads) = cli.threads {
         series::parallel::set_threads(threads);
     }
-    match cli.command {
+    let Some(command) = cli.command else {
+        return cli.browse.run();
+    };
+    match command {
         Command::Info(command) => command.run(),
         Command::Ls(command) => command.run(),
         Command::Du(command) => command.run(),
         Command::Dump(command) => command.run(),
         Command::Stats(command) => command.run(),
         Command::Hist(command) => command.run(),
+        Command::Plot(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::H5ls(command) => command.run(),

@@ -1,13 +1,17 @@
 //! A terminal browser and lister for openPMD series.
 
+mod appearance;
 mod arguments;
+mod browser;
 mod cli;
 mod commands;
+mod figure;
 mod json;
 mod output;
 mod progress;
 mod status;
 mod text;
+mod view;
 
 use std::process::ExitCode;
 

@@ -6,14 +6,16 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
-use series::{AxisRequest, Cut, Detail, Histogram, HistogramRequest, Species};
+use series::{AxisRequest, Detail, Histogram, HistogramRequest, Species};
 
 use super::sweep::{Sweep, Visit};
+use crate::appearance::{Appearance, LookArgs};
 use crate::arguments::{self, Iterations};
 use crate::json::{self, Float};
 use crate::output::Output;
 use crate::status::Reported;
 use crate::text;
+use crate::view::{self, Subject};
 
 const DEFAULT_BINS: usize = 100;
 
@@ -24,6 +26,7 @@ const DEFAULT_BINS: usize = 100;
 #[derive(Args)]
 #[command(after_help = "Examples:
   opmd hist assets/demo beam energy
+  opmd hist assets/demo beam z uz -o phase-space.png
   opmd hist assets/demo beam x ux --where 'energy>20MeV'
   opmd hist assets/demo beam z uz --bins 50 --range : --range 0:200 -i all --json")]
 pub struct Hist {
@@ -44,11 +47,21 @@ pub struct Hist {
 
     /// Count only particles that pass, such as 'uz>50' or '-2um<x<2um'; all must hold
     #[arg(long = "where", value_name = "CUT", allow_hyphen_values = true)]
-    cuts: Vec<Cut>,
+    cuts: Vec<String>,
 
     /// Print a line of JSON for each iteration
     #[arg(long)]
     json: bool,
+
+    /// Write a .png, a .svg, or a .gif over the chosen iterations
+    #[arg(short, long, value_name = "FILE", conflicts_with = "json")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    look: LookArgs,
+
+    #[command(flatten)]
+    appearance: Appearance,
 }
 
 fn ends(text: &str) -> Result<[Option<String>; 2]> {
@@ -74,6 +87,15 @@ impl Hist {
             "{} has no iterations, and so no species",
             series.pattern().display()
         );
+        let subject = Subject::Histogram {
+            species: species.clone(),
+            request: request.clone(),
+            filter: self.cuts.clone(),
+        };
+        let look = self.look.or_scale(subject.usual_scale());
+        if let Some(file) = &self.output {
+            return super::plot::save(&series, &positions, &subject, look, file);
+        }
         let count = |visit: &mut Visit<'_>| {
             let histogram = Species::find(visit.iteration, species)
                 .and_then(|species| Histogram::of(&species, &request, visit.watch));
@@ -93,23 +115,30 @@ impl Hist {
             let Some((iteration, histogram)) = counted else {
                 return Ok(());
             };
-            let mut text = Vec::new();
             if self.json {
-                json::push_line(&mut text, &Line::new(iteration, &histogram));
+                let mut line = Vec::new();
+                json::push_line(&mut line, &Line::new(iteration, &histogram));
+                out.write_all(&line)?;
             } else {
+                let gap = if printed { "\n" } else { "" };
                 writeln!(
-                    text,
-                    "{}{}, iteration {}",
-                    if printed { "\n" } else { "" },
+                    out,
+                    "{gap}{}, iteration {}",
                     text::escape(species),
                     iteration.unwrap_or(0)
                 )?;
-                summary(&histogram)
-                    .iter()
-                    .try_for_each(|line| writeln!(text, "{}", text::escape(line)))?;
+                view::print(
+                    &view::histogram_plot(&histogram),
+                    &look,
+                    &self.appearance,
+                    &mut out,
+                )?;
+                for line in view::histogram_summary(&histogram) {
+                    writeln!(out, "{}", text::escape(&line))?;
+                }
             }
             printed = true;
-            Ok(out.write_all(&text)?)
+            Ok(())
         })?;
         ensure!(printed, Reported);
         out.finish()
@@ -132,52 +161,14 @@ impl Hist {
         };
         Ok(HistogramRequest {
             axes: quantities.iter().enumerate().map(axis).collect(),
-            cuts: self.cuts.clone(),
+            cuts: self
+                .cuts
+                .iter()
+                .map(|cut| cut.parse())
+                .collect::<Result<_, _>>()?,
             sample: None,
         })
     }
-}
-
-/// The lines beneath a histogram. They still need [`text::escape`].
-pub fn summary(histogram: &Histogram) -> Vec<String> {
-    let (counted, all) = (histogram.particles, histogram.read.1);
-    let particles = if counted == all {
-        text::counted(all, "macroparticle")
-    } else {
-        format!(
-            "{} of {}",
-            text::count(counted),
-            text::counted(all, "macroparticle")
-        )
-    };
-    let weight = format!(
-        "total weight {}",
-        text::quantity(histogram.weight, histogram.weight_unit.as_deref())
-    );
-    let charge = histogram
-        .charge
-        .map(|charge| format!("charge {}", text::quantity(charge, Some("C"))));
-    let moments = histogram.axes.iter().filter_map(|axis| {
-        let [mean, rms] =
-            [axis.mean?, axis.rms?].map(|value| text::quantity(value, axis.unit.as_deref()));
-        Some(format!("{}: mean {mean}, rms {rms}", axis.name))
-    });
-    let emittance = histogram.emittance.as_ref().map(|(area, unit)| {
-        format!(
-            "normalised emittance {}",
-            text::quantity(*area, unit.as_deref())
-        )
-    });
-    let notes = histogram.notes.iter().map(|note| format!("note: {note}"));
-    [text::join(
-        [particles, weight].into_iter().chain(charge),
-        ", ",
-    )]
-    .into_iter()
-    .chain(moments)
-    .chain(emittance)
-    .chain(notes)
-    .collect()
 }
 
 #[derive(Serialize)]

@@ -9,5 +9,6 @@ pub mod h5ls;
 pub mod hist;
 pub mod info;
 pub mod ls;
+pub mod plot;
 pub mod stats;
 mod sweep;

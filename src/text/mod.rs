@@ -58,6 +58,16 @@ pub fn count(count: u64) -> String {
     indicatif::HumanCount(count).to_string()
 }
 
+/// A share as a percentage, which is 100% only for the whole.
+pub fn percent(share: f64) -> String {
+    let percent = if share < 1.0 {
+        (share * 100.0).min(99.0)
+    } else {
+        100.0
+    };
+    format!("{}%", widgets::number(percent, 2))
+}
+
 /// A count of things: `1 file`, `2 files`.
 pub fn counted(number: u64, thing: &str) -> String {
     format!(

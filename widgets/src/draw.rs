@@ -6,7 +6,7 @@ mod heatmap;
 
 use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
 
-use crate::{Look, Plot, State, Theme};
+use crate::{Axis, Look, Plot, State, Theme};
 use frame::Frame;
 
 /// A plot with its axes and, for a heatmap, its colour bar.
@@ -38,6 +38,13 @@ impl<'a> PlotView<'a> {
     /// Frames a box of a heatmap, given as a pair of fractions on each axis.
     pub fn outline(self, outline: Option<[[f64; 2]; 2]>) -> Self {
         Self { outline, ..self }
+    }
+
+    /// The columns and rows of samples that `area` usually has room for, with a colour bar or not.
+    pub fn resolution(area: Rect, heatmap: bool) -> [usize; 2] {
+        let axis = Axis::counting("", 0, 0);
+        let canvas = Frame::new(area, &axis, &axis, heatmap.then_some(&axis)).canvas;
+        [canvas.width.into(), 2 * usize::from(canvas.height)]
     }
 
     /// Draws the plot, and returns the part of `area` that the data fills.

@@ -5,17 +5,13 @@ const PREFIXES: [&str; 13] = [
 ];
 
 /// Symbols that take a prefix. `kg` has one already, and in `m³` it would be cubed too.
-const PREFIXABLE: [&str; 12] = [
-    "m", "s", "A", "V", "T", "C", "J", "W", "N", "Hz", "Pa", "eV",
+const PREFIXABLE: [&str; 13] = [
+    "m", "s", "A", "V", "T", "C", "J", "W", "N", "Hz", "Pa", "eV", "B",
 ];
 
 /// `value` with at most `digits` significant digits: `7.25`, `1200`, `1.6e-19`.
 pub fn number(value: f64, digits: usize) -> String {
-    let rounded: f64 = format!("{value:.*e}", digits.saturating_sub(1))
-        .parse()
-        .ok()
-        .filter(|rounded: &f64| rounded.is_finite())
-        .unwrap_or(value);
+    let rounded = rounded(value, digits);
     if rounded == 0.0 {
         "0".into()
     } else if (1e-3..10f64.powi(digits.clamp(5, 15) as i32)).contains(&rounded.abs()) {
@@ -23,6 +19,16 @@ pub fn number(value: f64, digits: usize) -> String {
     } else {
         format!("{rounded:e}")
     }
+}
+
+/// The double nearest to `value` in so many significant digits.
+pub(crate) fn rounded(value: f64, digits: usize) -> f64 {
+    let parsed = format!("{value:.*e}", digits.saturating_sub(1))
+        .parse()
+        .ok();
+    parsed
+        .filter(|rounded: &f64| rounded.is_finite())
+        .unwrap_or(value)
 }
 
 /// `value` in `unit`, with a prefix where the unit takes one: `1.5 µm`.

@@ -35,7 +35,14 @@ struct Lettering {
 impl Frame {
     pub fn new(area: Rect, x: &Axis, y: &Axis, bar: Option<&Axis>) -> Self {
         let height = area.height.saturating_sub(3);
-        let upright = |axis: &Axis| axis.ticks(usize::from(height / 2).clamp(3, 9));
+        let upright = |axis: &Axis| {
+            let roomy = axis.ticks(usize::from(height / 2).clamp(3, 9));
+            if roomy.marks.len() < 3 {
+                axis.ticks(usize::from(height).min(7))
+            } else {
+                roomy
+            }
+        };
         let (y, bar) = (upright(y), bar.map(upright));
         let left = label_width(&y) + 1;
         let right = bar

@@ -17,6 +17,8 @@ pub struct Heatmap {
     pub value: Label,
     grid: Grid,
     limits: Limits,
+    /// Whether some places are empty.
+    sparse: bool,
     /// Some of the values, in ascending order.
     ranked: Vec<f64>,
 }
@@ -36,6 +38,10 @@ impl Heatmap {
             y,
             value,
             limits: Limits::of(grid.samples().iter().copied()),
+            sparse: grid
+                .samples()
+                .iter()
+                .any(|sample| sample.state == State::Empty),
             grid,
             ranked,
         }
@@ -76,8 +82,13 @@ impl Heatmap {
             Scale::Log => (theme.sequential, None),
             _ => (theme.sequential, self.percentile(0.5)),
         };
+        let mut axis = look.axis(&self.value, limits);
+        if self.sparse && look.scale == Scale::Log {
+            // The foot of a colour map could be taken for the blanks beside it.
+            axis.start *= (axis.start / axis.end).powf(0.2);
+        }
         Shader {
-            axis: look.axis(&self.value, limits),
+            axis,
             colormap: look.colormap.unwrap_or(usual),
             diverging,
             background: background.unwrap_or(0.0),

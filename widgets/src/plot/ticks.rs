@@ -1,7 +1,7 @@
 //! Round values along an axis, and the prefix that keeps their labels short.
 
 use super::axis::{Axis, LINEAR_SHARE, Scale};
-use crate::number::{number, prefixed, thousands};
+use crate::number::{number, prefixed, rounded, thousands};
 
 /// A labelled place on an axis.
 #[derive(Clone, Debug, PartialEq)]
@@ -46,6 +46,7 @@ impl Axis {
                 text: match self.scale {
                     _ if self.counts => format!("{:.0}", value + 0.0),
                     Scale::Linear => number(value / 10f64.powi(power), 13),
+                    _ if value.abs() >= 1e4 => format!("{:e}", rounded(value, 4)),
                     _ => number(value, 4),
                 },
             })
@@ -122,7 +123,7 @@ mod tests {
             ("V/m", -1.3e12, 1.3e12, Linear, "q (GV/m): -1000 0 1000"),
             ("m", 1.0, 0.0, Linear, "q (m): 0 0.2 0.4 0.6 0.8 1"),
             ("1/m³", 0.0, 7e24, Linear, "q (1e24 1/m³): 0 2 4 6"),
-            ("", 0.5, 2e6, Log, "q: 1 100 10000 1e6"),
+            ("", 0.5, 2e6, Log, "q: 1 100 1e4 1e6"),
             ("T", -20.0, 20.0, Symlog, "q (T): -10 -0.1 0 0.1 10"),
             ("m", f64::NAN, 1.0, Linear, "q (m): "),
         ];

@@ -3,7 +3,7 @@
 use super::{Cells, Part, Tile};
 use crate::buffer::Buffer;
 use crate::runs::Runs;
-use crate::{Cause, Dtype, Region, Selection, Shape, cells};
+use crate::{Cause, Dataset, Dtype, Error, Region, Result, Selection, Shape, Watch, cells};
 
 /// The cells of a selection, in C order.
 #[derive(Clone, Debug)]
@@ -26,6 +26,36 @@ impl Default for Block {
 }
 
 impl Block {
+    /// Reads the magnitude of a vector, whose components are arrays of one shape with a factor
+    /// each. A cell is written if it is in all of them.
+    pub fn magnitude(
+        components: &[(&Dataset, f64)],
+        selection: &Selection,
+        watch: &Watch,
+    ) -> Result<Self> {
+        let (mut total, mut values) = (Self::default(), Vec::new());
+        total
+            .reset(Dtype::Float64, selection.counts(), false)
+            .map_err(|cause| Error::Request(cause.to_string()))?;
+        let mut written = vec![true; selection.cells() as usize];
+        for &(dataset, factor) in components {
+            let block = dataset.read(selection, watch)?;
+            block.cells().widen(Part::Modulus, factor, &mut values);
+            for (total, value) in bytemuck::cast_slice_mut::<u8, f64>(&mut total.bytes)
+                .iter_mut()
+                .zip(&values)
+            {
+                *total = total.hypot(*value);
+            }
+            written
+                .iter_mut()
+                .zip(block.written().unwrap_or_default())
+                .for_each(|(all, own)| *all &= own);
+        }
+        total.written = written.contains(&false).then_some(written);
+        Ok(total)
+    }
+
     /// The same cells times a factor, in double precision.
     pub fn scaled(&self, factor: f64) -> Result<Self, Cause> {
         let values = self.cells().doubles(factor);

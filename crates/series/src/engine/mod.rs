@@ -163,6 +163,22 @@ impl Dataset {
         self.run(&plan, watch, map, sink)
     }
 
+    /// Like [`Dataset::map`], in an order that spreads the early tiles evenly over the selection,
+    /// and only as many of them as take about `budget` bytes to read.
+    pub fn sample<R: Send>(
+        &self,
+        selection: &Selection,
+        budget: u64,
+        watch: &Watch,
+        map: impl Fn(Tile<'_>) -> R + Sync,
+        sink: impl FnMut(R),
+    ) -> Result<()> {
+        let mut plan = self.plan(selection)?;
+        let share = plan.scatter(budget);
+        watch.plan(((plan.cost.written * self.dtype().size() as u64) as f64 * share) as u64);
+        self.run(&plan, watch, |tile| Ok(map(tile)), sink)
+    }
+
     /// Folds the written cells of a selection into one accumulator for each busy thread.
     pub fn fold<A: Send>(
         &self,

@@ -21,6 +21,9 @@ pub(super) struct Plan {
     pub(super) cost: Cost,
     shares: Vec<Share>,
     largest_task: u64,
+    /// Task `n` is tile `n * stride` of all, counted round, and there are at most `most`.
+    stride: u64,
+    most: u64,
 }
 
 /// The cells that one piece contributes, cut into tasks.
@@ -33,11 +36,32 @@ struct Share {
 
 impl Plan {
     pub(super) fn tasks(&self) -> u64 {
+        self.tiles().min(self.most)
+    }
+
+    fn tiles(&self) -> u64 {
         self.shares.last().map_or(0, |share| share.end)
+    }
+
+    /// Reorders the tasks so that any number of the first are spread evenly, keeps those that fit
+    /// into `budget` bytes, and gives their share.
+    pub(super) fn scatter(&mut self, budget: u64) -> f64 {
+        let (tiles, share) = (
+            self.tiles(),
+            (budget as f64 / self.cost.bytes as f64).min(1.0),
+        );
+        // Steps of the golden ratio never leave a wide gap, and coprime ones miss no tile.
+        let golden = (tiles as f64 / std::f64::consts::GOLDEN_RATIO) as u64;
+        self.stride = (golden..tiles)
+            .find(|&stride| coprime(stride, tiles))
+            .unwrap_or(1);
+        self.most = (tiles as f64 * share).ceil().max(1.0) as u64;
+        share
     }
 
     /// A task's piece, and its box among the selected cells.
     pub(super) fn task(&self, task: u64) -> (usize, Region) {
+        let task = (u128::from(task) * u128::from(self.stride) % u128::from(self.tiles())) as u64;
         let share = &self.shares[self.shares.partition_point(|share| share.end <= task)];
         (
             share.piece,
@@ -81,6 +105,10 @@ impl Plan {
     }
 }
 
+fn coprime(a: u64, b: u64) -> bool {
+    if b == 0 { a == 1 } else { coprime(b, a % b) }
+}
+
 impl Piece {
     /// Whether any part of it costs as much as all of it.
     pub(super) fn indivisible(&self) -> bool {
@@ -106,6 +134,8 @@ impl Dataset {
             cost: Cost::default(),
             shares: Vec::new(),
             largest_task: 0,
+            stride: 1,
+            most: u64::MAX,
         };
         for number in self.touching(&selection.bounds()) {
             let piece = &self.pieces()[number];

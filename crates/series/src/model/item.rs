@@ -105,6 +105,11 @@ impl Component {
         self.array.as_ref()?.storage.as_deref()
     }
 
+    /// The angle at which its modes are summed, if it comes from [`at_angle`](super::Iteration::at_angle).
+    pub fn angle(&self) -> Option<f64> {
+        self.sum.as_ref().map(|sum| sum.theta)
+    }
+
     /// The number of cells, written or not.
     pub fn cells(&self) -> u64 {
         self.shape.as_deref().map_or(0, cells)

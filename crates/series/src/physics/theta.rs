@@ -12,7 +12,7 @@ use crate::{
 /// How a component of the plane follows from stored ones.
 #[derive(Debug)]
 pub(crate) struct ModeSum {
-    theta: f64,
+    pub(crate) theta: f64,
     /// Stored components, each with its factor in the half at `theta`.
     terms: Vec<(Item, f64)>,
     /// The factor on top of that in the half at `theta + pi`: Cartesian components change sign.

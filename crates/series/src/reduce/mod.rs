@@ -4,11 +4,13 @@ mod check;
 mod diff;
 mod histogram;
 mod moments;
+mod picture;
 mod stats;
 mod usage;
 
 pub use self::check::{Finding, Group, Severity, Verdict, check};
 pub use self::diff::{Difference, Mismatch, Side, Tolerance, diff};
 pub use self::histogram::{AxisRequest, Cut, Histogram, HistogramAxis, HistogramRequest};
+pub use self::picture::{Bin, Picture, Sitting};
 pub use self::stats::Stats;
 pub use self::usage::{Size, Usage};

@@ -1,0 +1,187 @@
+//! The arguments that say how things are drawn, and the theme that follows from them.
+
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result, bail};
+use clap::builder::{PossibleValuesParser, TypedValueParser};
+use clap::{Args, ValueEnum};
+use etcetera::BaseStrategy;
+use series::Part;
+use widgets::{Colormap, Depth, Limits, Look, Scale, Theme};
+
+use crate::view::PARTS;
+
+/// How the terminal is drawn on.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Terminal")]
+pub struct Appearance {
+    /// dark, light, colorblind, monochrome, or a theme of your own
+    #[arg(long, value_name = "NAME|FILE")]
+    theme: Option<PathBuf>,
+
+    /// The colours that the terminal has [default: told from the environment]
+    #[arg(long)]
+    colors: Option<Colors>,
+
+    /// How to draw heatmaps [default: pixels where the browser finds them, else blocks]
+    #[arg(long)]
+    graphics: Option<Graphics>,
+}
+
+#[derive(Clone, Copy, ValueEnum)]
+enum Colors {
+    True,
+    #[value(name = "256")]
+    Indexed,
+    None,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]
+pub enum Graphics {
+    Blocks,
+    Kitty,
+    Sixel,
+    Ascii,
+}
+
+impl Appearance {
+    /// What was asked for, or ASCII where the locale names another encoding than UTF-8.
+    pub fn graphics(&self) -> Option<Graphics> {
+        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
+            .into_iter()
+            .find_map(variable)
+            .unwrap_or_default();
+        let foreign = locale
+            .split_once('.')
+            .is_some_and(|(_, encoding)| !encoding.to_lowercase().starts_with("utf"));
+        self.graphics.or(foreign.then_some(Graphics::Ascii))
+    }
+
+    /// The theme in the colours at hand. What is no `terminal` has none, unless they are asked for.
+    pub fn theme(&self, terminal: bool) -> Result<Theme> {
+        let depth = match self.colors {
+            _ if self.graphics() == Some(Graphics::Ascii) => Depth::Plain,
+            Some(Colors::True) => Depth::True,
+            Some(Colors::Indexed) => Depth::Indexed,
+            None if terminal || self.graphics.is_some() => Depth::detect(variable),
+            None | Some(Colors::None) => Depth::Plain,
+        };
+        // NO_COLOR has been heeded by now, and a flag overrides it.
+        crossterm::style::force_color_output(true);
+        Ok(self.load()?.at(depth))
+    }
+
+    fn load(&self) -> Result<Theme> {
+        let folder = etcetera::choose_base_strategy()
+            .map(|base| base.config_dir().join("opmd"))
+            .ok();
+        let own = |name: &Path| Some(folder.as_ref()?.join(name)).filter(|path| path.is_file());
+        let Some(name) = &self.theme else {
+            return own("theme.toml".as_ref())
+                .map_or_else(|| Ok(Theme::default()), |path| read(&path));
+        };
+        if let Some(path) = own(&Path::new("themes").join(name).with_added_extension("toml")) {
+            read(&path)
+        } else if let Some(theme) = name.to_str().and_then(Theme::named) {
+            Ok(theme)
+        } else if name.exists() {
+            read(name)
+        } else {
+            bail!(
+                "{} is neither a file nor one of the themes {}",
+                name.display(),
+                Theme::names().join(", ")
+            )
+        }
+    }
+}
+
+/// An environment variable that is set to something.
+pub fn variable(name: &str) -> Option<String> {
+    std::env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+fn read(path: &Path) -> Result<Theme> {
+    let parse = || {
+        anyhow::Ok(Theme::parse(&String::from_utf8_lossy(&std::fs::read(
+            path,
+        )?))?)
+    };
+    parse().with_context(|| path.display().to_string())
+}
+
+/// How values become colours or heights.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Colour scale")]
+pub struct LookArgs {
+    /// The spread of values over colours or heights
+    #[arg(long, value_parser = one_of(Scale::ALL.map(|scale| (scale, scale.name()))))]
+    pub scale: Option<Scale>,
+
+    /// A colour map in place of the theme's
+    #[arg(long, value_name = "NAME", value_parser = one_of(Colormap::ALL.map(|map| (map, map.name()))))]
+    colormap: Option<Colormap>,
+
+    /// Let this percentage of the values saturate at each end
+    #[arg(long, value_name = "PERCENT", value_parser = percentage)]
+    clip: Option<f64>,
+
+    /// The range of colours or heights, in SI
+    #[arg(long, value_name = "LO:HI", value_parser = limits, allow_hyphen_values = true)]
+    limits: Option<Limits>,
+}
+
+impl LookArgs {
+    /// The look, with `scale` unless another was asked for.
+    pub fn or_scale(&self, scale: Scale) -> Look {
+        Look {
+            scale: self.scale.unwrap_or(scale),
+            clip: self.clip.unwrap_or(0.0),
+            lock: self.limits,
+            colormap: self.colormap,
+        }
+    }
+}
+
+/// Which real number stands for a complex one.
+#[derive(Args, Clone, Default)]
+pub struct PartArg {
+    /// What to show of complex numbers
+    #[arg(long, default_value = "modulus", value_parser = one_of(PARTS))]
+    pub part: Part,
+}
+
+fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
+    named: [(T, &'static str); N],
+) -> impl TypedValueParser<Value = T> {
+    let find = move |typed: String| {
+        named
+            .iter()
+            .find(|(_, name)| *name == typed)
+            .map(|&(value, _)| value)
+            .ok_or("no such name")
+    };
+    PossibleValuesParser::new(named.map(|(_, name)| name)).try_map(find)
+}
+
+fn percentage(text: &str) -> Result<f64, &'static str> {
+    let percent = text
+        .trim_end_matches('%')
+        .parse()
+        .ok()
+        .filter(|percent| (0.0..50.0).contains(percent));
+    percent
+        .map(|percent: f64| percent / 100.0)
+        .ok_or("give a percentage below 50, such as 1")
+}
+
+fn limits(text: &str) -> Result<Limits, &'static str> {
+    let end = |text| series::parse_quantity(text, None).filter(|end| end.is_finite());
+    let ends = text
+        .split_once(':')
+        .and_then(|(low, high)| end(low).zip(end(high)));
+    let ends = ends
+        .filter(|(low, high)| low < high)
+        .ok_or("give two numbers in ascending order, such as -1e12:1e12")?;
+    Ok(Limits::between(ends.0, ends.1))
+}

@@ -1,0 +1,172 @@
+//! The event loop: draw because something changed, then sleep until something does.
+
+use std::io;
+use std::task::Poll;
+use std::time::Instant;
+
+use anyhow::Result;
+use crossterm::event::{Event, EventStream};
+use futures_util::StreamExt;
+use ratatui::buffer::Buffer;
+use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
+use tokio::signal::unix::{Signal, SignalKind, signal};
+use tokio::task::{JoinHandle, spawn_blocking};
+
+use super::loader::NEWS;
+use super::pixels::{self, Pixels};
+use super::state::App;
+use super::terminal::Terminal;
+use super::{Browse, screen};
+use crate::appearance::{Graphics, variable};
+
+/// A frame of this many bytes takes a slow link long enough to be worth a receipt.
+const LARGE_FRAME: usize = 8 << 10;
+
+/// Runs the browser until it is told to quit, or until a signal comes, which it returns.
+pub async fn run(arguments: Browse) -> Result<Option<i32>> {
+    let (theme, graphics) = (
+        arguments.appearance.theme(true)?,
+        arguments.appearance.graphics(),
+    );
+    let mut signals = Signals::new()?;
+    let mut input = Input::new(match Pixels::worth_asking(graphics, &theme) {
+        true => Question::Graphics,
+        false => Question::None,
+    });
+    let mut app = App::new(arguments, theme);
+    app.pixels = Pixels::forced(graphics);
+    let mut terminal = Terminal::take()?;
+    let mut dirty = true;
+    loop {
+        app.update()?;
+        if app.quit {
+            return Ok(None);
+        }
+        if let Some(text) = app.clipboard.take() {
+            terminal.copy(&text)?;
+        }
+        if dirty && terminal.ready() && input.is_listening() {
+            let mut frame = Buffer::empty(terminal.area());
+            screen::draw(&mut app, &mut frame);
+            if graphics == Some(Graphics::Ascii) {
+                widgets::to_ascii(&mut frame);
+            }
+            terminal.show(frame)?;
+            dirty = false;
+        }
+        // Playing waits for the screen, so that it goes no faster than the link.
+        let alarm = app.alarm().filter(|_| !dirty);
+        tokio::select! {
+            biased;
+            signal = signals.next() => return Ok(Some(signal)),
+            heard = input.next() => match heard? {
+                Heard::Event(Event::Resize(columns, rows)) => terminal.resize(columns, rows)?,
+                Heard::Event(event) => app.handle(&event),
+                Heard::Graphics(pixels) => app.pixels = pixels.map(|pixels| *pixels),
+                Heard::Receipt => continue,
+            },
+            bytes = terminal.written() => {
+                input.after_frame(bytes?);
+                continue;
+            }
+            () = NEWS.notified() => {}
+            () = sleep_until(alarm) => app.tick(),
+        }
+        dirty = true;
+    }
+}
+
+async fn sleep_until(alarm: Option<Instant>) {
+    match alarm {
+        Some(alarm) => tokio::time::sleep_until(alarm.into()).await,
+        None => std::future::pending().await,
+    }
+}
+
+struct Signals(Vec<(i32, Signal)>);
+
+impl Signals {
+    fn new() -> io::Result<Self> {
+        let listen = |number| Ok((number, signal(SignalKind::from_raw(number))?));
+        [SIGTERM, SIGHUP, SIGINT, SIGQUIT]
+            .into_iter()
+            .map(listen)
+            .collect::<io::Result<_>>()
+            .map(Self)
+    }
+
+    async fn next(&mut self) -> i32 {
+        std::future::poll_fn(|context| {
+            let received = self.0.iter_mut().find_map(|(number, signal)| {
+                signal.poll_recv(context).is_ready().then_some(*number)
+            });
+            received.map_or(Poll::Pending, Poll::Ready)
+        })
+        .await
+    }
+}
+
+/// What to ask the terminal after the next frame.
+#[derive(PartialEq)]
+enum Question {
+    None,
+    Graphics,
+}
+
+enum Heard {
+    Event(Event),
+    Graphics(Option<Box<Pixels>>),
+    /// The frames so far have reached the terminal.
+    Receipt,
+}
+
+/// The terminal's input: keys, and now and then the answer to a question, for which keys wait.
+struct Input {
+    events: Option<EventStream>,
+    question: Question,
+    answer: Option<JoinHandle<Option<Heard>>>,
+    /// sshd takes megabytes before a write blocks, so behind it only an answer from the terminal
+    /// shows that a frame has arrived. A multiplexer would answer in the terminal's place.
+    receipts: bool,
+}
+
+impl Input {
+    fn new(question: Question) -> Self {
+        Self {
+            events: None,
+            question,
+            answer: None,
+            receipts: variable("SSH_TTY").is_some() && !pixels::is_multiplexed(),
+        }
+    }
+
+    fn is_listening(&self) -> bool {
+        self.answer.is_none()
+    }
+
+    fn after_frame(&mut self, bytes: usize) {
+        let ask: fn() -> Option<Heard> = match std::mem::replace(&mut self.question, Question::None)
+        {
+            Question::Graphics => || Some(Heard::Graphics(Pixels::ask().map(Box::new))),
+            Question::None if self.receipts && bytes >= LARGE_FRAME => {
+                || crossterm::cursor::position().ok().map(|_| Heard::Receipt)
+            }
+            Question::None => return,
+        };
+        self.events = None;
+        self.answer = Some(spawn_blocking(ask));
+    }
+
+    async fn next(&mut self) -> io::Result<Heard> {
+        if let Some(answer) = &mut self.answer {
+            let heard = answer.await?;
+            self.answer = None;
+            self.receipts &= heard.is_some();
+            return Ok(heard.unwrap_or(Heard::Receipt));
+        }
+        let event = self.events.get_or_insert_default().next().await;
+        event
+            .unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into()))
+            .map(Heard::Event)
+    }
+}

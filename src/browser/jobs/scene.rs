@@ -1,0 +1,124 @@
+//! Plots: reading one, listing the chunks behind one, and saving one.
+
+use std::path::PathBuf;
+
+use series::{Error, Layout, Result, Series, Watch};
+use widgets::Look;
+
+use super::trend::Trend;
+use crate::browser::loader::{Job, Same};
+use crate::figure::Format;
+use crate::output::Output;
+use crate::text;
+use crate::view::{Effort, Export, Reader, Scene, Subject};
+
+#[derive(Clone, PartialEq)]
+pub struct ReadScene {
+    pub reader: Same<Reader>,
+    pub subject: Subject,
+    pub size: [usize; 2],
+    pub budget: u64,
+}
+
+impl Job for ReadScene {
+    type Output = Scene;
+
+    fn run(&self, watch: &Watch, publish: &dyn Fn(Scene)) -> Result<Scene> {
+        self.subject.scene(
+            &self.reader,
+            Effort {
+                size: self.size,
+                budget: self.budget,
+                watch,
+                publish: Some(publish),
+            },
+        )
+    }
+}
+
+#[derive(Clone, PartialEq)]
+pub struct ReadChunks {
+    pub reader: Same<Reader>,
+    pub path: String,
+}
+
+impl Job for ReadChunks {
+    type Output = Layout;
+
+    fn run(&self, _: &Watch, _: &dyn Fn(Layout)) -> Result<Layout> {
+        self.reader
+            .iteration
+            .layout(self.reader.iteration.find(&self.path)?)
+    }
+}
+
+/// Writes a picture file. Its output says how that went.
+#[derive(Clone, PartialEq)]
+pub struct Save {
+    pub series: Same<Series>,
+    pub picture: Picture,
+    pub look: Look,
+    pub file: PathBuf,
+    pub format: Format,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum Picture {
+    /// A subject at the iteration in this position or, as a GIF, at all.
+    Of(Subject, usize),
+    Trend(Same<Trend>),
+}
+
+impl Job for Save {
+    type Output = String;
+
+    fn run(&self, watch: &Watch, _: &dyn Fn(String)) -> Result<String> {
+        self.write(watch)
+            .map_err(|error| Error::Request(format!("{error:#}")))
+    }
+}
+
+impl Save {
+    fn write(&self, watch: &Watch) -> anyhow::Result<String> {
+        let (series, look) = (&*self.series, self.look);
+        anyhow::ensure!(
+            !self.file.exists(),
+            "{} exists already; choose another name",
+            self.file.display()
+        );
+        let mut out = Output::create(Some(&self.file), series)?;
+        let skipped = match &self.picture {
+            Picture::Of(subject, shown) => {
+                let positions: Vec<_> = (0..series.entries().len())
+                    .filter(|position| self.format == Format::Gif || position == shown)
+                    .collect();
+                Export {
+                    series,
+                    positions: &positions,
+                    subject,
+                    look,
+                    watch,
+                }
+                .write(self.format, &mut out)?
+            }
+            Picture::Trend(trend) => trend
+                .scene
+                .clone()
+                .into_figure(series, "")
+                .write(&look, self.format, &mut out)
+                .map(|()| Vec::new())?,
+        };
+        out.finish()?;
+        let lacking = skipped.first().map(|why| {
+            format!(
+                " without {}: {why}",
+                text::counted(skipped.len() as u64, "iteration")
+            )
+        });
+        Ok(format!(
+            "wrote {}{}",
+            self.file.display(),
+            lacking.unwrap_or_default()
+        ))
+    }
+}

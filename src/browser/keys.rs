@@ -1,0 +1,186 @@
+//! The keys. Input and the help screen are both made from this one table.
+
+use crossterm::event::KeyCode::{self, *};
+use crossterm::event::{KeyEvent, KeyModifiers};
+
+use self::Command as C;
+use self::Direction::{East, North, South, West};
+
+/// What a key asks for.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Command {
+    Move(Direction),
+    Leap(Direction),
+    Extreme(Direction),
+    Open,
+    Back,
+    SwitchFocus,
+    Search,
+    ChooseSeries,
+    Show(View),
+    Step(isize),
+    GoTo,
+    Play,
+    Follow,
+    FindNan { everywhere: bool },
+    Lineouts,
+    Plane,
+    Slice(i64),
+    Zoom { closer: bool },
+    Reset,
+    Modes,
+    Variant,
+    Spectrum,
+    Quantity(usize),
+    Cut,
+    Scale,
+    Colormap,
+    Clip,
+    Lock,
+    ReadRest,
+    Copy,
+    Save,
+    Help,
+    Quit,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Direction {
+    West,
+    South,
+    North,
+    East,
+}
+
+/// What the large pane shows.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum View {
+    #[default]
+    Plot,
+    Values,
+    Attributes,
+    Chunks,
+    Time,
+    Space,
+    Check,
+}
+
+impl View {
+    /// In the order of their keys, from 1.
+    pub const TABS: [(Self, &str); 7] = [
+        (Self::Plot, "plot"),
+        (Self::Values, "values"),
+        (Self::Attributes, "attrs"),
+        (Self::Chunks, "chunks"),
+        (Self::Time, "time"),
+        (Self::Space, "space"),
+        (Self::Check, "check"),
+    ];
+}
+
+/// A line of the help, with the keys that it is about.
+pub struct Binding {
+    pub label: &'static str,
+    pub help: &'static str,
+    keys: &'static [(KeyCode, Command)],
+}
+
+const fn bind(
+    label: &'static str,
+    help: &'static str,
+    keys: &'static [(KeyCode, Command)],
+) -> Binding {
+    Binding { label, help, keys }
+}
+
+#[rustfmt::skip]
+pub const SECTIONS: [(&str, &[Binding]); 7] = [
+    ("Views", &[
+        bind("1", "plot of the selection", &[(Char('1'), C::Show(View::Plot))]),
+        bind("2", "values, as a table", &[(Char('2'), C::Show(View::Values))]),
+        bind("3", "attributes in full", &[(Char('3'), C::Show(View::Attributes))]),
+        bind("4", "chunks or blocks", &[(Char('4'), C::Show(View::Chunks))]),
+        bind("5", "the selection over time", &[(Char('5'), C::Show(View::Time))]),
+        bind("6", "what takes the space", &[(Char('6'), C::Show(View::Space))]),
+        bind("7", "check: what is broken", &[(Char('7'), C::Show(View::Check))]),
+    ]),
+    ("Time", &[
+        bind("[ ]", "previous, next iteration", &[(Char('['), C::Step(-1)), (Char(']'), C::Step(1))]),
+        bind("{ }", "first, last iteration", &[(Char('{'), C::Step(isize::MIN)), (Char('}'), C::Step(isize::MAX))]),
+        bind("g", "go to an iteration", &[(Char('g'), C::GoTo)]),
+        bind("Space", "play", &[(Char(' '), C::Play)]),
+        bind("F", "follow a running job", &[(Char('F'), C::Follow)]),
+        bind("n N", "first NaN (N: in selection)", &[(Char('n'), C::FindNan { everywhere: true }), (Char('N'), C::FindNan { everywhere: false })]),
+    ]),
+    ("Moving", &[
+        bind("←↓↑→ hjkl", "move in the tree or view", &[
+            (Left, C::Move(West)), (Down, C::Move(South)), (Up, C::Move(North)), (Right, C::Move(East)),
+            (Char('h'), C::Move(West)), (Char('j'), C::Move(South)), (Char('k'), C::Move(North)), (Char('l'), C::Move(East)),
+        ]),
+        bind("HJKL", "move far, or pan", &[
+            (Char('H'), C::Leap(West)), (Char('J'), C::Leap(South)), (Char('K'), C::Leap(North)), (Char('L'), C::Leap(East)),
+            (PageDown, C::Leap(South)), (PageUp, C::Leap(North)), (Home, C::Extreme(North)), (End, C::Extreme(South)),
+        ]),
+        bind("Tab", "from tree to view, and back", &[(Tab, C::SwitchFocus), (BackTab, C::SwitchFocus)]),
+        bind("Enter Esc", "open, back", &[(Enter, C::Open), (Esc, C::Back)]),
+        bind("/", "search paths, attributes", &[(Char('/'), C::Search)]),
+        bind("o", "open another series", &[(Char('o'), C::ChooseSeries)]),
+    ]),
+    ("Meshes", &[
+        bind("x", "lineouts, starting on axis", &[(Char('x'), C::Lineouts)]),
+        bind("p", "next plane", &[(Char('p'), C::Plane)]),
+        bind(", . < >", "move the slice or the angle", &[(Char(','), C::Slice(-1)), (Char('.'), C::Slice(1)), (Char('<'), C::Slice(-10)), (Char('>'), C::Slice(10))]),
+        bind("+ -", "zoom in, out", &[(Char('+'), C::Zoom { closer: true }), (Char('='), C::Zoom { closer: true }), (Char('-'), C::Zoom { closer: false })]),
+        bind("0", "zoom out and back on axis", &[(Char('0'), C::Reset)]),
+        bind("m", "thetaMode: sum or modes", &[(Char('m'), C::Modes)]),
+        bind("v", "complex part; what 5 plots", &[(Char('v'), C::Variant)]),
+    ]),
+    ("Particles", &[
+        bind("e", "energy spectrum, and back", &[(Char('e'), C::Spectrum)]),
+        bind("X Y", "pick the quantities", &[(Char('X'), C::Quantity(0)), (Char('Y'), C::Quantity(1))]),
+        bind("f", "filter, as in uz>50", &[(Char('f'), C::Cut)]),
+    ]),
+    ("Colours", &[
+        bind("s", "linear, log, symlog", &[(Char('s'), C::Scale)]),
+        bind("c", "next colour map", &[(Char('c'), C::Colormap)]),
+        bind("%", "clip at a percentile", &[(Char('%'), C::Clip)]),
+        bind("r", "lock the range", &[(Char('r'), C::Lock)]),
+    ]),
+    ("Other", &[
+        bind("y", "copy path, command, Python", &[(Char('y'), C::Copy)]),
+        bind("w", "write a PNG, SVG or GIF", &[(Char('w'), C::Save)]),
+        bind("!", "read the rest of large data", &[(Char('!'), C::ReadRest)]),
+        bind("? q", "help, quit", &[(Char('?'), C::Help), (Char('q'), C::Quit)]),
+    ]),
+];
+
+/// The command of a key press.
+pub fn command(key: KeyEvent) -> Option<Command> {
+    if key.modifiers.contains(KeyModifiers::CONTROL) {
+        return (key.code == Char('c')).then_some(C::Quit);
+    }
+    let mut keys = SECTIONS
+        .iter()
+        .flat_map(|(_, bindings)| *bindings)
+        .flat_map(|binding| binding.keys);
+    keys.find(|(code, _)| *code == key.code)
+        .map(|&(_, command)| command)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn every_key_has_one_meaning_and_is_in_the_manual() {
+        let manual = include_str!("../../docs/browser.md");
+        for binding in SECTIONS.iter().flat_map(|(_, bindings)| *bindings) {
+            for &(code, meaning) in binding.keys {
+                assert_eq!(command(code.into()), Some(meaning), "{code}");
+            }
+            for key in binding.label.split(' ') {
+                assert!(manual.contains(&format!("`{key}`")), "{key}");
+            }
+        }
+    }
+}

@@ -1,0 +1,71 @@
+//! The browser.
+//!
+//! Input becomes a command (`keys`) that changes the `state`. The state then says what it wants
+//! read (`jobs`), which the `loader` does in the background, and the `screen` draws whatever is
+//! there. The thread that does all this never waits for a file or for the terminal.
+
+mod events;
+mod jobs;
+mod keys;
+mod loader;
+mod pixels;
+mod screen;
+mod state;
+mod terminal;
+
+use std::io::IsTerminal;
+use std::path::PathBuf;
+
+use anyhow::Result;
+use clap::Args;
+
+use crate::appearance::{Appearance, LookArgs, PartArg};
+use crate::arguments::{Components, Iterations, RegionArgs};
+use crate::commands::ls::Ls;
+
+// What the browser opens, and how. A doc comment would replace the program's own in --help.
+#[derive(Args, Clone, Default)]
+pub struct Browse {
+    /// The series, then the path to open it at, such as E/z [default: .]
+    #[arg(value_name = "SERIES [PATH]")]
+    words: Vec<PathBuf>,
+
+    #[command(flatten)]
+    iterations: Iterations,
+
+    #[command(flatten)]
+    region: RegionArgs,
+
+    #[command(flatten)]
+    part: PartArg,
+
+    #[command(flatten)]
+    look: LookArgs,
+
+    #[command(flatten)]
+    appearance: Appearance,
+}
+
+impl Browse {
+    pub fn run(self) -> Result<()> {
+        if !std::io::stdout().is_terminal() {
+            let components = Components { words: self.words };
+            return Ls {
+                components,
+                iterations: self.iterations,
+                options: Default::default(),
+            }
+            .run();
+        }
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let outcome = runtime.block_on(events::run(self));
+        // A read may be stalled for good, so nothing is waited for.
+        runtime.shutdown_background();
+        match outcome? {
+            Some(signal) => Ok(signal_hook::low_level::emulate_default_handler(signal)?),
+            None => Ok(()),
+        }
+    }
+}

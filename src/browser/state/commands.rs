@@ -1,0 +1,337 @@
+//! What each command does to the session.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use widgets::{Colormap, Scale};
+
+use super::session::BUDGET;
+use super::{Content, Dialog, Focus, Lineouts, Session};
+use crate::browser::jobs::{FindNan, Report, Tone};
+use crate::browser::keys::{Command, Direction, View};
+use crate::browser::loader::Same;
+use crate::view::{Cut, Field, PARTS, Scene, Section};
+
+/// The shares of values that saturate at each end, in the order of the key.
+const CLIPS: [f64; 4] = [0.0, 0.001, 0.01, 0.05];
+const ANGLE_STEP: f64 = 5.0;
+
+/// How far a key moves.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Stride {
+    Step,
+    Leap,
+    End,
+}
+
+impl Session {
+    /// Does what a command asks, or returns the dialog that has to come first.
+    pub fn apply(&mut self, command: Command) -> Option<Dialog> {
+        self.notice = None;
+        match command {
+            Command::Move(direction) => self.shift(direction, Stride::Step),
+            Command::Leap(direction) => self.shift(direction, Stride::Leap),
+            Command::Extreme(direction) => self.shift(direction, Stride::End),
+            Command::Open => self.open(),
+            Command::Back => self.back(),
+            Command::SwitchFocus if self.focus == Focus::Tree => self.focus = Focus::View,
+            Command::SwitchFocus => self.leave_view(),
+            Command::Show(view) => self.show(view),
+            Command::Step(steps) => self.steer_to(self.position.saturating_add_signed(steps)),
+            Command::Play => {
+                (self.playing, self.following) = (self.playing.xor(Some(Instant::now())), false)
+            }
+            Command::Follow => self.follow(),
+            Command::FindNan { everywhere } => {
+                let path = if everywhere {
+                    String::new()
+                } else {
+                    self.path.clone()
+                };
+                self.slots.hunt.want(Some(FindNan {
+                    series: Same(self.series.clone()),
+                    path,
+                }));
+            }
+            Command::Lineouts => self.next_lineouts(),
+            Command::Plane => self.with_cut(|cut, field, _| cut.turn(field)),
+            Command::Slice(steps) => self.move_slice(steps),
+            Command::Zoom { closer } => self.with_cut(|cut, field, _| cut.zoom(field, closer)),
+            Command::Reset => self.with_cut(|cut, _, _| cut.reset()),
+            Command::Modes => self.switch_modes(),
+            Command::Variant if self.view != View::Time => self.next_part(),
+            Command::Spectrum => self.spectrum(),
+            Command::Scale => self.look_mut().scale = after(&Scale::ALL, self.look().scale),
+            Command::Colormap => {
+                let maps: Vec<_> = [None].into_iter().chain(Colormap::ALL.map(Some)).collect();
+                self.look_mut().colormap = after(&maps, self.look().colormap);
+            }
+            Command::Clip => self.look_mut().clip = after(&CLIPS, self.look().clip),
+            Command::Lock => {
+                let range = self
+                    .scene()
+                    .map(|scene| scene.plot.limits(self.look().clip));
+                self.look_mut().lock = range.filter(|_| self.look().lock.is_none());
+            }
+            Command::ReadRest => self.budget = u64::MAX,
+            _ => return self.offer(command),
+        }
+        None
+    }
+
+    /// The main plot, or for a moment the one before it.
+    pub fn scene(&self) -> Option<&Scene> {
+        match self.content {
+            Content::Trend(_) => self.slots.trend.shown().map(|trend| &trend.scene),
+            _ => self.slots.scene.shown().map(Arc::as_ref),
+        }
+    }
+
+    /// The list that the pane shows.
+    pub fn report(&self) -> Option<&Arc<Report>> {
+        match (&self.content, self.view) {
+            (Content::Survey, View::Space) => self.slots.space.shown(),
+            (Content::Survey, _) => self.slots.check.shown(),
+            (Content::Contents | Content::Attributes | Content::Waiting, _) => {
+                self.slots.description.shown()
+            }
+            _ => None,
+        }
+    }
+
+    /// The length of the list that has the cursor.
+    pub(super) fn rows(&self) -> Option<usize> {
+        match self.content {
+            Content::Chunks(_) => self.slots.chunks.output().map(|layout| layout.pieces.len()),
+            _ => self.report().map(|report| report.rows.len()),
+        }
+    }
+
+    pub(super) fn show(&mut self, view: View) {
+        if matches!(self.view, View::Space | View::Check) {
+            self.focus = Focus::Tree;
+        }
+        if matches!(view, View::Space | View::Check) {
+            (self.focus, self.snapshot) = (Focus::View, self.series.clone());
+        }
+        (self.view, self.row, self.budget) = (view, usize::from(view == View::Space), BUDGET);
+    }
+
+    fn leave_view(&mut self) {
+        if matches!(self.view, View::Space | View::Check) {
+            self.show(View::Plot);
+        }
+        self.focus = Focus::Tree;
+    }
+
+    /// Undoes one thing: what is running, then the focus, then the view.
+    fn back(&mut self) {
+        if self.slots.hunt.busy() || self.slots.save.busy() || self.playing.take().is_some() {
+            self.slots.hunt.want(None);
+            self.slots.save.want(None);
+        } else if self.focus == Focus::View {
+            self.leave_view();
+        } else {
+            self.lineouts = Lineouts::None;
+            self.show(View::Plot);
+        }
+    }
+
+    pub(super) fn open(&mut self) {
+        match (self.focus, self.tree.is_open()) {
+            (Focus::Tree, Some(open)) => self.tree.set_open(!open),
+            (Focus::Tree, None) => self.focus = Focus::View,
+            (Focus::View, _) => {
+                let target = self
+                    .report()
+                    .and_then(|report| report.rows.get(self.row)?.target.clone());
+                target.into_iter().for_each(|target| self.travel(target));
+            }
+        }
+    }
+
+    fn follow(&mut self) {
+        let following = !self.following;
+        if following {
+            self.steer_to(usize::MAX);
+        }
+        self.following = following;
+    }
+
+    pub(super) fn shift(&mut self, direction: Direction, stride: Stride) {
+        let forward = matches!(direction, Direction::South | Direction::East);
+        let sideways = matches!(direction, Direction::West | Direction::East);
+        let distance = |leap: usize| {
+            let distance = [1, leap.max(1) as isize, isize::MAX][stride as usize];
+            if forward { distance } else { -distance }
+        };
+        match (self.focus, &self.content) {
+            (Focus::Tree, _) => {
+                match direction {
+                    Direction::West => self.tree.ascend(),
+                    Direction::East => self.tree.descend(),
+                    _ => self.tree.step(distance(self.areas.tree.height.into())),
+                }
+                self.select_from_tree();
+            }
+            (_, Content::Field(..) | Content::Values(..)) => self.move_cursor(direction, stride),
+            (_, Content::Trend(_)) => self.steer_to(
+                self.position
+                    .saturating_add_signed(distance(self.series.entries().len() / 10)),
+            ),
+            _ if sideways => {}
+            _ => {
+                let row = self
+                    .row
+                    .saturating_add_signed(distance(self.areas.list.0.height.into()));
+                self.row = row.min(self.rows().unwrap_or(0).saturating_sub(1));
+            }
+        }
+    }
+
+    pub(super) fn select_from_tree(&mut self) {
+        if let Some(path) = self.tree.selected().map(|node| node.path.clone()) {
+            self.select(&path);
+        }
+    }
+
+    /// In a plot a step is a cell of the screen, and in the table one of the array.
+    fn move_cursor(&mut self, direction: Direction, stride: Stride) {
+        let (table, canvas, lineouts) = (
+            matches!(self.content, Content::Values(..)),
+            self.areas.canvas,
+            self.lineouts,
+        );
+        let sideways = matches!(direction, Direction::West | Direction::East);
+        self.with_cut(|cut, field, section| {
+            let (axis, forward) = match (&section.shown[..], lineouts) {
+                ([], _) => return,
+                (&[only], _) => (
+                    only,
+                    matches!(direction, Direction::East | Direction::South),
+                ),
+                (shown, Lineouts::Only(1)) if !table => (
+                    shown[usize::from(sideways)],
+                    matches!(direction, Direction::East | Direction::North),
+                ),
+                (shown, _) if sideways => (shown[0], direction == Direction::East),
+                (shown, _) => (shown[1], (direction == Direction::North) != table),
+            };
+            let (count, sign) = (
+                section.selection.spans[axis].count,
+                if forward { 1 } else { -1 },
+            );
+            let places = if sideways {
+                canvas.width
+            } else {
+                2 * canvas.height
+            };
+            match stride {
+                Stride::Step if table => cut.shift(field, axis, sign),
+                Stride::Step => cut.shift(
+                    field,
+                    axis,
+                    sign * (count / u64::from(places.max(1))).max(1) as i64,
+                ),
+                Stride::Leap if table => cut.shift(field, axis, sign * 20),
+                Stride::Leap => cut.pan(field, axis, sign as f64 / 4.0),
+                Stride::End => cut.shift(field, axis, sign * i64::MAX),
+            }
+        });
+    }
+
+    /// Changes the cut of the field on screen.
+    pub(super) fn with_cut(&mut self, change: impl FnOnce(&mut Cut, &Field, &Section)) {
+        match self.content.clone() {
+            Content::Field(field, section) | Content::Values(field, section) => {
+                change(self.cut_mut(&field), &field, &section)
+            }
+            Content::Chunks(field) => {
+                let section = self.cut(&field).section(&field);
+                change(self.cut_mut(&field), &field, &section);
+            }
+            Content::Waiting => {}
+            _ => self.say(
+                "that key is for the plot of a mesh or an array",
+                Tone::Warning,
+            ),
+        }
+    }
+
+    fn field(&self) -> Option<&Field> {
+        match &self.content {
+            Content::Field(field, _) | Content::Values(field, _) => Some(field),
+            _ => None,
+        }
+    }
+
+    fn move_slice(&mut self, steps: i64) {
+        let turning = self
+            .field()
+            .map_or(self.slots.page.busy() && self.turning, |field| {
+                field.reading.theta.is_some()
+            });
+        self.turning = turning;
+        if let Some(theta) = self.reading.theta.as_mut().filter(|_| turning) {
+            let degrees = (theta.to_degrees() / ANGLE_STEP).round() * ANGLE_STEP
+                + steps.clamp(-9, 9) as f64 * ANGLE_STEP;
+            return *theta = degrees.rem_euclid(360.0).to_radians();
+        }
+        self.with_cut(|cut, field, section| {
+            let hidden = (0..field.shape.len())
+                .rfind(|axis| !section.shown.contains(axis) && field.shape[*axis] > 1);
+            if let Some(axis) = hidden {
+                let far = (field.shape[axis] / 10).max(2) as i64;
+                cut.shift(
+                    field,
+                    axis,
+                    if steps.abs() > 1 {
+                        far * steps.signum()
+                    } else {
+                        steps
+                    },
+                );
+            }
+        });
+    }
+
+    fn next_lineouts(&mut self) {
+        self.lineouts = after(
+            &[
+                Lineouts::None,
+                Lineouts::Both,
+                Lineouts::Only(0),
+                Lineouts::Only(1),
+            ],
+            self.lineouts,
+        );
+        if self.view != View::Plot {
+            self.show(View::Plot);
+        }
+    }
+
+    fn switch_modes(&mut self) {
+        self.reading.theta = self.reading.theta.xor(Some(0.0));
+        let how = if self.reading.theta.is_some() {
+            "summed; , and . turn the plane"
+        } else {
+            "shown mode by mode; , and . step through them"
+        };
+        self.say(&format!("thetaMode meshes are {how}"), Tone::Heading);
+    }
+
+    fn next_part(&mut self) {
+        match self.field().is_some_and(|field| field.dtype.is_complex()) {
+            true => self.reading.part = after(&PARTS.map(|(part, _)| part), self.reading.part),
+            false => self.say("these values are not complex", Tone::Warning),
+        }
+    }
+}
+
+/// What follows `current` in a ring of choices.
+fn after<T: Copy + PartialEq>(ring: &[T], current: T) -> T {
+    ring[ring
+        .iter()
+        .position(|&choice| choice == current)
+        .map_or(0, |at| (at + 1) % ring.len())]
+}

@@ -1,0 +1,259 @@
+//! All that the browser knows. Nothing here touches a file or the terminal.
+
+mod commands;
+mod content;
+mod dialog;
+mod journey;
+mod mouse;
+mod offers;
+mod requests;
+mod session;
+
+use std::path::PathBuf;
+use std::time::{Duration, Instant};
+
+use anyhow::Result;
+use crossterm::event::{Event, KeyEvent, KeyEventKind};
+use widgets::Theme;
+
+pub use self::content::Content;
+pub use self::dialog::{Dialog, Purpose};
+pub use self::session::{Areas, Focus, Lineouts, Session};
+use super::Browse;
+use super::jobs::{Action, Choice, ListSeries, Open, Opened, Row, Tone};
+use super::keys::{self, Command, Direction};
+use super::loader::Slot;
+use super::pixels::Pixels;
+
+/// How often the screen is drawn while something is being read.
+const PROGRESS: Duration = Duration::from_millis(100);
+
+/// What lies over the panes and takes the keys.
+pub enum Overlay {
+    /// The keys, scrolled by so many lines.
+    Help(usize),
+    /// Text that has been copied, in case the clipboard did not get it.
+    Copied(String),
+    Dialog(Box<Dialog>),
+}
+
+pub struct App {
+    pub theme: Theme,
+    pub pixels: Option<Pixels>,
+    pub session: Option<Session>,
+    pub overlay: Option<Overlay>,
+    /// Text that is yet to be sent to the clipboard.
+    pub clipboard: Option<String>,
+    pub quit: bool,
+    /// The command line, whose path and region hold for the first series that is opened.
+    arguments: Browse,
+    pub opening: Slot<Open>,
+    neighbours: Slot<ListSeries>,
+    /// Whether a series has been chosen on screen. Until then, a failure to open ends the program.
+    chosen: bool,
+}
+
+impl App {
+    pub fn new(arguments: Browse, theme: Theme) -> Self {
+        let mut opening = Slot::default();
+        opening.want(Some(Open {
+            words: arguments.words.clone(),
+            pick: arguments.iterations.pick.clone(),
+        }));
+        Self {
+            theme,
+            pixels: None,
+            session: None,
+            overlay: None,
+            clipboard: None,
+            quit: false,
+            arguments,
+            opening,
+            neighbours: Slot::default(),
+            chosen: false,
+        }
+    }
+
+    /// Takes in what has been read, and asks for what is needed now.
+    pub fn update(&mut self) -> Result<()> {
+        self.opening.receive();
+        match self.opening.news() {
+            Some(Ok(opened)) => self.enter(&opened),
+            Some(Err(error)) if !self.chosen => return Err(error.into()),
+            Some(Err(error)) => self.session.iter_mut().for_each(|session| {
+                session.notice = Some(Row::new(&error.to_string(), Tone::Error))
+            }),
+            None => {}
+        }
+        self.neighbours.receive();
+        if let Some(Ok(patterns)) = self.neighbours.news() {
+            self.offer_series(&patterns);
+            self.neighbours.want(None);
+        }
+        if let Some(Overlay::Dialog(dialog)) = &mut self.overlay
+            && let Some(action) = dialog.update()
+        {
+            self.overlay = None;
+            self.perform(action);
+        }
+        match self.session.as_mut().map(Session::update) {
+            Some(Err(error)) if !self.chosen => Err(error.into()),
+            Some(Err(error)) => {
+                self.session.iter_mut().for_each(|session| {
+                    session.notice = Some(Row::new(&error.to_string(), Tone::Error))
+                });
+                self.update()
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// When [`App::tick`] is next due; never, if nothing is going on.
+    pub fn alarm(&self) -> Option<Instant> {
+        let session = self.session.as_ref()?;
+        if session.busy() {
+            Some(Instant::now() + PROGRESS)
+        } else {
+            session.playing
+        }
+    }
+
+    pub fn tick(&mut self) {
+        self.session.iter_mut().for_each(Session::play_on);
+    }
+
+    pub fn handle(&mut self, event: &Event) {
+        match (event, &mut self.overlay, &mut self.session) {
+            (&Event::Key(key), ..) if key.kind != KeyEventKind::Release => self.press(key),
+            (Event::Paste(text), Some(Overlay::Dialog(dialog)), _) => dialog.paste(text),
+            (&Event::Mouse(mouse), Some(Overlay::Dialog(dialog)), _) => dialog.point(mouse),
+            (&Event::Mouse(mouse), None, Some(session)) => session.point(mouse),
+            _ => {}
+        }
+    }
+
+    fn press(&mut self, key: KeyEvent) {
+        let command = keys::command(key);
+        match (self.overlay.take(), command) {
+            (Some(Overlay::Dialog(_)), Some(Command::Back)) => self.quit = self.session.is_none(),
+            (Some(Overlay::Dialog(dialog)), _)
+                if key.modifiers.is_empty() || command != Some(Command::Quit) =>
+            {
+                self.type_into(dialog, key)
+            }
+            (_, Some(Command::Quit)) => self.quit = true,
+            (
+                Some(Overlay::Help(scroll)),
+                Some(Command::Move(direction) | Command::Leap(direction)),
+            ) => {
+                let down = matches!(direction, Direction::South | Direction::East);
+                self.overlay = Some(Overlay::Help(scroll.saturating_add_signed(if down {
+                    4
+                } else {
+                    -4
+                })));
+            }
+            (Some(_), None | Some(Command::Back | Command::Open))
+            | (Some(Overlay::Help(_)), Some(Command::Help))
+            | (None, None) => {}
+            // A key that was read off the help works at once.
+            (_, Some(command)) => self.apply(command),
+        }
+    }
+
+    fn type_into(&mut self, mut dialog: Box<Dialog>, key: KeyEvent) {
+        let answered = match (dialog.press(key), &mut self.session) {
+            (Some((purpose, text)), Some(session)) => session
+                .answer(purpose, &text)
+                .map_err(|error| dialog.complaint = Some(error.to_string()))
+                .is_ok(),
+            _ => false,
+        };
+        self.overlay = (!answered).then_some(Overlay::Dialog(dialog));
+    }
+
+    fn apply(&mut self, command: Command) {
+        match (command, &mut self.session) {
+            (Command::Help, _) => self.overlay = Some(Overlay::Help(0)),
+            (Command::ChooseSeries, session) => {
+                let named = self
+                    .arguments
+                    .words
+                    .first()
+                    .filter(|_| self.chosen || session.is_none());
+                let own = || {
+                    session
+                        .as_ref()?
+                        .series
+                        .pattern()
+                        .parent()
+                        .map(PathBuf::from)
+                };
+                self.neighbours.want(Some(ListSeries(
+                    named.cloned().or_else(own).unwrap_or_default(),
+                )));
+            }
+            (_, Some(session)) => {
+                self.overlay = session
+                    .apply(command)
+                    .map(|dialog| Overlay::Dialog(dialog.into()))
+            }
+            (_, None) => {}
+        }
+    }
+
+    fn perform(&mut self, action: Action) {
+        match (action, &mut self.session) {
+            (Action::Open(pattern), session) => {
+                let first = self.opening.output().filter(|_| session.is_none());
+                let path = first.and_then(|opened| opened.path()).map(PathBuf::from);
+                let pick = self
+                    .arguments
+                    .iterations
+                    .pick
+                    .clone()
+                    .filter(|_| first.is_some());
+                self.chosen = true;
+                self.opening.want(None);
+                self.opening.want(Some(Open {
+                    words: [pattern].into_iter().chain(path).collect(),
+                    pick,
+                }));
+            }
+            (Action::Copy(text), _) => {
+                self.clipboard = Some(text.clone());
+                self.overlay = Some(Overlay::Copied(text));
+            }
+            (action, Some(session)) => session.perform(action),
+            (_, None) => {}
+        }
+    }
+
+    fn enter(&mut self, opened: &Opened) {
+        match opened {
+            Opened::Several(patterns, _) => self.offer_series(patterns),
+            Opened::One(series, position, path) => {
+                self.session = Some(Session::new(
+                    series.clone(),
+                    *position,
+                    path.clone(),
+                    &self.arguments,
+                ));
+                self.arguments.region = Default::default();
+            }
+        }
+    }
+
+    fn offer_series(&mut self, patterns: &[PathBuf]) {
+        let choice = |pattern: &PathBuf| {
+            Choice::new(
+                &pattern.to_string_lossy(),
+                "",
+                Action::Open(pattern.clone()),
+            )
+        };
+        self.overlay = Some(Overlay::Dialog(
+            Dialog::choose("Open a series", patterns.iter().map(choice)).into(),
+        ));
+    }
+}

@@ -1,0 +1,146 @@
+//! The terminal: taking it over, sending it frames without blocking, and giving it back.
+
+use std::io::{self, Write};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
+use std::sync::mpsc;
+use std::time::Duration;
+
+use crossterm::clipboard::CopyToClipboard;
+use crossterm::event::{DisableBracketedPaste, EnableBracketedPaste};
+use crossterm::terminal::{self, BeginSynchronizedUpdate, Clear, ClearType, EndSynchronizedUpdate};
+use crossterm::{cursor, execute, queue, style::ResetColor};
+use ratatui::backend::{Backend, CrosstermBackend};
+use ratatui::{buffer::Buffer, layout::Rect};
+use tokio::task::{JoinHandle, spawn_blocking};
+
+/// Clicks, drags and the wheel. crossterm's own command would report every movement as well.
+const MOUSE_ON: &str = "\x1b[?1000h\x1b[?1002h\x1b[?1006h";
+const MOUSE_OFF: &str = "\x1b[?1006l\x1b[?1002l\x1b[?1000l";
+/// How long leaving waits for a terminal that takes no more output.
+const PATIENCE: Duration = Duration::from_secs(1);
+
+static TAKEN: AtomicBool = AtomicBool::new(false);
+
+/// The alternate screen in raw mode, until this is dropped or the program panics.
+pub struct Terminal {
+    /// What is on screen once the write in flight is done.
+    shown: Buffer,
+    /// What goes out with the next frame.
+    pending: Vec<u8>,
+    writing: Option<JoinHandle<io::Result<usize>>>,
+}
+
+impl Terminal {
+    pub fn take() -> io::Result<Self> {
+        let report = std::panic::take_hook();
+        std::panic::set_hook(Box::new(move |panic| {
+            restore();
+            report(panic);
+            std::process::exit(101);
+        }));
+        terminal::enable_raw_mode()?;
+        TAKEN.store(true, Relaxed);
+        let mut this = Self {
+            shown: Buffer::default(),
+            pending: Vec::new(),
+            writing: None,
+        };
+        queue!(
+            this.pending,
+            terminal::EnterAlternateScreen,
+            cursor::Hide,
+            EnableBracketedPaste
+        )?;
+        this.pending.extend(MOUSE_ON.bytes());
+        let (columns, rows) = terminal::size()?;
+        this.resize(columns, rows)?;
+        Ok(this)
+    }
+
+    /// Starts again from an empty screen of that size.
+    pub fn resize(&mut self, columns: u16, rows: u16) -> io::Result<()> {
+        self.shown = Buffer::empty(Rect::new(0, 0, columns, rows));
+        queue!(self.pending, Clear(ClearType::All))
+    }
+
+    pub fn area(&self) -> Rect {
+        self.shown.area
+    }
+
+    /// Asks the terminal to put `text` on the clipboard of the machine that the user sits at.
+    pub fn copy(&mut self, text: &str) -> io::Result<()> {
+        queue!(self.pending, CopyToClipboard::to_clipboard_from(text))
+    }
+
+    /// Whether the last frame is out. Until then no other is drawn, so a slow link skips frames.
+    pub fn ready(&self) -> bool {
+        self.writing.is_none()
+    }
+
+    /// Sends what differs from the last frame, which may be nothing.
+    pub fn show(&mut self, frame: Buffer) -> io::Result<()> {
+        let changes = self.shown.diff(&frame);
+        if !changes.is_empty() {
+            queue!(self.pending, BeginSynchronizedUpdate)?;
+            CrosstermBackend::new(&mut self.pending).draw(changes.into_iter())?;
+            queue!(self.pending, EndSynchronizedUpdate)?;
+        }
+        self.shown = frame;
+        let bytes = std::mem::take(&mut self.pending);
+        self.writing = (!bytes.is_empty()).then(|| spawn_blocking(move || send(&bytes)));
+        Ok(())
+    }
+
+    /// Waits until the frame in flight is out, and gives its size. Without one it waits for ever.
+    pub async fn written(&mut self) -> io::Result<usize> {
+        let Some(writing) = &mut self.writing else {
+            return std::future::pending().await;
+        };
+        let outcome = writing.await;
+        self.writing = None;
+        outcome?
+    }
+}
+
+impl Drop for Terminal {
+    fn drop(&mut self) {
+        restore();
+    }
+}
+
+fn send(bytes: &[u8]) -> io::Result<usize> {
+    let mut out = io::stdout().lock();
+    if TAKEN.load(Relaxed) {
+        out.write_all(bytes)?;
+        out.flush()?;
+    }
+    Ok(bytes.len())
+}
+
+/// Errors are ignored: the terminal may be gone, and there is nobody left to tell.
+fn restore() {
+    if !TAKEN.swap(false, Relaxed) {
+        return;
+    }
+    let leave = || {
+        let mut out = io::stdout().lock();
+        let _ = out.write_all(MOUSE_OFF.as_bytes());
+        let _ = execute!(
+            out,
+            DisableBracketedPaste,
+            ResetColor,
+            terminal::LeaveAlternateScreen,
+            cursor::Show
+        );
+    };
+    let (left, wait) = mpsc::channel();
+    let leave_and_tell = move || {
+        leave();
+        left.send(())
+    };
+    match std::thread::Builder::new().spawn(leave_and_tell) {
+        Ok(_) => drop(wait.recv_timeout(PATIENCE)),
+        Err(_) => leave(),
+    }
+    let _ = terminal::disable_raw_mode();
+}

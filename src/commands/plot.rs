@@ -1,0 +1,151 @@
+//! `opmd plot`: a line or plane of a component, in the terminal or as a picture.
+
+use std::io::Write;
+use std::path::{Path, PathBuf};
+
+use anyhow::{Result, bail};
+use clap::Args;
+use series::{Detail, Series};
+use widgets::{Look, Scale};
+
+use crate::appearance::{Appearance, LookArgs, PartArg};
+use crate::arguments::{self, Iterations, RegionArgs};
+use crate::figure::Format;
+use crate::output::Output;
+use crate::progress::Progress;
+use crate::view::{self, Cut, Effort, Export, Field, Reader, Reading, Scene, Subject};
+use crate::{status, text};
+
+/// Draw a line or plane of a component, in the terminal or as PNG, SVG or GIF
+///
+/// Without a region, 3-D data is cut on axis and thetaMode is summed at angle 0.
+#[derive(Args)]
+#[command(after_help = "Examples:
+  opmd plot assets/demo E/z
+  opmd plot assets/demo E/z --at x=0,y=0 -o on-axis.svg
+  opmd plot assets/demo rho -i all -o wake.gif")]
+pub struct Plot {
+    /// The series, then the path of a component or a vector mesh, such as E/x or E
+    #[arg(value_name = "SERIES PATH", required = true)]
+    words: Vec<PathBuf>,
+
+    #[command(flatten)]
+    iterations: Iterations,
+
+    #[command(flatten)]
+    region: RegionArgs,
+
+    #[command(flatten)]
+    part: PartArg,
+
+    /// Write a .png, a .svg, or a .gif over the chosen iterations
+    #[arg(short, long, value_name = "FILE")]
+    output: Option<PathBuf>,
+
+    #[command(flatten)]
+    look: LookArgs,
+
+    #[command(flatten)]
+    appearance: Appearance,
+}
+
+impl Plot {
+    pub fn run(self) -> Result<()> {
+        let (names, paths) = arguments::split(&self.words, 1);
+        let [path] = &paths[..] else {
+            bail!("plot takes one path, not {}", paths.join(" and "))
+        };
+        let series = arguments::open(&names)?;
+        let positions = self.iterations.or_last(&series)?;
+        let (subject, look) = (
+            self.subject(&series, &positions, path)?,
+            self.look.or_scale(Scale::Linear),
+        );
+        if let Some(file) = &self.output {
+            return save(&series, &positions, &subject, look, file);
+        }
+        let mut out = Output::stdout()?;
+        let progress = Progress::new(positions.len());
+        for position in places(&positions) {
+            let read = || {
+                let reader = subject.reader(&series, position)?;
+                Ok::<_, series::Error>((
+                    subject.scene(&reader, Effort::whole(Effort::CELLS, progress.watch()))?,
+                    reader.moment(),
+                ))
+            };
+            match read() {
+                Ok((scene, moment)) => self.print(&scene, &moment, &look, &mut out)?,
+                Err(error) if positions.len() > 1 => status::problem(error),
+                Err(error) => bail!(error),
+            }
+            progress.step();
+        }
+        out.finish()
+    }
+
+    /// Resolves the path and the region in the last iteration where that can be done.
+    fn subject(&self, series: &Series, positions: &[usize], path: &str) -> series::Result<Subject> {
+        let resolve = |position| {
+            let reading = Reading::of(&self.region, self.part.part);
+            let reader = Reader::new(
+                arguments::holder(series, position, path, Detail::PHYSICS)?,
+                reading.theta,
+            );
+            let field = Field::open(&reader, path, reading)?;
+            Ok(Subject::Field {
+                cut: Cut::of(&self.region, &reader.iteration, &field)?,
+                path: field.path,
+                reading,
+            })
+        };
+        let mut attempts = places(positions).into_iter().rev().map(resolve);
+        let newest = attempts.next().unwrap_or(Err(series::Error::Cancelled));
+        newest.or_else(|error| attempts.find_map(Result::ok).ok_or(error))
+    }
+
+    fn print(&self, scene: &Scene, moment: &str, look: &Look, out: &mut Output) -> Result<()> {
+        let heading = text::join(
+            [&scene.title, moment, &scene.place]
+                .into_iter()
+                .filter(|part| !part.is_empty()),
+            ", ",
+        );
+        writeln!(out, "{}", text::escape(&heading))?;
+        view::print(&scene.plot, look, &self.appearance, out)?;
+        Ok(writeln!(out, "{}", text::escape(&scene.facts.join("  ")))?)
+    }
+}
+
+/// The iterations, or else what lies outside of all.
+fn places(positions: &[usize]) -> Vec<Option<usize>> {
+    if positions.is_empty() {
+        vec![None]
+    } else {
+        positions.iter().copied().map(Some).collect()
+    }
+}
+
+/// Writes the picture that `-o` asks for.
+pub fn save(
+    series: &Series,
+    positions: &[usize],
+    subject: &Subject,
+    look: Look,
+    file: &Path,
+) -> Result<()> {
+    let mut out = Output::create(Some(file), series)?.clean_up_on_signal();
+    let progress = Progress::new(1);
+    let export = Export {
+        series,
+        positions,
+        subject,
+        look,
+        watch: progress.watch(),
+    };
+    export
+        .write(Format::of(file)?, &mut out)?
+        .into_iter()
+        .for_each(status::problem);
+    out.finish()
+}

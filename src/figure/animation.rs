@@ -1,0 +1,61 @@
+//! A GIF, written frame by frame.
+
+use std::{collections::HashMap, io::Write};
+
+use anyhow::Result;
+use widgets::{Look, Plot, Rgb, Shader};
+
+use super::{Figure, SIZE, sheet};
+
+/// In hundredths of a second.
+const FRAME_TIME: u16 = 20;
+
+/// A GIF that plays for ever.
+pub struct Animation<W: Write>(gif::Encoder<W>);
+
+impl<W: Write> Animation<W> {
+    pub fn new(out: W) -> Result<Self> {
+        let mut encoder = gif::Encoder::new(out, SIZE.0 as u16, SIZE.1 as u16, &[])?;
+        encoder.set_repeat(gif::Repeat::Infinite)?;
+        Ok(Self(encoder))
+    }
+
+    /// Appends a frame. Lock the range of `look` to give all frames the same colours.
+    pub fn add(&mut self, figure: &Figure, look: &Look) -> Result<()> {
+        let palette = palette(figure, look);
+        let mut known = HashMap::new();
+        let mut indices = Vec::new();
+        for run in figure.bitmap(look)?.as_chunks().0.chunk_by(Rgb::eq) {
+            let index = known
+                .entry(run[0])
+                .or_insert_with(|| nearest(&palette, run[0]));
+            indices.resize(indices.len() + run.len(), *index);
+        }
+        let (width, height) = (SIZE.0 as u16, SIZE.1 as u16);
+        let colors = palette.as_flattened();
+        let mut frame = gif::Frame::from_palette_pixels(width, height, indices, colors, None);
+        frame.delay = FRAME_TIME;
+        Ok(self.0.write_frame(&frame)?)
+    }
+}
+
+/// The colours are known beforehand, so no value changes its colour from one frame to the next.
+fn palette(figure: &Figure, look: &Look) -> Vec<Rgb> {
+    let greys = (0..=u8::MAX).step_by(15).map(|grey| [grey; 3]);
+    let mut palette: Vec<_> = greys.chain([Shader::NOT_FINITE, Shader::HATCH]).collect();
+    match &figure.plot {
+        Plot::Heatmap(heatmap) => palette.extend(sheet::shader(heatmap, look).palette()),
+        Plot::Chart(_) => palette.extend(sheet::INKS),
+    }
+    palette
+}
+
+fn nearest(palette: &[Rgb], color: Rgb) -> u8 {
+    let distance = |other: &Rgb| -> u32 {
+        let channels = other.iter().zip(color);
+        channels.map(|(a, b)| u32::from(a.abs_diff(b))).sum()
+    };
+    let entries = (0..=u8::MAX).zip(palette);
+    let closest = entries.min_by_key(|(_, other)| distance(other));
+    closest.map_or(0, |(index, _)| index)
+}
