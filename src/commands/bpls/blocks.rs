@@ -3,6 +3,7 @@
 use bp::{Block, Kind, Number, Payload, Type};
 
 use super::Bpls;
+use super::catalog::range_of;
 use super::listing::Subject;
 use super::style::{Style, index_width, push_index};
 
@@ -18,10 +19,7 @@ pub(super) fn push_range(
         Number::Signed(if style.is_bp5 { -1 } else { 0 }),
         Number::Signed(0),
     );
-    // A block of nothing but NaN keeps the type's limits, the wrong way round.
-    let range = range
-        .filter(|(min, max)| !(style.is_bp5 && min > max))
-        .or((element == Type::Char).then_some(unset_chars));
+    let range = range.or((element == Type::Char).then_some(unset_chars));
     for (separator, bound) in [
         (b" = ", range.map(|range| range.0)),
         (b" / ", range.map(|range| range.1)),
@@ -130,7 +128,13 @@ impl<'a> Lines<'a> {
                 Payload::Inline(bytes) if !self.style.is_bp5 => bytes,
                 _ => b"(null)",
             };
-            push_range(self.style, out, self.subject.element, block.range, string);
+            push_range(
+                self.style,
+                out,
+                self.subject.element,
+                range_of(block, self.style.is_bp5),
+                string,
+            );
         }
         out.push(b'\n');
     }

@@ -226,7 +226,13 @@ impl Facts {
             later.last_step == self.last_step,
             self.kind == Kind::LocalArray,
         );
-        if !is_local && (flattened || is_bp5 && self.kind == Kind::JoinedArray) {
+        // Of these the original knows only the last shape.
+        let last_counts = if is_bp5 {
+            Kind::JoinedArray
+        } else {
+            Kind::LocalValue
+        };
+        if !is_local && flattened || self.kind == last_counts {
             self.signature = later.signature;
         } else {
             keep_common(&mut self.signature, &later.signature);
@@ -288,20 +294,29 @@ fn keep_common(signature: &mut [u64], extents: &[u64]) {
     }
 }
 
+/// The stored range of a block. BP5's reader passes over a NaN in it, and the older ones do not.
+pub(super) fn range_of(block: &Block<'_>, is_bp5: bool) -> Option<(Number, Number)> {
+    match block.range? {
+        (Number::Float(min), Number::Float(max)) if is_bp5 && (min.is_nan() || max.is_nan()) => {
+            let known = Some(min.max(max))
+                .filter(|known| !known.is_nan())
+                .map(Number::Float);
+            known.zip(known)
+        }
+        _ if is_bp5 => block.usable_range(),
+        stored => Some(stored),
+    }
+}
+
 impl Range {
     /// None unless each block with elements has one.
     pub(super) fn get(self) -> Option<(Number, Number)> {
         self.extremes.filter(|_| !self.incomplete)
     }
 
-    /// BP5's reader passes over a range with a NaN. The older ones keep it if it comes first.
     fn add_block(&mut self, block: &Block<'_>, is_bp5: bool) {
         self.incomplete |= block.range.is_none() && !block.is_empty();
-        if let Some(extremes) = if is_bp5 {
-            block.usable_range()
-        } else {
-            block.range
-        } {
+        if let Some(extremes) = range_of(block, is_bp5) {
             self.add(extremes);
         }
     }
