@@ -77,8 +77,8 @@ impl Dataset {
             Ok(())
         };
         match &self.0 {
-            Reader::Tables(tables) => tables.sites(step, &mut |name, _, _| named(name)),
-            Reader::Records(records) => records.sites(step, &mut |name, _, _| named(name)),
+            Reader::Tables(tables) => tables.sites(step, &mut |found| named(found.name)),
+            Reader::Records(records) => records.sites(step, &mut |found| named(found.name)),
         }
     }
 

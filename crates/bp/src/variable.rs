@@ -87,13 +87,22 @@ pub trait Reader: Send + Sync + 'static {
     /// Whose word counts when blocks disagree on the shape, as in ADIOS2's own readers.
     const LAST_SHAPE_WINS: bool;
 
-    /// Visits the sites of a step in stored order, with the name and type of their variables.
+    /// Visits the sites of a step in stored order.
     fn sites(&self, step: usize, visit: &mut VisitSite<'_, Self::Site>) -> Result<()>;
 
-    fn puts(&self, step: usize, site: &Self::Site, visit: &mut VisitPut<'_>) -> Result<()>;
+    fn puts(&self, site: &Self::Site, visit: &mut VisitPut<'_>) -> Result<()>;
 }
 
-pub type VisitSite<'a, Site> = dyn FnMut(&[u8], Type, Site) -> Result<()> + 'a;
+/// A site, while the bytes around it are at hand.
+pub struct Found<'a, Site> {
+    pub name: &'a [u8],
+    pub element: Type,
+    pub site: Site,
+    /// Does what [`Reader::puts`] does, without looking for those bytes again.
+    pub puts: &'a dyn Fn(&Site, &mut VisitPut<'_>) -> Result<()>,
+}
+
+pub type VisitSite<'a, Site> = dyn FnMut(Found<'_, Site>) -> Result<()> + 'a;
 pub type VisitPut<'a> = dyn FnMut(&Put<'_>) + 'a;
 
 trait Puts: Send + Sync {
@@ -102,28 +111,32 @@ trait Puts: Send + Sync {
 
 struct Sites<R: Reader> {
     reader: Arc<R>,
-    step: usize,
     sites: Vec<R::Site>,
 }
 
 impl<R: Reader> Puts for Sites<R> {
     fn visit(&self, visit: &mut VisitPut<'_>) -> Result<()> {
         let mut sites = self.sites.iter();
-        sites.try_for_each(|site| self.reader.puts(self.step, site, visit))
+        sites.try_for_each(|site| self.reader.puts(site, visit))
     }
 }
 
 /// The variables of a step, by name. This is one pass over its metadata, which is not kept.
 pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
-    let mut found: HashMap<Vec<u8>, (Summary, Vec<R::Site>)> = HashMap::new();
-    reader.sites(step, &mut |name, element, site| {
+    let mut found: HashMap<Vec<u8>, (Summary, Vec<R::Site>)> = HashMap::with_capacity(28);
+    reader.sites(step, &mut |Found {
+                                  name,
+                                  element,
+                                  site,
+                                  puts,
+                              }| {
         let (summary, sites) = match found.get_mut(name) {
             Some(known) => known,
             None => found
                 .entry(name.to_vec())
                 .or_insert((Summary::new(element), Vec::with_capacity(1))),
         };
-        match reader.puts(step, &site, &mut |put| summary.add(put, R::LAST_SHAPE_WINS)) {
+        match puts(&site, &mut |put| summary.add(put, R::LAST_SHAPE_WINS)) {
             Err(Error {
                 cause: Cause::Damaged(_),
                 ..
@@ -139,14 +152,7 @@ pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
     let mut variables: Vec<_> = written
         .map(|(name, (summary, sites))| {
             let reader = Arc::clone(reader);
-            summary.finish(
-                name,
-                Box::new(Sites {
-                    reader,
-                    step,
-                    sites,
-                }),
-            )
+            summary.finish(name, Box::new(Sites { reader, sites }))
         })
         .collect();
     variables.sort_unstable_by(|a, b| a.name.cmp(&b.name));

@@ -34,6 +34,7 @@ impl Deref for Bytes {
     }
 }
 
+#[derive(Clone, Default)]
 struct Window {
     start: u64,
     buffer: Arc<Vec<u8>>,
@@ -44,12 +45,29 @@ impl Window {
         self.buffer.len() as u64
     }
 
-    fn get(&self, range: &Range<u64>) -> Option<Bytes> {
-        let (start, end) = (range.start.checked_sub(self.start)?, range.end - self.start);
-        (end <= self.len()).then(|| Bytes {
-            buffer: Arc::clone(&self.buffer),
-            range: start as usize..end as usize,
-        })
+    fn holds(&self, range: &Range<u64>) -> bool {
+        self.start <= range.start && range.end - self.start <= self.len()
+    }
+
+    /// Where a range that it holds lies in its buffer.
+    fn place(&self, range: &Range<u64>) -> Range<usize> {
+        (range.start - self.start) as usize..(range.end - self.start) as usize
+    }
+}
+
+/// Reads on in one window for as long as it can, which spares other threads the cache's lock.
+pub struct Scan<'a> {
+    file: &'a Windowed,
+    window: Window,
+}
+
+impl Scan<'_> {
+    pub fn read(&mut self, start: u64, len: u64) -> Result<&[u8]> {
+        let range = start..start.saturating_add(len);
+        if !self.window.holds(&range) {
+            self.window = self.file.window(&range)?;
+        }
+        Ok(&self.window.buffer[self.window.place(&range)])
     }
 }
 
@@ -90,10 +108,25 @@ impl Windowed {
 
     pub fn read(&self, start: u64, len: u64) -> Result<Bytes> {
         let range = start..start.saturating_add(len);
+        let window = self.window(&range)?;
+        Ok(Bytes {
+            range: window.place(&range),
+            buffer: window.buffer,
+        })
+    }
+
+    pub fn scan(&self) -> Scan<'_> {
+        Scan {
+            file: self,
+            window: Window::default(),
+        }
+    }
+
+    fn window(&self, range: &Range<u64>) -> Result<Window> {
         let ahead = {
             let windows = self.windows();
-            if let Some(bytes) = windows.iter().find_map(|window| window.get(&range)) {
-                return Ok(bytes);
+            if let Some(window) = windows.iter().find(|window| window.holds(range)) {
+                return Ok(window.clone());
             }
             let continues = |last: &&Window| {
                 (last.start..last.start + last.len() + MIN_READ).contains(&range.start)
@@ -104,7 +137,7 @@ impl Windowed {
         self.fetch(range, ahead.max(MIN_READ))
     }
 
-    fn fetch(&self, range: Range<u64>, ahead: u64) -> Result<Bytes> {
+    fn fetch(&self, range: &Range<u64>, ahead: u64) -> Result<Window> {
         let (size, needed) = (self.size()?, range.end);
         if needed > size {
             return Err(Cause::Short { size, needed }).blame(self.part);
@@ -119,13 +152,12 @@ impl Windowed {
         let mut buffer = vec![0; (end - start) as usize];
         let read = self.source.read(self.part, start, &mut buffer);
         read.blame(self.part)?;
-        let buffer = Arc::new(buffer);
-        self.keep(Window {
+        let window = Window {
             start,
-            buffer: Arc::clone(&buffer),
-        });
-        let range = (range.start - start) as usize..(range.end - start) as usize;
-        Ok(Bytes { buffer, range })
+            buffer: Arc::new(buffer),
+        };
+        self.keep(window.clone());
+        Ok(window)
     }
 
     fn keep(&self, window: Window) {

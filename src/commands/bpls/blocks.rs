@@ -44,17 +44,19 @@ pub(super) struct Lines<'a> {
 
 impl<'a> Lines<'a> {
     pub(super) fn new(flags: &'a Bpls, style: &'a Style<'a>, subject: Subject<'a>) -> Self {
-        let widths = subject
-            .facts
-            .widest
-            .iter()
-            .map(|&extent| index_width(extent))
-            .collect();
+        let widths = widths(&subject.facts.widest);
         Self {
             flags,
             style,
             subject,
             widths,
+        }
+    }
+
+    /// With BP5 the original takes a local array's widths from what it read last, step by step.
+    pub(super) fn follow(&mut self, read_last: &[u64]) {
+        if self.style.is_bp5 && self.subject.facts.kind == Kind::LocalArray {
+            self.widths = widths(read_last);
         }
     }
 
@@ -178,4 +180,8 @@ impl<'a> Lines<'a> {
             });
         })
     }
+}
+
+fn widths(extents: &[u64]) -> Vec<usize> {
+    extents.iter().map(|&extent| index_width(extent)).collect()
 }

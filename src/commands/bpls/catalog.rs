@@ -1,9 +1,9 @@
 //! What the steps of a file add up to for each name.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::{BTreeSet, HashMap};
 
 use bp::{Block, Format, Kind, Number, Payload, Type, Values, Variable};
-use series::{Bp, Result};
+use series::{Bp, Result, Shape};
 
 use super::Bpls;
 use super::masks::Masks;
@@ -14,8 +14,11 @@ pub(super) const VARIES: u64 = 0;
 
 #[derive(Default)]
 pub(super) struct Catalog {
-    pub(super) entries: BTreeMap<Vec<u8>, Entry>,
+    /// By name.
+    pub(super) entries: Vec<(Vec<u8>, Entry)>,
     pub(super) operators: BTreeSet<&'static str>,
+    /// Of the steps that could not be read. Each costs only itself.
+    pub(super) errors: Vec<series::Error>,
 }
 
 /// A variable hides an attribute of its name.
@@ -38,11 +41,11 @@ pub(super) struct Facts {
     pub(super) steps: u64,
     last_step: usize,
     /// The shape, or the blocks' common extent in a local array.
-    pub(super) signature: Vec<u64>,
+    pub(super) signature: Shape,
     /// The number of blocks in a step.
     pub(super) blocks: u64,
     /// The extents from which the original takes the width of a block's indices.
-    pub(super) widest: Vec<u64>,
+    pub(super) widest: Shape,
     /// The first value, if it is in the metadata.
     pub(super) value: Vec<u8>,
     pub(super) range: Range,
@@ -63,68 +66,91 @@ pub(super) struct Range {
     incomplete: bool,
 }
 
-/// One step, ready to be added.
-#[derive(Default)]
-pub(super) struct Step {
-    variables: Vec<(Vec<u8>, Listed<Box<Facts>>)>,
-    attributes: Vec<(Vec<u8>, Listed<Vec<u8>>)>,
-    operators: Vec<&'static str>,
-    is_bp5: bool,
+/// What to gather.
+pub(super) struct Gatherer<'a> {
+    pub(super) bp: &'a Bp,
+    pub(super) flags: &'a Bpls,
+    pub(super) masks: &'a Masks,
+    pub(super) style: &'a Style<'a>,
 }
 
-impl Step {
-    pub(super) fn read(
-        bp: &Bp,
-        number: usize,
-        flags: &Bpls,
-        masks: &Masks,
-        style: &Style<'_>,
-    ) -> Result<Self> {
-        let (metadata, mut step) = (
-            bp.metadata(),
-            Self {
-                is_bp5: style.is_bp5,
-                ..Self::default()
-            },
-        );
+type Entries = HashMap<Vec<u8>, Entry>;
+
+impl Gatherer<'_> {
+    /// The catalog of some consecutive steps.
+    pub(super) fn gather(&self, steps: std::ops::Range<usize>) -> Catalog {
+        let (mut catalog, mut entries) = (Catalog::default(), Entries::new());
+        let flags = self.flags;
         let counted = flags.verbose > 0 && !flags.timestep;
-        if flags.attrs || flags.attrsonly || counted {
-            let visited = metadata.attributes(number, |attribute| {
-                let element = if let Values::Numbers(element, _) = attribute.values {
-                    element
-                } else {
-                    Type::String
-                };
-                let admitted = masks
-                    .admit(attribute.name)
-                    .then(|| style.attribute(&attribute));
-                step.attributes
-                    .push((attribute.name.to_vec(), Listed { element, admitted }));
-            });
-            visited.map_err(|error| bp.blame(error))?;
+        for step in steps {
+            let mut outcome = Ok(());
+            if flags.attrs || flags.attrsonly || counted {
+                outcome = self.add_attributes(step, &mut entries);
+            }
+            if !flags.attrsonly || counted || flags.list_operators {
+                outcome =
+                    outcome.and(self.add_variables(step, &mut entries, &mut catalog.operators));
+            }
+            catalog.errors.extend(outcome.err());
         }
-        if flags.attrsonly && !counted && !flags.list_operators {
-            return Ok(step);
-        }
-        for variable in metadata
-            .variables(number)
+        catalog.entries.extend(entries);
+        catalog.entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        catalog
+    }
+
+    fn add_attributes(&self, step: usize, entries: &mut Entries) -> Result<()> {
+        let visited = self.bp.metadata().attributes(step, |attribute| {
+            let element = if let Values::Numbers(element, _) = attribute.values {
+                element
+            } else {
+                Type::String
+            };
+            let admitted = self
+                .masks
+                .admit(attribute.name)
+                .then(|| self.style.attribute(&attribute));
+            entries
+                .entry(attribute.name.to_vec())
+                .or_default()
+                .attribute = Some(Listed { element, admitted });
+        });
+        visited.map_err(|error| self.bp.blame(error))
+    }
+
+    fn add_variables(
+        &self,
+        step: usize,
+        entries: &mut Entries,
+        operators: &mut BTreeSet<&'static str>,
+    ) -> Result<()> {
+        let Self { bp, flags, .. } = *self;
+        let flatten = bp.metadata().header().flatten && !flags.ignore_flatten && !flags.timestep;
+        for mut variable in bp
+            .metadata()
+            .variables(step)
             .map_err(|error| bp.blame(error))?
         {
             if flags.list_operators {
-                step.operators.extend(operator(bp, &variable)?);
+                operators.extend(operator(bp, &variable)?);
             }
-            let (name, element) = (variable.name.clone(), variable.element);
-            let admitted = (!flags.attrsonly && masks.admit(&name))
-                .then(|| Facts::of(bp, variable, flags).map(Box::new));
-            step.variables.push((
-                name,
-                Listed {
+            let (name, element) = (std::mem::take(&mut variable.name), variable.element);
+            let is_admitted = !flags.attrsonly && self.masks.admit(&name);
+            let facts = is_admitted.then(|| {
+                Facts::of(bp, variable, if flatten { 0 } else { step }, flags).map(Box::new)
+            });
+            let later = Entry {
+                variable: Some(Listed {
                     element,
-                    admitted: admitted.transpose()?,
-                },
-            ));
+                    admitted: facts.transpose()?,
+                }),
+                attribute: None,
+            };
+            entries
+                .entry(name)
+                .or_default()
+                .extend(later, self.style.is_bp5);
         }
-        Ok(step)
+        Ok(())
     }
 }
 
@@ -141,57 +167,64 @@ fn operator(bp: &Bp, variable: &Variable) -> Result<Option<&'static str>> {
 }
 
 impl Catalog {
-    /// Steps that are added with the same `number` are flattened.
-    pub(super) fn add(&mut self, step: Step, number: usize) {
-        self.operators.extend(step.operators);
-        for (name, attribute) in step.attributes {
-            self.entries.entry(name).or_default().attribute = Some(attribute);
-        }
-        for (name, mut later) in step.variables {
-            if let Some(facts) = &mut later.admitted {
-                facts.last_step = number;
-                facts
-                    .occurrences
-                    .iter_mut()
-                    .for_each(|occurrence| occurrence.step = number);
+    /// Adds the catalog of the steps that follow.
+    pub(super) fn extend(&mut self, mut later: Self, is_bp5: bool) {
+        self.operators.append(&mut later.operators);
+        self.entries.append(&mut later.entries);
+        self.entries.sort_by(|a, b| a.0.cmp(&b.0));
+        self.entries.dedup_by(|(name, later), (kept_name, kept)| {
+            if name == kept_name {
+                kept.extend(std::mem::take(later), is_bp5);
             }
-            match (&mut self.entries.entry(name).or_default().variable, later) {
-                (
-                    Some(Listed {
-                        admitted: Some(facts),
-                        ..
-                    }),
-                    Listed {
-                        admitted: Some(later),
-                        ..
-                    },
-                ) => facts.extend(*later, step.is_bp5),
-                (entry, later) => *entry = Some(later),
-            }
-        }
+            name == kept_name
+        });
     }
 
     pub(super) fn forget_variables(&mut self) {
-        self.entries.retain(|_, entry| {
+        self.entries.retain_mut(|(_, entry)| {
             entry.variable = None;
             entry.attribute.is_some()
         });
     }
 }
 
+impl Entry {
+    fn extend(&mut self, later: Self, is_bp5: bool) {
+        self.attribute = later.attribute.or(self.attribute.take());
+        match (&mut self.variable, later.variable) {
+            (
+                Some(Listed {
+                    admitted: Some(facts),
+                    ..
+                }),
+                Some(Listed {
+                    admitted: Some(later),
+                    ..
+                }),
+            ) => facts.extend(*later, is_bp5),
+            (own, later) => *own = later.or(own.take()),
+        }
+    }
+}
+
 impl Facts {
-    fn of(bp: &Bp, variable: Variable, flags: &Bpls) -> Result<Self> {
+    fn of(bp: &Bp, variable: Variable, step: usize, flags: &Bpls) -> Result<Self> {
         let (format, kind) = (bp.metadata().header().format, variable.kind);
-        let (mut signature, mut widest) = (variable.shape.clone(), variable.shape.clone());
+        let (mut signature, mut widest) = (
+            Shape::from_slice(&variable.shape),
+            Shape::from_slice(&variable.shape),
+        );
         let (mut value, mut range, mut first) = (Vec::new(), Range::default(), true);
         let visited = variable.blocks(|block| {
             match kind {
                 Kind::LocalArray if first => {
-                    (signature, widest) = (block.count.to_vec(), block.count.to_vec())
+                    (signature, widest) = (block.count.into(), block.count.into())
                 }
                 Kind::LocalArray => keep_common(&mut signature, block.count),
                 // Over all steps the original shows the last writer's shape, and reads with the first's.
-                Kind::GlobalArray if !flags.timestep => block.shape.clone_into(&mut signature),
+                Kind::GlobalArray if !flags.timestep && !signature.iter().eq(block.shape) => {
+                    signature = block.shape.into()
+                }
                 _ => {}
             }
             if let (Payload::Inline(bytes), true) = (block.payload, first) {
@@ -205,13 +238,13 @@ impl Facts {
         visited.map_err(|error| bp.blame(error))?;
         let blocks = variable.block_count as u64;
         let occurrences = Vec::from_iter((flags.dump || flags.decomp).then(|| Occurrence {
-            step: 0,
+            step,
             variables: vec![variable],
         }));
         Ok(Self {
             kind,
             steps: 1,
-            last_step: 0,
+            last_step: step,
             signature,
             blocks,
             widest,
@@ -259,7 +292,7 @@ impl Facts {
                 VARIES
             };
             self.occurrences.append(&mut later.occurrences);
-            (self.steps, self.last_step) = (self.steps + 1, later.last_step);
+            (self.steps, self.last_step) = (self.steps + later.steps, later.last_step);
         }
     }
 }

@@ -97,7 +97,7 @@ impl Printer<'_> {
             .and_then(|start| facts.occurrences.get(start)?.variables.last());
         let shape = match first {
             Some(first) if !(facts.kind == Kind::JoinedArray && self.style.is_bp5) => &first.shape,
-            _ => &facts.signature,
+            _ => &facts.signature[..],
         };
         let whole = [&timed[..], shape].concat();
         let (region, inside) = self.flags.region(0, &whole);
@@ -147,7 +147,7 @@ impl Printer<'_> {
     }
 
     /// Prints the line of each block of one step, and below it the selected part of that block.
-    pub(super) fn dump_blocks(&mut self, lines: &Lines<'_>, position: usize) -> Result<()> {
+    pub(super) fn dump_blocks(&mut self, lines: &mut Lines<'_>, position: usize) -> Result<()> {
         let (facts, bp) = (lines.subject.facts, self.bp);
         let (start, count) = if facts.steps > 1 {
             self.flags.span(0, facts.steps)
@@ -158,6 +158,7 @@ impl Printer<'_> {
         let (occurrence, mut text, mut outcome) =
             (&facts.occurrences[position], Vec::new(), Ok(()));
         let width = index_width(occurrence.block_count());
+        let mut read_last = None;
         lines.push_heading(&mut text, position, b"\n");
         let visited = occurrence.blocks(|number, variable, block| {
             if outcome.is_ok() {
@@ -165,25 +166,31 @@ impl Printer<'_> {
                 outcome = self.out().write_all(&text).map_err(Into::into);
                 text.clear();
             }
-            if outcome.is_ok() && selected {
-                outcome = self.dump_block(variable, block, facts.steps > 1);
+            let (region, _) = self.flags.region((facts.steps > 1).into(), block.count);
+            if outcome.is_ok() && selected && region.cells() > 0 {
+                outcome = self.dump_block(variable, block, &region);
+                read_last = Some(region.count);
             }
         });
+        if let Some(count) = read_last {
+            lines.follow(&count);
+        }
         outcome.and(visited.map_err(|error| bp.blame(error).into()))
     }
 
-    fn dump_block(&mut self, variable: &Variable, block: &Block<'_>, timed: bool) -> Result<()> {
-        let (region, _) = self.flags.region(timed.into(), block.count);
-        if region.cells() == 0 {
-            return Ok(());
-        }
+    fn dump_block(
+        &mut self,
+        variable: &Variable,
+        block: &Block<'_>,
+        region: &Region,
+    ) -> Result<()> {
         if variable.kind != Kind::LocalArray {
-            self.write_slice(&region, block.count)?;
+            self.write_slice(region, block.count)?;
         }
         let mut table = Table::new(self.flags, self.style, variable.element, region.clone());
         match block.payload {
             Payload::Inline(bytes) => table.write_one(self.out(), bytes)?,
-            _ => self.write_cells(&mut table, &self.bp.block(variable, block)?, &region)?,
+            _ => self.write_cells(&mut table, &self.bp.block(variable, block)?, region)?,
         }
         Ok(table.finish(self.out())?)
     }

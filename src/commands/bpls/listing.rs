@@ -51,9 +51,14 @@ pub(super) fn write_version(out: &mut Output, header: &Header) -> Result<()> {
             format!("{}.{}.{} ", digit(major), digit(minor), digit(patch)),
         ),
     };
+    let flatten = if header.flatten {
+        "- flatten_steps "
+    } else {
+        ""
+    };
     Ok(writeln!(
         out,
-        "ADIOS-BP Version {format} Little Endian - ADIOS v{release}"
+        "ADIOS-BP Version {format} Little Endian - ADIOS v{release}{flatten}"
     )?)
 }
 
@@ -97,7 +102,11 @@ impl<'a> Printer<'a> {
         writeln!(self.stdout, "File info:")?;
         if let Some(catalog) = catalog {
             let count = |has: fn(&Entry) -> bool| {
-                catalog.entries.values().filter(|entry| has(entry)).count()
+                catalog
+                    .entries
+                    .iter()
+                    .filter(|(_, entry)| has(entry))
+                    .count()
             };
             writeln!(
                 self.stdout,
@@ -160,7 +169,8 @@ impl<'a> Printer<'a> {
             if let Some(value) = attribute {
                 line.extend(b"  attr");
                 if flags.long || flags.dump {
-                    line.extend([b"   = ", &value[..]].into_iter().flatten());
+                    line.extend(b"   = ");
+                    line.extend_from_slice(value);
                 }
                 line.push(b'\n');
                 self.out().write_all(&line)?;
@@ -249,10 +259,10 @@ impl<'a> Printer<'a> {
 
     fn decomposition(&mut self, subject: Subject<'_>) -> Result<()> {
         let (bp, occurrences) = (self.bp, &subject.facts.occurrences);
-        let lines = Lines::new(self.flags, self.style, subject);
+        let mut lines = Lines::new(self.flags, self.style, subject);
         if self.flags.dump && subject.facts.kind != Kind::GlobalValue {
             return (0..occurrences.len())
-                .try_for_each(|position| self.dump_blocks(&lines, position));
+                .try_for_each(|position| self.dump_blocks(&mut lines, position));
         }
         let text = |position: usize| lines.of_step(position).map_err(|error| bp.blame(error));
         // Threads pay only where there are many lines.

@@ -11,15 +11,17 @@ mod listing;
 mod masks;
 mod style;
 mod values;
+mod xml;
 
 use std::io::Write;
+use std::mem::ManuallyDrop;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::{ArgAction, Args};
 use series::{Bp, parallel};
 
-use self::catalog::{Catalog, Step};
+use self::catalog::{Catalog, Gatherer};
 use self::listing::{Flow, Printer};
 use self::masks::Masks;
 use self::style::Style;
@@ -229,23 +231,39 @@ impl Bpls {
         style: &Style<'_>,
         printer: &mut Printer<'_>,
     ) -> Result<()> {
-        let flatten = bp.metadata().header().flatten && !self.ignore_flatten && !self.timestep;
-        let (mut catalog, mut number) = (Catalog::default(), 0);
+        let (gatherer, steps) = (
+            Gatherer {
+                bp,
+                flags: self,
+                masks,
+                style,
+            },
+            bp.metadata().steps(),
+        );
+        let stretch = if self.timestep {
+            1
+        } else {
+            steps.div_ceil(parallel::threads()).max(1)
+        };
+        let gather = |number: usize| {
+            (
+                number,
+                gatherer.gather(number * stretch..steps.min((number + 1) * stretch)),
+            )
+        };
+        // The process ends with the listing, and freeing a million names would only delay that.
+        let mut catalog = ManuallyDrop::new(Catalog::default());
         if self.timestep {
             printer.file_info(None)?;
         }
-        let read = |step| Step::read(bp, step, self, masks, style);
-        parallel::ordered(bp.metadata().steps(), read, |step| {
-            // One bad step costs only itself.
-            step.map_or_else(status::problem, |step| {
-                catalog.add(step, if flatten { 0 } else { number })
-            });
+        parallel::ordered(steps.div_ceil(stretch), gather, |(number, mut later)| {
+            later.errors.drain(..).for_each(status::problem);
+            catalog.extend(later, style.is_bp5);
             if self.timestep {
                 writeln!(printer.stdout(), "Step {number}:")?;
                 let _: Flow = printer.entries(&catalog)?;
                 catalog.forget_variables();
             }
-            number += 1;
             anyhow::Ok(())
         })?;
         if !self.timestep {

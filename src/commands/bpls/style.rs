@@ -2,7 +2,7 @@
 
 use bp::{Attribute, Format, Number, Type, Values};
 
-use super::{Bpls, c};
+use super::{Bpls, c, xml};
 use crate::text::escape;
 use crate::text::printf::{push_e, push_g};
 
@@ -144,18 +144,35 @@ impl<'a> Style<'a> {
     }
 
     pub(super) fn attribute(&self, attribute: &Attribute<'_>) -> Vec<u8> {
-        let (element, items): (_, Vec<&[u8]>) = match &attribute.values {
-            Values::Numbers(element, bytes) => (
-                *element,
-                bytes.chunks_exact(element.size().max(1)).collect(),
-            ),
-            Values::Strings(strings) => (Type::String, strings.clone()),
-        };
-        let mut out = Vec::with_capacity(32);
+        let mut out = Vec::with_capacity(24);
         out.extend(attribute.is_array.then_some(b'{'));
-        for (position, item) in items.into_iter().enumerate() {
-            out.extend(if position > 0 { &b", "[..] } else { b"" });
-            self.push_listed(&mut out, element, item);
+        let mut push = |position: usize, element, item| {
+            out.extend_from_slice(if position > 0 { b", " } else { b"" });
+            let is_xml = element == Type::String
+                && attribute
+                    .name
+                    .last_chunk::<3>()
+                    .is_some_and(|ending| ending.eq_ignore_ascii_case(b"xml"));
+            match is_xml
+                .then(|| xml::indented(str::from_utf8(item).ok()?))
+                .flatten()
+            {
+                Some(document) => document.split_terminator('\n').for_each(|line| {
+                    self.push_text(&mut out, line.as_bytes());
+                    out.push(b'\n');
+                }),
+                None => self.push_listed(&mut out, element, item),
+            }
+        };
+        match attribute.values {
+            Values::Numbers(element, bytes) => bytes
+                .chunks_exact(element.size().max(1))
+                .enumerate()
+                .for_each(|(position, item)| push(position, element, item)),
+            Values::Strings(ref strings) => strings
+                .iter()
+                .enumerate()
+                .for_each(|(position, item)| push(position, Type::String, item)),
         }
         out.extend(attribute.is_array.then_some(b'}'));
         out

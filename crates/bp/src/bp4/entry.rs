@@ -48,17 +48,17 @@ pub fn each(
     if table.is_empty() {
         return Ok(());
     }
-    let u32_at = |at| Cursor(&file.read(at, 4)?).u32().blame(file.part);
-    let count = u32_at(table.start)?;
+    let mut scan = file.scan();
+    let count = Cursor(scan.read(table.start, 4)?).u32().blame(file.part)?;
     let mut end = table.start + TABLE_HEAD;
     for _ in 0..count {
-        let len = u64::from(u32_at(end)?);
+        let len = u64::from(Cursor(scan.read(end, 4)?).u32().blame(file.part)?);
         end += 4 + len;
         if end > table.end {
             return Err(Damage("an entry is longer than its table")).blame(file.part);
         }
-        let bytes = file.read(end - len, len)?;
-        visit(&Entry::parse(&bytes, end, file.part == Part::Main).blame(file.part)?)?;
+        let bytes = scan.read(end - len, len)?;
+        visit(&Entry::parse(bytes, end, file.part == Part::Main).blame(file.part)?)?;
     }
     Ok(())
 }

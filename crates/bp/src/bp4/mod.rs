@@ -11,7 +11,7 @@ use std::ops::Range;
 use crate::block::{Axes, Put};
 use crate::cursor::Cursor;
 use crate::error::{Blame, Parsed};
-use crate::variable::{Reader, VisitPut, VisitSite};
+use crate::variable::{Found, Reader, VisitPut, VisitSite};
 use crate::window::Windowed;
 use crate::{Attribute, Block, Header, Kind, Part, Payload, Result, Type};
 use entry::Entry;
@@ -58,6 +58,15 @@ impl Tables {
             Index::Runs { attributes, .. } if step == 0 => of_table(attributes),
             Index::Runs { .. } => Ok(()),
         }
+    }
+
+    fn sets(&self, bytes: &[u8], element: Type, visit: &mut VisitPut<'_>) -> Result<()> {
+        let (mut sets, mut axes) = (Cursor(bytes), Axes::default());
+        while !sets.0.is_empty() {
+            let set = Set::parse(&mut sets, element).blame(self.file.part)?;
+            self.put(&set, &mut axes, visit).blame(self.file.part)?;
+        }
+        Ok(())
     }
 
     fn put(&self, set: &Set<'_>, axes: &mut Axes, visit: &mut VisitPut<'_>) -> Parsed<()> {
@@ -113,24 +122,36 @@ impl Reader for Tables {
         match &self.index {
             Index::Rows(rows) => of_step(rows, step, |row| row.step).try_for_each(|row| {
                 entry::each(&self.file, &row.variables, |entry| {
-                    visit(&entry.name, entry.element, Site::all_of(entry))
+                    let puts = &|_: &Site, visit: &mut VisitPut<'_>| {
+                        self.sets(entry.sets, entry.element, visit)
+                    };
+                    visit(Found {
+                        name: &entry.name,
+                        element: entry.element,
+                        site: Site::all_of(entry),
+                        puts,
+                    })
                 })
             }),
-            Index::Runs { runs, names, .. } => of_step(runs, step, |run| run.step)
-                .try_for_each(|run| visit(&names[run.name], run.site.element, run.site.clone())),
+            Index::Runs { runs, names, .. } => {
+                of_step(runs, step, |run| run.step).try_for_each(|run| {
+                    let puts = &|site: &Site, visit: &mut VisitPut<'_>| self.puts(site, visit);
+                    visit(Found {
+                        name: &names[run.name],
+                        element: run.site.element,
+                        site: run.site.clone(),
+                        puts,
+                    })
+                })
+            }
         }
     }
 
-    fn puts(&self, _step: usize, site: &Site, visit: &mut VisitPut<'_>) -> Result<()> {
+    fn puts(&self, site: &Site, visit: &mut VisitPut<'_>) -> Result<()> {
         let bytes = self
             .file
             .read(site.sets.start, site.sets.end - site.sets.start)?;
-        let (mut sets, mut axes) = (Cursor(&bytes), Axes::default());
-        while !sets.0.is_empty() {
-            let set = Set::parse(&mut sets, site.element).blame(self.file.part)?;
-            self.put(&set, &mut axes, visit).blame(self.file.part)?;
-        }
-        Ok(())
+        self.sets(&bytes, site.element, visit)
     }
 }
 

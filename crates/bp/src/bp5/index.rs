@@ -5,7 +5,7 @@ use std::ops::Range;
 use crate::cursor::{Cursor, words};
 use crate::error::{Blame, Damage, Parsed};
 use crate::header::HEADER_LEN;
-use crate::window::{Bytes, Windowed};
+use crate::window::Windowed;
 use crate::{Part, Result};
 
 /// A record's kind and length.
@@ -36,17 +36,16 @@ pub struct Step {
 pub struct Placement {
     pub part: Part,
     /// Position and size of each flush, then the position of the rest.
-    positions: Bytes,
+    positions: Vec<u64>,
 }
 
 impl Index {
     pub fn read(file: Windowed) -> Result<Self> {
         let size = file.size()?;
         let (mut steps, mut writers) = (Vec::new(), None);
-        let mut at = HEADER_LEN;
+        let (mut scan, mut at) = (file.scan(), HEADER_LEN);
         while size - at >= RECORD_HEAD + BODY_HEAD {
-            let head = file.read(at, RECORD_HEAD + BODY_HEAD)?;
-            let mut cursor = Cursor(&head);
+            let mut cursor = Cursor(scan.read(at, RECORD_HEAD + BODY_HEAD)?);
             let kind = cursor.u8().blame(Part::Index)?;
             let [len, numbers @ ..] = cursor.u64s::<4>().blame(Part::Index)?;
             // After a crash a file can have its new length, and zeros for its new content.
@@ -70,9 +69,12 @@ impl Index {
         let len = 8 * (2 * u64::from(step.flushes) + 1);
         Ok(Placement {
             part: Part::Data(Cursor(&subfile).u32().blame(Part::Index)?),
-            positions: self
-                .file
-                .read(step.positions + len * u64::from(rank), len)?,
+            positions: words(
+                &self
+                    .file
+                    .read(step.positions + len * u64::from(rank), len)?,
+            )
+            .collect(),
         })
     }
 }
@@ -121,7 +123,7 @@ fn holds(table: &Range<u64>, words: u64) -> bool {
 impl Placement {
     /// The offset in the subfile of a `location`, which counts through all that the rank wrote.
     pub fn offset(&self, mut location: u64) -> u64 {
-        let mut words = words(&self.positions);
+        let mut words = self.positions.iter().copied();
         loop {
             let position = words.next().unwrap_or(0);
             match words.next() {

@@ -84,10 +84,4 @@ impl Lists {
             .reduce(hull)
             .unwrap_or_default()
     }
-
-    /// One list among the bytes of the [`Lists::span`].
-    pub fn bytes<'a>(&self, span: &'a [u8], list: &List) -> Option<&'a [u8]> {
-        let (origin, list) = (self.span().start, list.as_ref()?);
-        span.get((list.start - origin) as usize..(list.end - origin) as usize)
-    }
 }

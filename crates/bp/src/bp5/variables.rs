@@ -1,29 +1,41 @@
 //! The variables in a rank's record.
 
 use std::ops::Range;
+use std::sync::Arc;
 
 use super::ffs::{Body, Layout};
-use super::fields::{Declaration, declared};
+use super::fields::{Declaration, Declared, declared};
 use super::index::Placement;
 use super::lists::{List, Lists};
 use super::{Records, Section};
 use crate::block::{Axes, Put};
 use crate::cursor::{Cursor, words};
 use crate::error::{Blame, Parsed};
-use crate::variable::{Reader, VisitPut, VisitSite};
+use crate::variable::{Found, Reader, VisitPut, VisitSite};
 use crate::{Block, Kind, Operator, Part, Payload, Result, Type};
 
 /// The bit field's length and address, and the size of the rank's data, come before the variables.
 const FIRST_VARIABLE: u64 = 3;
 /// The location of a block that has no payload.
 const NOWHERE: u64 = u64::MAX;
+/// A record up to this size is fetched whole for each of its variables.
+const SMALL_RECORD: u64 = 64 << 10;
 
 /// One variable in one rank's record.
 pub struct Site {
-    body_start: u64,
-    body_len: u32,
-    rank: u32,
+    rank: Arc<Rank>,
     declaration: Declaration,
+}
+
+/// What the variables of one rank in one step share.
+struct Rank {
+    number: u32,
+    /// How many there are.
+    of: u32,
+    /// Where the body of its record lies in `md.0`.
+    body: Range<u64>,
+    placement: Placement,
+    column_major: bool,
 }
 
 impl Reader for Records {
@@ -37,49 +49,59 @@ impl Reader for Records {
             let layout = self.formats.of(&bytes)?;
             let head = layout.record_head(true);
             let body = Body(Cursor::at(&bytes, head).blame(Part::Metadata)?.0);
+            let step = &self.index.steps[step];
+            let rank = Arc::new(Rank {
+                number: record.rank,
+                of: step.ranks,
+                body: record.start + head..record.start + record.len,
+                placement: self.index.placement(step, record.rank)?,
+                column_major: self.header.column_major,
+            });
+            let puts = &|site: &Site, visit: &mut VisitPut<'_>| {
+                site.puts(body, visit).blame(Part::Metadata)
+            };
             let mut fields = Fields::new(&layout);
             for variable in present(body).blame(Part::Metadata)? {
                 let found = fields
                     .seek(variable)
                     .and_then(|field| declared(&layout, field));
-                let found = found.blame(Part::Formats)?;
+                let Declared {
+                    name, declaration, ..
+                } = found.blame(Part::Formats)?;
                 let site = Site {
-                    body_start: record.start + head,
-                    body_len: body.0.len() as u32,
-                    rank: record.rank,
-                    declaration: found.declaration,
+                    rank: Arc::clone(&rank),
+                    declaration,
                 };
-                visit(found.name, found.declaration.element, site)?;
+                visit(Found {
+                    name,
+                    element: declaration.element,
+                    site,
+                    puts,
+                })?;
             }
             Ok(())
         })
     }
 
-    fn puts(&self, step: usize, site: &Site, visit: &mut VisitPut<'_>) -> Result<()> {
-        let step = &self.index.steps[step];
-        // A record can be far larger than one variable's part of it, so only that part is read.
+    fn puts(&self, site: &Site, visit: &mut VisitPut<'_>) -> Result<()> {
+        let (start, len) = (
+            site.rank.body.start,
+            site.rank.body.end - site.rank.body.start,
+        );
         let read = |range: Range<u64>| {
             self.metadata
-                .read(site.body_start + range.start, range.end - range.start)
+                .read(start + range.start, range.end - range.start)
         };
-        let len = u64::from(site.body_len);
-        if matches!(site.declaration.kind, Kind::GlobalValue | Kind::LocalValue) {
-            return site
-                .value(Body(&read(0..len)?), step.ranks, visit)
-                .blame(Part::Metadata);
+        if len <= SMALL_RECORD || site.is_value() {
+            return site.puts(Body(&read(0..len)?), visit).blame(Part::Metadata);
         }
+        // The record can be far larger than this variable's part of it.
         let offset = u64::from(site.declaration.offset).min(len);
         let description = read(offset..len.min(offset + Lists::MOST_BYTES))?;
         let lists = Lists::parse(&description, &site.declaration, len).blame(Part::Metadata)?;
-        let placement = self.index.placement(step, site.rank)?;
-        site.array(
-            &lists,
-            &read(lists.span())?,
-            &placement,
-            self.header.column_major,
-            visit,
-        )
-        .blame(Part::Metadata)
+        let span = lists.span();
+        site.array(&lists, &read(span.clone())?, span.start, visit)
+            .blame(Part::Metadata)
     }
 }
 
@@ -124,7 +146,24 @@ impl<'a> Fields<'a> {
 }
 
 impl Site {
-    fn value(&self, body: Body<'_>, ranks: u32, visit: &mut VisitPut<'_>) -> Parsed<()> {
+    fn is_value(&self) -> bool {
+        matches!(self.declaration.kind, Kind::GlobalValue | Kind::LocalValue)
+    }
+
+    fn puts(&self, body: Body<'_>, visit: &mut VisitPut<'_>) -> Parsed<()> {
+        if self.is_value() {
+            return self.value(body, visit);
+        }
+        let description = body.at(self.declaration.offset.into())?.0;
+        self.array(
+            &Lists::parse(description, &self.declaration, body.0.len() as u64)?,
+            body.0,
+            0,
+            visit,
+        )
+    }
+
+    fn value(&self, body: Body<'_>, visit: &mut VisitPut<'_>) -> Parsed<()> {
         let Declaration { element, kind, .. } = self.declaration;
         let mut field = body.at(self.declaration.offset.into())?;
         let bytes = match element {
@@ -136,9 +175,9 @@ impl Site {
             element,
             kind,
             block: Block {
-                shape: &[ranks.into()][..rank],
-                writer: self.rank,
-                start: &[self.rank.into()][..rank],
+                shape: &[self.rank.of.into()][..rank],
+                writer: self.rank.number,
+                start: &[self.rank.number.into()][..rank],
                 count: &[1][..rank],
                 range: element.number(bytes).map(|value| (value, value)),
                 payload: Payload::Inline(bytes),
@@ -147,17 +186,26 @@ impl Site {
         Ok(())
     }
 
-    /// `span` is the part of the record that holds the `lists`.
+    /// `bytes` are the record's body from `origin` on, as far as the `lists` reach.
     fn array(
         &self,
         lists: &Lists,
-        span: &[u8],
-        placement: &Placement,
-        column_major: bool,
+        bytes: &[u8],
+        origin: u64,
         visit: &mut VisitPut<'_>,
     ) -> Parsed<()> {
         let Declaration { element, kind, .. } = self.declaration;
-        let list = |range: &List| lists.bytes(span, range).map(Cursor);
+        let Rank {
+            ref placement,
+            column_major,
+            ..
+        } = *self.rank;
+        let list = |list: &List| {
+            let Range { start, end } = list.clone()?;
+            bytes
+                .get((start - origin) as usize..(end - origin) as usize)
+                .map(Cursor)
+        };
         let (mut counts, mut starts) =
             (list(&lists.counts).unwrap_or_default(), list(&lists.starts));
         let (mut stored_lens, mut ranges) = (list(&lists.stored_lens), list(&lists.ranges));
@@ -191,7 +239,7 @@ impl Site {
                 kind,
                 block: Block {
                     shape: &axes.shape,
-                    writer: self.rank,
+                    writer: self.rank.number,
                     start: &axes.start,
                     count: &axes.count,
                     range,

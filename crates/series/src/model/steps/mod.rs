@@ -4,6 +4,7 @@
 //! are decoded only when `view` makes a tree of them, and `schema` hides how openPMD-api spelled
 //! the attributes.
 
+mod assignments;
 mod history;
 mod schema;
 mod survey;

@@ -8,6 +8,7 @@ use std::sync::Arc;
 
 use bp::{Attribute, Type, Values, Variable};
 
+use super::assignments::Assignments;
 use crate::store::bp::{Bp, Recent, value};
 use crate::{Result, Value};
 
@@ -22,9 +23,6 @@ const ARRAY_ENDING_2021: &str = "/__data__";
 
 /// The steps whose attributes stay decoded: the first, and a few for each thread at work.
 const RECENT_STEPS: usize = 24;
-
-/// The attributes that one step sets, sorted by name.
-pub(super) type Assignments = Vec<(String, Value)>;
 
 pub(super) struct Schema {
     pub(super) bp: Arc<Bp>,
@@ -69,7 +67,7 @@ impl Schema {
         let mut found = None;
         self.stored_attributes(step, |attribute| {
             if attribute.name == name {
-                found = Some(value(&attribute));
+                found = Some(value(&attribute.values, attribute.is_array));
             }
         })?;
         self.attribute_variables(step, |_, variable| {
@@ -83,20 +81,14 @@ impl Schema {
     /// All attributes that a step sets.
     pub(super) fn assignments(&self, step: usize) -> Result<Arc<Assignments>> {
         self.decoded.get(step, || {
-            let mut all = Assignments::new();
+            let mut all = Assignments::default();
             self.stored_attributes(step, |attribute| {
-                // Thousands of ranks may each repeat them.
-                if all.len() == all.capacity() && all.len() >= 1 << 10 {
-                    keep_last(&mut all);
-                    all.reserve(all.len());
-                }
-                all.push((self.name(attribute.name).into_owned(), value(&attribute)));
+                all.push(&self.name(attribute.name), &attribute)
             })?;
             self.attribute_variables(step, |name, variable| {
-                all.push((name.to_owned(), self.value_of(variable)))
+                all.push_value(name, self.value_of(variable))
             })?;
-            keep_last(&mut all);
-            Ok(all)
+            Ok(all.sorted())
         })
     }
 
@@ -153,23 +145,6 @@ impl Schema {
             ),
             (element, _) => Values::Numbers(element, &bytes),
         };
-        value(&Attribute {
-            name: &variable.name,
-            is_array: !count.is_empty(),
-            restated: false,
-            values,
-        })
+        value(&values, !count.is_empty())
     }
-}
-
-/// Sorts by name, and keeps the last of those with one name.
-pub(super) fn keep_last<N: AsRef<str>, V>(assignments: &mut Vec<(N, V)>) {
-    assignments.sort_by(|a, b| a.0.as_ref().cmp(b.0.as_ref()));
-    assignments.dedup_by(|later, kept| {
-        let same = later.0.as_ref() == kept.0.as_ref();
-        if same {
-            std::mem::swap(later, kept);
-        }
-        same
-    });
 }

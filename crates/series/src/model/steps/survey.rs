@@ -55,15 +55,12 @@ pub(super) struct Survey {
 impl Encoding {
     fn of(schema: &Schema) -> Result<Self> {
         let assignments = schema.assignments(0)?;
-        let at_root = assignments.iter().filter_map(|(name, value)| {
-            Some((
-                name.strip_prefix('/')
-                    .filter(|name| !name.contains('/'))?
-                    .into(),
-                value.clone(),
-            ))
-        });
-        let root: Attributes = at_root.collect();
+        let at_root = assignments
+            .below("/")
+            .filter(|(name, _)| !name.contains('/'));
+        let root: Attributes = at_root
+            .map(|(name, assigned)| (name.into(), assigned.value()))
+            .collect();
         if !paths::is_openpmd(&root) {
             return Ok(Self::Plain);
         }

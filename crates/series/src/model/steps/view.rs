@@ -3,7 +3,8 @@
 use std::ops::Range;
 use std::sync::Arc;
 
-use super::schema::{Assignments, BOOLEAN_MARK, GROUP_TABLE, Schema, keep_last};
+use super::assignments::{Assigned, Assignments, keep_last};
+use super::schema::{BOOLEAN_MARK, GROUP_TABLE, Schema};
 use super::survey::Encoding;
 use crate::model::container::Tree;
 use crate::store::bp::{Merged, Outline};
@@ -28,48 +29,36 @@ struct State(Vec<(usize, Arc<Assignments>)>);
 
 impl State {
     /// The latest value of each name that starts with `prefix`, from step `first` on, without the prefix.
-    fn below(&self, prefix: &str, first: usize) -> Vec<(&str, &Value)> {
+    fn below(&self, prefix: &str, first: usize) -> Vec<(&str, Assigned<'_>)> {
         let mut found = Vec::new();
         for (_, assignments) in self.0.iter().filter(|(step, _)| *step >= first) {
-            let later =
-                &assignments[assignments.partition_point(|(name, _)| name.as_str() < prefix)..];
-            found.extend(
-                later
-                    .iter()
-                    .map_while(|(name, value)| Some((name.strip_prefix(prefix)?, value))),
-            );
+            found.extend(assignments.below(prefix));
         }
         if self.0.len() > 1 {
-            keep_last(&mut found);
+            keep_last(&mut found, |a, b| a.0.cmp(b.0));
         }
         found
     }
 
-    /// A value as a boolean, if it is marked as one.
-    fn boolean(&self, name: [&str; 2], value: &Value) -> Option<Value> {
-        let Value::Numbers {
-            dtype: Dtype::UInt8,
-            shape,
+    /// The value of the attribute whose name has these parts: a boolean, if it is marked as one.
+    fn value(&self, name: [&str; 2], assigned: Assigned<'_>) -> Value {
+        let mut value = assigned.value();
+        if let Value::Numbers {
+            dtype: dtype @ Dtype::UInt8,
             numbers,
-        } = value
-        else {
-            return None;
-        };
-        let mark = [BOOLEAN_MARK, name[0], name[1]].concat();
-        self.0.iter().find(|(_, assignments)| {
-            assignments
-                .binary_search_by(|(own, _)| own.cmp(&mark))
-                .is_ok()
-        })?;
-        let numbers = numbers
-            .iter()
-            .map(|&number| Number::Bool(number != Number::UInt(0)))
-            .collect();
-        Some(Value::Numbers {
-            dtype: Dtype::Bool,
-            shape: shape.clone(),
-            numbers,
-        })
+            ..
+        } = &mut value
+            && self
+                .below(&[BOOLEAN_MARK, name[0], name[1]].concat(), 0)
+                .first()
+                .is_some_and(|(rest, _)| rest.is_empty())
+        {
+            *dtype = Dtype::Bool;
+            numbers
+                .iter_mut()
+                .for_each(|number| *number = Number::Bool(*number != Number::UInt(0)));
+        }
+        value
     }
 }
 
@@ -138,6 +127,7 @@ impl View<'_> {
         let table = state.below(&[GROUP_TABLE, prefix].concat(), 0);
         for (path, last_step) in &table {
             let last_step = last_step
+                .value()
                 .number()
                 .and_then(|step| usize::try_from(step.to_integer()?).ok());
             if last_step.is_some_and(|step| current.contains(&step)) {
@@ -164,8 +154,12 @@ impl View<'_> {
         let mut attributes = state.below(prefix, first);
         attributes
             .retain(|(name, _)| walk.path != "/" || self.shows(walk, &[prefix, name].concat()));
-        for siblings in attributes.chunk_by(|a, b| split(a.0).0 == split(b.0).0) {
-            let (owner, _) = split(siblings[0].0);
+        let attributes: Vec<_> = attributes
+            .into_iter()
+            .map(|(path, assigned)| (split(path), path, assigned))
+            .collect();
+        for siblings in attributes.chunk_by(|((a, _), ..), ((b, _), ..)| a == b) {
+            let ((owner, _), ..) = siblings[0];
             let Some(node) = (if has_table {
                 outline.find(owner)
             } else {
@@ -176,15 +170,10 @@ impl View<'_> {
             // A component that was a constant keeps these two after it has become an array.
             let was_constant = matches!(self.encoding, Encoding::Variables { .. })
                 && matches!(node.kind, Kind::Array(_));
-            for &(path, value) in siblings {
-                let (_, name) = split(path);
+            for &((_, name), path, assigned) in siblings {
                 if walk.wants(name) && !(was_constant && matches!(name, "value" | "shape")) {
-                    node.attributes.push(
-                        name,
-                        state
-                            .boolean([prefix, path], value)
-                            .unwrap_or_else(|| value.clone()),
-                    );
+                    node.attributes
+                        .push(name, state.value([prefix, path], assigned));
                 }
             }
         }
@@ -193,7 +182,8 @@ impl View<'_> {
 
 /// The owner of an attribute, and its own name. In a plain file `/a` and `a` are both the root's.
 fn split(path: &str) -> (&str, &str) {
-    path.rsplit_once('/')
-        .filter(|(owner, _)| !owner.is_empty())
-        .unwrap_or(("", path))
+    match path.bytes().rposition(|byte| byte == b'/') {
+        Some(at @ 1..) => (&path[..at], &path[at + 1..]),
+        _ => ("", path),
+    }
 }

@@ -1,6 +1,6 @@
 //! Types, numbers and strings, from the `bp` crate's terms into ours.
 
-use bp::{Attribute, Kind, Payload, Type, Values, Variable};
+use bp::{Kind, Payload, Type, Values, Variable};
 use compact_str::CompactString;
 
 use super::Bp;
@@ -37,10 +37,10 @@ pub(super) fn range(element: Type, (min, max): (bp::Number, bp::Number)) -> (Num
     (number(min), number(max))
 }
 
-pub(crate) fn value(attribute: &Attribute<'_>) -> Value {
-    match attribute.values {
+pub(crate) fn value(values: &Values<'_>, is_array: bool) -> Value {
+    match *values {
         Values::Strings(ref strings) => match strings[..] {
-            [string] if !attribute.is_array => Value::Text(CompactString::from_utf8_lossy(string)),
+            [string] if !is_array => Value::Text(CompactString::from_utf8_lossy(string)),
             _ => Value::Texts(
                 strings
                     .iter()
@@ -51,9 +51,7 @@ pub(crate) fn value(attribute: &Attribute<'_>) -> Value {
         Values::Numbers(element, bytes) => {
             match limits::check("its size", bytes.len() as u64, limits::ATTRIBUTE_BYTES) {
                 Ok(()) => {
-                    let shape = attribute
-                        .is_array
-                        .then(|| (bytes.len() / element.size().max(1)) as u64);
+                    let shape = is_array.then(|| (bytes.len() / element.size().max(1)) as u64);
                     Value::from_cells(dtype(element), Shape::from_iter(shape), bytes)
                 }
                 Err(cause) => Value::Unreadable(cause.to_string()),
