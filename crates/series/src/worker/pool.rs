@@ -161,6 +161,8 @@ impl Worker {
         let child = Command::new("/proc/self/exe")
             .arg0("opmd")
             .arg(ARGUMENT)
+            // ADIOS2 crashes without it.
+            .env("HOME", std::env::var_os("HOME").unwrap_or("/".into()))
             .stdin(OwnedFd::from(theirs))
             .spawn()?;
         Ok(Self {
