@@ -75,7 +75,10 @@ impl Appearance {
         let folder = etcetera::choose_base_strategy()
             .map(|base| base.config_dir().join("opmd"))
             .ok();
-        let own = |name: &Path| Some(folder.as_ref()?.join(name)).filter(|path| path.is_file());
+        let own = |name: &Path| {
+            Some(folder.as_ref()?.join(name))
+                .filter(|path| series::Stat::of(path).is_ok_and(series::Stat::is_file))
+        };
         let Some(name) = &self.theme else {
             return own("theme.toml".as_ref())
                 .map_or_else(|| Ok(Theme::default()), |path| read(&path));
@@ -84,7 +87,7 @@ impl Appearance {
             read(&path)
         } else if let Some(theme) = name.to_str().and_then(Theme::named) {
             Ok(theme)
-        } else if name.exists() {
+        } else if series::Stat::of(name).is_ok() {
             read(name)
         } else {
             bail!(

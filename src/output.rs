@@ -3,11 +3,11 @@
 use std::fs::{self, File};
 use std::io::{self, BufWriter, IsTerminal, Write};
 use std::os::fd::AsFd;
-use std::os::unix::fs::{MetadataExt, PermissionsExt};
+use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use series::Series;
+use series::{Series, Stat};
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
 use tempfile::TempPath;
 
@@ -51,7 +51,7 @@ impl Output {
     }
 
     fn file(path: &Path) -> Result<Self> {
-        let (name, existing) = (path.display().to_string(), fs::metadata(path).ok());
+        let (name, existing) = (path.display().to_string(), Stat::of(path).ok());
         if existing
             .as_ref()
             .is_some_and(|existing| !existing.is_file())
@@ -64,9 +64,8 @@ impl Output {
         }
         // Through a link, it is the link's target that is replaced.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
-        let permissions = existing.map_or(fs::Permissions::from_mode(0o666), |existing| {
-            existing.permissions()
-        });
+        let permissions =
+            fs::Permissions::from_mode(existing.map_or(0o666, |existing| existing.mode & 0o777));
         let (file, temporary) = tempfile::Builder::new()
             .prefix(".opmd-")
             .permissions(permissions)
@@ -146,11 +145,7 @@ impl Write for Output {
 
 /// Fails if `path` is a file of the series, lies in one of its folders, or is any other data file.
 fn refuse_input(path: &Path, inputs: &[PathBuf]) -> Result<()> {
-    let identity = |path: &Path| {
-        fs::metadata(path)
-            .ok()
-            .map(|metadata| (metadata.dev(), metadata.ino()))
-    };
+    let identity = |path: &Path| Stat::of(path).ok().map(|stat| stat.identity);
     let real = fs::canonicalize(path).ok();
     let own = real.as_deref().and_then(identity);
     // ADIOS2 keeps its files in the folder NAME, or beside NAME in NAME.dir.

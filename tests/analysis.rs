@@ -177,7 +177,7 @@ fn moments_charge_and_emittance_are_weighted() {
 
 #[test]
 fn what_is_missing_is_named_beside_what_is_there() {
-    assert_mentions(&series().refusal("hist beam.h5 ions z"), &["e, none"]);
+    assert_mentions(&series().refusal("hist beam.h5 protons z"), &["e, none"]);
     assert_mentions(
         &series().refusal("hist beam.h5 e spin"),
         &["gamma", "weighting"],

@@ -336,7 +336,10 @@ fn steps_of_an_iteration_that_was_not_ended_are_left_out() {
     let folder = scratch("openpmd0.17-bp5-variable-newstep.bp");
     folder.truncate(
         "sim.bp/md.idx",
-        fs::metadata(folder.join("sim.bp/md.idx")).unwrap().len() - 1,
+        series::Stat::of(folder.join("sim.bp/md.idx"))
+            .unwrap()
+            .length
+            - 1,
     );
     assert_eq!(folder.row("info")["iterations"], json!([0]));
     assert_eq!(folder.values("E/x"), field(0));
@@ -364,7 +367,7 @@ fn metadata_that_is_cut_short_keeps_the_iterations_before_the_cut() {
         let folder = scratch(series);
         folder.truncate(
             "sim.bp/md.0",
-            fs::metadata(folder.join("sim.bp/md.0")).unwrap().len() - 200,
+            series::Stat::of(folder.join("sim.bp/md.0")).unwrap().length - 200,
         );
         for command in ["ls", "info", "stats", "check"] {
             let run = folder.run(command).exits(1);

@@ -6,7 +6,7 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use series::{Detail, Size, Usage, parallel};
+use series::{Detail, Size, Stat, Usage, parallel};
 
 use super::sweep::{Sweep, Visit};
 use crate::arguments::{Components, Iterations};
@@ -98,7 +98,7 @@ impl Du {
 
 /// The length of a file, with those of the subfiles that ADIOS2 keeps in it or beside it.
 fn file_bytes(path: &Path) -> u64 {
-    let own = path.metadata().ok().filter(|metadata| metadata.is_file());
+    let own = Stat::of(path).ok().filter(|stat| stat.is_file());
     let folder = if own.is_some() {
         path.with_added_extension("dir")
     } else {
@@ -110,10 +110,10 @@ fn file_bytes(path: &Path) -> u64 {
         .flatten()
         .into_iter()
         .flatten()
-        .filter_map(|entry| entry.ok()?.path().metadata().ok());
+        .filter_map(|entry| Stat::of(entry.ok()?.path()).ok());
     own.into_iter()
         .chain(subfiles)
-        .map(|metadata| metadata.len())
+        .map(|stat| stat.length)
         .sum()
 }
 

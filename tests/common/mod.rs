@@ -150,10 +150,9 @@ impl Run {
 
 /// Copies a file, or a folder with all in it.
 pub fn copy(from: &Path, to: &Path) {
-    if from.is_dir() {
+    if let Ok(entries) = fs::read_dir(from) {
         fs::create_dir_all(to).unwrap();
-        fs::read_dir(from)
-            .unwrap()
+        entries
             .map(Result::unwrap)
             .for_each(|entry| copy(&entry.path(), &to.join(entry.file_name())));
     } else {

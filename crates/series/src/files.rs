@@ -5,7 +5,7 @@
 
 use std::fs::File;
 use std::io::ErrorKind;
-use std::os::unix::fs::{FileExt, MetadataExt, OpenOptionsExt};
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, LazyLock, OnceLock};
@@ -15,7 +15,7 @@ use parking_lot::Mutex;
 use rustix::process::{Resource, getrlimit};
 
 use crate::parallel::waiting;
-use crate::{Cause, Error, Result};
+use crate::{Cause, Error, Result, Stat};
 
 /// Descriptors left to the standard streams, the terminal's event loop and the output.
 const RESERVED_DESCRIPTORS: u64 = 22;
@@ -48,19 +48,13 @@ static TABLE: Mutex<Table> = Mutex::new(Table {
     opening: 0,
 });
 
-/// What a file was when it was first opened.
-#[derive(Clone, Copy, Debug)]
-struct Identity {
-    inode: (u64, u64),
-    length: u64,
-}
-
 /// A file that is only ever read, and never locked or mapped.
 #[derive(Debug)]
 pub struct DataFile {
     path: PathBuf,
     id: u64,
-    identity: OnceLock<Identity>,
+    /// What it was when it was first opened.
+    first: OnceLock<Stat>,
 }
 
 impl DataFile {
@@ -70,7 +64,7 @@ impl DataFile {
         Arc::new(Self {
             path: path.into(),
             id: NEXT_ID.fetch_add(1, Relaxed),
-            identity: OnceLock::new(),
+            first: OnceLock::new(),
         })
     }
 
@@ -81,10 +75,10 @@ impl DataFile {
 
     /// Its length when it was first opened.
     pub fn length(&self) -> Result<u64> {
-        if self.identity.get().is_none() {
+        if self.first.get().is_none() {
             self.descriptor()?;
         }
-        Ok(self.identity.get().map_or(0, |identity| identity.length))
+        Ok(self.first.get().map_or(0, |first| first.length))
     }
 
     /// Fails unless the file reaches `offset + length`. Call it before allocating for a read.
@@ -103,9 +97,9 @@ impl DataFile {
         let outcome = waiting(|| {
             let file = self.descriptor()?;
             Ok(file.read_exact_at(buffer, offset).map_err(|error| {
-                match (error.kind(), file.metadata()) {
+                match (error.kind(), Stat::of_open(&file)) {
                     (ErrorKind::UnexpectedEof | ErrorKind::InvalidInput, Ok(now)) => Cause::Short {
-                        found: now.len(),
+                        found: now.length,
                         needed,
                     },
                     _ => error.into(),
@@ -169,20 +163,11 @@ impl DataFile {
 
     fn open(&self) -> Result<File, Cause> {
         let start = Instant::now();
-        let file = open_regular(&self.path)?;
+        let (file, now) = open_regular(&self.path)?;
         let quick = u8::from(start.elapsed() < ROUND_TRIP);
         QUICK_OPENS.store(QUICK_OPENS.load(Relaxed) << 1 | quick, Relaxed);
-        let (file, now) = file;
-        let inode = (now.dev(), now.ino());
-        let first = self.identity.get_or_init(|| Identity {
-            inode,
-            length: now.len(),
-        });
-        if first.inode == inode {
-            Ok(file)
-        } else {
-            Err(Cause::Replaced)
-        }
+        let same = self.first.get_or_init(|| now).identity == now.identity;
+        if same { Ok(file) } else { Err(Cause::Replaced) }
     }
 }
 
@@ -198,14 +183,14 @@ impl Drop for DataFile {
 }
 
 /// Opens a regular file; a named pipe or a device is refused without waiting for it.
-pub(crate) fn open_regular(path: &Path) -> Result<(File, std::fs::Metadata), Cause> {
+pub(crate) fn open_regular(path: &Path) -> Result<(File, Stat), Cause> {
     let file = File::options()
         .read(true)
         .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
         .open(path)?;
-    let metadata = file.metadata()?;
-    if metadata.is_file() {
-        Ok((file, metadata))
+    let stat = Stat::of_open(&file)?;
+    if stat.is_file() {
+        Ok((file, stat))
     } else {
         Err(Cause::Foreign)
     }

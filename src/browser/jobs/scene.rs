@@ -82,7 +82,7 @@ impl Save {
     fn write(&self, watch: &Watch) -> anyhow::Result<String> {
         let (series, look) = (&*self.series, self.look);
         anyhow::ensure!(
-            !self.file.exists(),
+            series::Stat::of(&self.file).is_err(),
             "{} exists already; choose another name",
             self.file.display()
         );

@@ -106,8 +106,10 @@ impl Subject {
             .or_else(|error| {
                 let start = |end: usize| Path::new(OsStr::from_bytes(&whole[..end]));
                 let mut slashes = (0..whole.len()).rev().filter(|&at| whole[at] == b'/');
-                let end = slashes.find(|&end| start(end).exists());
-                let end = end.filter(|&end| start(end).is_file()).ok_or(error)?;
+                let end = slashes.find(|&end| series::Stat::of(start(end)).is_ok());
+                let end = end
+                    .filter(|&end| series::Stat::of(start(end)).is_ok_and(series::Stat::is_file))
+                    .ok_or(error)?;
                 File::open(start(end)).map(|file| (file, end))
             })?;
         let object = whole[end..].to_vec();

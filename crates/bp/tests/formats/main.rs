@@ -15,7 +15,7 @@ use memory::Memory;
 fn sample(name: &str) -> Memory {
     let fixtures = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../tests/fixtures/bp");
     let path = fixtures.join(format!("adios{name}.bp"));
-    assert!(path.exists(), "no fixture {name}");
+    assert!(path.try_exists().unwrap(), "no fixture {name}");
     let data = (0..4).flat_map(|number| [Part::Data(number), Part::Subfile(number)]);
     let parts = [Part::Index, Part::Formats, Part::Metadata, Part::Main]
         .into_iter()

@@ -9,7 +9,7 @@ use super::names::{self, Family, Template};
 use super::series::{Joined, Series};
 use crate::error::suggest;
 use crate::store::recognise;
-use crate::{Cause, DataFile, Error, Result, natural_order, parallel};
+use crate::{Cause, DataFile, Error, Result, Stat, natural_order, parallel};
 
 /// How far to look below a folder that holds no series itself.
 const SEARCH_DEPTH: usize = 4;
@@ -39,7 +39,7 @@ impl Found {
 pub fn names_data(argument: &Path) -> bool {
     // The shell expands a glob to thousands of files, and to a running job's half-written one too.
     names::promises_data(argument)
-        || argument.extension().is_some() && argument.exists()
+        || argument.extension().is_some() && Stat::of(argument).is_ok()
         || recognise(argument).is_ok()
 }
 
@@ -107,10 +107,8 @@ fn locate_one(argument: &Path, follow_pmd: bool) -> Result<Vec<Found>> {
         }
         Err(error) => error,
     };
-    match argument.metadata() {
-        Ok(metadata) if metadata.is_dir() && error.cause() == Some(&Cause::Foreign) => {
-            search(argument)
-        }
+    match Stat::of(argument) {
+        Ok(stat) if stat.is_folder() && error.cause() == Some(&Cause::Foreign) => search(argument),
         Err(missing) if missing.kind() == std::io::ErrorKind::NotFound => {
             let found = by_glob(argument);
             if found.is_empty() {
@@ -171,14 +169,7 @@ fn by_template(template: Template) -> Vec<Found> {
 }
 
 fn by_glob(pattern: &Path) -> Vec<Found> {
-    let options = glob::MatchOptions {
-        require_literal_leading_dot: true,
-        ..Default::default()
-    };
-    let matches = pattern
-        .to_str()
-        .and_then(|pattern| glob::glob_with(pattern, options).ok());
-    let mut found = join_paths(&matches.into_iter().flatten().flatten().collect::<Vec<_>>());
+    let mut found = join_paths(&names::expand(pattern));
     found.retain(|found| !found.is_foreign());
     found
 }
@@ -187,7 +178,7 @@ fn not_found(argument: &Path) -> Error {
     let folder = argument
         .ancestors()
         .skip(1)
-        .find(|folder| folder.is_dir())
+        .find(|folder| Stat::of(folder).is_ok_and(Stat::is_folder))
         .unwrap_or(Path::new(""));
     let mut near: Vec<_> = in_folder(folder)
         .map(|(found, _)| found)

@@ -58,6 +58,32 @@ pub(super) fn list(folder: &Path) -> Result<Vec<(OsString, bool)>> {
     Ok(names)
 }
 
+/// The paths that a glob stands for, from one listing of each folder and no `stat`.
+pub(super) fn expand(glob: &Path) -> Vec<PathBuf> {
+    let parts: Vec<_> = glob.iter().collect();
+    parts
+        .iter()
+        .enumerate()
+        .fold(vec![PathBuf::new()], |folders, (at, &part)| {
+            let text = part.to_string_lossy();
+            let wild = text.contains(['*', '?', '[']) || at + 1 == parts.len();
+            let Some(pattern) = glob::Pattern::new(&text).ok().filter(|_| wild) else {
+                return folders.iter().map(|folder| folder.join(part)).collect();
+            };
+            let matches = |folder: &PathBuf| {
+                let names = list(folder)
+                    .unwrap_or_default()
+                    .into_iter()
+                    .map(|(name, _)| name);
+                names
+                    .filter(|name| pattern.matches(&name.to_string_lossy()))
+                    .map(|name| folder.join(name))
+                    .collect::<Vec<_>>()
+            };
+            folders.iter().flat_map(matches).collect()
+        })
+}
+
 fn number(digits: &[u8]) -> Option<u64> {
     digits
         .iter()

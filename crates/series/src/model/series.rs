@@ -259,11 +259,11 @@ impl Series {
     /// The length and the time of the last change of what a running job writes to.
     fn stamp(&self) -> std::io::Result<(u64, SystemTime)> {
         let path = self.files().last().map_or(self.pattern(), PathBuf::as_path);
-        let metadata = std::fs::metadata(match self.format() {
+        let stat = crate::Stat::of(match self.format() {
             Format::Bp(bp::Format::Bp4 | bp::Format::Bp5) => bp::Part::Index.path(path),
             _ => path.to_owned(),
         })?;
-        Ok((metadata.len(), metadata.modified()?))
+        Ok((stat.length, stat.modified))
     }
 
     /// The series as it is now, if a running job has added or changed files. It costs one folder

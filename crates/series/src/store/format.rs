@@ -74,7 +74,7 @@ pub(crate) fn recognise(path: &Path) -> Result<(Content, Arc<DataFile>)> {
 }
 
 fn is_bp_folder(path: &Path, named_bp: bool) -> bool {
-    let has = |part: bp::Part| part.path(path).symlink_metadata().is_ok();
+    let has = |part: bp::Part| crate::Stat::of(part.path(path)).is_ok();
     has(bp::Part::Index) || named_bp && (has(bp::Part::Metadata) || has(bp::Part::Data(0)))
 }
 

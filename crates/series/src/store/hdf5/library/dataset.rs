@@ -354,7 +354,8 @@ impl Properties {
                 own_file.with_file_name(path),
                 own_file.with_file_name(path.file_name().unwrap_or_default()),
             ];
-            if !source.contains(&b'%') && !places.iter().any(|place| place.exists()) {
+            if !source.contains(&b'%') && !places.iter().any(|place| crate::Stat::of(place).is_ok())
+            {
                 return Err(Cause::Io(format!(
                     "{}, a source of a virtual dataset, is missing",
                     path.display()

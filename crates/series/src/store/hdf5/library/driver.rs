@@ -8,7 +8,7 @@ use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_ulong, c_void};
 use std::fs::File;
 use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::{FileExt, MetadataExt};
+use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::ptr::null_mut;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
@@ -20,15 +20,15 @@ use parking_lot::Mutex;
 
 use super::Result;
 use super::handle::check;
-use crate::Cause;
 use crate::files::open_regular;
+use crate::{Cause, Stat};
 
 /// Metadata comes in pieces of some hundred bytes, mostly close to each other.
 const PAGE: u64 = 8 << 10;
 const PAGES: usize = 8;
 
 /// The file that the next open is for; others, such as the targets of links, are opened by name.
-static OFFERED: Mutex<Option<(File, std::fs::Metadata)>> = Mutex::new(None);
+static OFFERED: Mutex<Option<(File, Stat)>> = Mutex::new(None);
 static OPENS: AtomicU64 = AtomicU64::new(0);
 /// Why the last read or filter failed, which libhdf5 would bury under its own messages.
 static FAILURE: Mutex<Option<Cause>> = Mutex::new(None);
@@ -105,10 +105,9 @@ pub(super) fn register() -> Result<hid_t> {
 
 /// Makes `file` the one that the next open gets, and returns its length.
 pub(super) fn offer(file: &File) -> Result<u64> {
-    let metadata = file.metadata()?;
-    let length = metadata.len();
-    *OFFERED.lock() = Some((file.try_clone()?, metadata));
-    Ok(length)
+    let stat = Stat::of_open(file)?;
+    *OFFERED.lock() = Some((file.try_clone()?, stat));
+    Ok(stat.length)
 }
 
 /// The outcome of a call, and how often it opened a file, as it does at each external link.
@@ -156,11 +155,11 @@ unsafe extern "C" fn open(
     let path = Path::new(OsStr::from_bytes(
         unsafe { CStr::from_ptr(name) }.to_bytes(),
     ));
-    let Some((file, metadata)) = OFFERED.lock().take().or_else(|| open_regular(path).ok()) else {
+    let Some((file, stat)) = OFFERED.lock().take().or_else(|| open_regular(path).ok()) else {
         return null_mut();
     };
     OPENS.fetch_add(1, Relaxed);
-    let (inode, length) = ((metadata.dev(), metadata.ino()), metadata.len());
+    let (inode, length) = (stat.identity, stat.length);
     Box::into_raw(Box::new(Open {
         public: Public::default(),
         file,
@@ -227,7 +226,7 @@ unsafe extern "C" fn read(
     match file.read(offset, out) {
         Ok(()) => 0,
         Err(error) => {
-            let now = file.file.metadata().map_or(0, |metadata| metadata.len());
+            let now = Stat::of_open(&file.file).map_or(0, |now| now.length);
             fail(if now < file.length {
                 Cause::Short {
                     found: now,
