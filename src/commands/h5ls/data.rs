@@ -268,7 +268,12 @@ impl Printer<'_> {
             lines.value(&mut printer.text, content);
         };
         if let Referent::Region(selected) = &reference.referent {
-            outer.lines.append(&mut self.text, " {", !first);
+            let brace = if matches!(selected, Selected::Points(_)) {
+                "{"
+            } else {
+                " {"
+            };
+            outer.lines.append(&mut self.text, brace, !first);
             for content in region(
                 selected,
                 datatype,
