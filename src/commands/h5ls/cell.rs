@@ -44,8 +44,7 @@ impl Style {
             Datum::Complex(parts) => self.complex(text, parts),
             Datum::Text(string) => self.string(text, string),
             Datum::Name(name) => push_name(text, name),
-            Datum::Bytes([byte]) => write!(text, "{byte:#04x}"),
-            Datum::Bytes(bytes) => text.list(bytes.iter().map(|byte| format!("{byte:02x}")), ":"),
+            Datum::Bytes(_) => write!(text, "{datum}"),
             Datum::Record(record) => return self.record(text, record, level + 1),
             Datum::Array(items) => {
                 self.array(text, items, level + 1);

@@ -10,7 +10,6 @@ pub(super) const INDENT: usize = 3;
 const WIDE: usize = 65535;
 
 /// The lines of one list of values.
-#[derive(Clone)]
 pub(super) struct Lines {
     width: usize,
     /// The spaces that start a line, and one that goes on with a value, apart from the level.
@@ -55,6 +54,15 @@ impl Lines {
         }
         text.put(heading);
         (self.column, self.due) = (0, true);
+    }
+
+    /// Lines that start below the current one, some levels further in.
+    pub(super) fn below(&self, levels: usize) -> Self {
+        Self {
+            level: self.level + levels,
+            due: true,
+            ..*self
+        }
     }
 
     /// Makes the next value start a line.

@@ -1,25 +1,25 @@
-//! Going through the groups and links below one argument.
+//! Going through the groups below one argument.
 
 use std::collections::{HashMap, HashSet};
 use std::fmt::Display;
 use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Result, bail};
-use series::hdf5::{Entry, File, Kind, Link, Lookup, Member, Object, Resolution, Scope};
+use series::hdf5::{Entry, Kind, Lookup, Member, Object, Resolution, Scope};
 use series::{Cause, limits, parallel};
 
-use super::{Printer, Subject};
-use crate::status;
+use super::links::Target;
+use super::{Printer, Site, Subject, place};
 
 const NAME_COLUMNS: usize = 24;
 
 pub(super) struct Listing<'a, 'f> {
-    printer: &'a mut Printer<'f>,
-    subject: &'a Subject,
+    pub(super) printer: &'a mut Printer<'f>,
+    pub(super) subject: &'a Subject,
     /// How many bytes at the start of a path are not shown.
     hidden: usize,
-    /// The links that were followed, by file and path.
-    followed: HashSet<(Option<Vec<u8>>, Vec<u8>)>,
+    /// The links that were followed.
+    pub(super) followed: HashSet<Target>,
     /// How many groups are being listed inside each other.
     level: u64,
 }
@@ -70,10 +70,8 @@ impl<'a, 'f> Listing<'a, 'f> {
         match (&lookup.link, &lookup.resolution) {
             (Some(link), _) => self.link(path, link, lookup.opens_to_link)?,
             (None, Resolution::Found(object)) => self.start(path, lookup, object, false)?,
-            (None, Resolution::Broken(cause) | Resolution::Astray(cause)) => {
-                self.broken(path, cause)?
-            }
-            (None, Resolution::Missing) => {
+            (None, Resolution::Broken(cause)) => self.broken(path, cause)?,
+            (None, Resolution::Missing | Resolution::Astray) => {
                 self.name(path, "**NOT FOUND**");
                 if self.printer.text.is_for_terminal() {
                     self.printer.text.put("\n");
@@ -90,7 +88,13 @@ impl<'a, 'f> Listing<'a, 'f> {
     }
 
     /// Lists what an argument names, or what a link leads to.
-    fn start(&mut self, path: &[u8], lookup: &Lookup, object: &Object, linked: bool) -> Result<()> {
+    pub(super) fn start(
+        &mut self,
+        path: &[u8],
+        lookup: &Lookup,
+        object: &Object,
+        linked: bool,
+    ) -> Result<()> {
         let file = self.printer.numbering.walk(lookup);
         let Kind::Group(Some(members)) = &object.kind else {
             return self.object(path, object, lookup, file, linked);
@@ -283,84 +287,8 @@ impl<'a, 'f> Listing<'a, 'f> {
         Ok(())
     }
 
-    /// Shows a link, on the way to which a file is opened `opens` times.
-    fn link(&mut self, path: &[u8], link: &Link, opens: u64) -> Result<()> {
-        let flags = self.printer.flags;
-        let (follows, target) = match link {
-            Link::Soft(target) => (flags.follow_symlinks, (None, target.clone())),
-            Link::External(file, target) => (
-                flags.follow_symlinks || flags.external,
-                (Some(file.clone()), target.clone()),
-            ),
-            Link::UserDefined => {
-                self.name(path, "");
-                self.printer.text.put("UD Link {cannot follow UD links}\n");
-                return Ok(());
-            }
-        };
-        self.printer.numbering.pass(3 * opens);
-        if !follows {
-            self.link_text(path, &target);
-            self.printer.text.put("\n");
-            return Ok(());
-        }
-        let again = self.followed.contains(&target);
-        let scope = if again {
-            Scope::default()
-        } else {
-            self.printer.scope(flags.depth())
-        };
-        let lookup = match self.subject.file.lookup(path, true, scope) {
-            Ok(lookup) => lookup,
-            Err(error) => return self.printer.problem(error),
-        };
-        self.printer.numbering.walk(&lookup);
-        match &lookup.resolution {
-            Resolution::Found(_) => _ = self.printer.numbering.walk(&lookup),
-            Resolution::Broken(cause) => return self.broken(path, cause),
-            // h5ls leaves such a link out, and succeeds.
-            Resolution::Astray(cause) => {
-                let place = place(&self.subject.file, path);
-                status::note(format_args!(
-                    "{place}: the link cannot be followed ({cause})"
-                ));
-                return Ok(());
-            }
-            Resolution::Missing if flags.no_dangling_links => {
-                self.problem(path, "the link leads nowhere")?
-            }
-            Resolution::Missing => {}
-        }
-        self.link_text(path, &target);
-        self.printer.text.put(" ");
-        self.followed.insert(target);
-        match &lookup.resolution {
-            _ if again => self.printer.text.put("{Already Visited}\n"),
-            Resolution::Found(object) => self.start(path, &lookup, object, true)?,
-            _ => {
-                self.printer.numbering.walk(&lookup);
-                self.printer.text.put("{**NOT FOUND**}\n");
-            }
-        }
-        Ok(())
-    }
-
-    fn link_text(&mut self, path: &[u8], (file, target): &(Option<Vec<u8>>, Vec<u8>)) {
-        self.name(path, "");
-        let text = &mut self.printer.text;
-        if let Some(file) = file {
-            text.put("External Link {");
-            text.verbatim(file);
-            text.put(if target.starts_with(b"/") { "/" } else { "//" });
-        } else {
-            text.put("Soft Link {");
-        }
-        text.verbatim(target);
-        text.put("}");
-    }
-
     /// The first column, with `remark` at its right edge.
-    fn name(&mut self, path: &[u8], remark: &str) {
+    pub(super) fn name(&mut self, path: &[u8], remark: &str) {
         let Printer { flags, text, .. } = &mut *self.printer;
         let shown = path.get(self.hidden..).unwrap_or_default();
         let width = if !flags.full && !flags.recursive {
@@ -377,31 +305,16 @@ impl<'a, 'f> Listing<'a, 'f> {
         text.put(" ");
     }
 
-    fn broken(&mut self, path: &[u8], cause: &Cause) -> Result<()> {
+    pub(super) fn broken(&mut self, path: &[u8], cause: &Cause) -> Result<()> {
         self.name(path, "");
         self.printer.text.put("*ERROR*\n");
         self.problem(path, cause)
     }
 
-    fn problem(&mut self, path: &[u8], cause: impl Display) -> Result<()> {
+    pub(super) fn problem(&mut self, path: &[u8], cause: impl Display) -> Result<()> {
         self.printer
             .problem(format_args!("{}: {cause}", place(&self.subject.file, path)))
     }
-}
-
-/// Where an object is.
-#[derive(Clone, Copy)]
-pub(super) struct Site<'a> {
-    /// The file that `path` starts in.
-    pub(super) file: &'a File,
-    pub(super) path: &'a [u8],
-    /// The number of the file that it ends in.
-    pub(super) number: u64,
-}
-
-/// An object as it would be named on the command line.
-pub(super) fn place(file: &File, path: &[u8]) -> String {
-    format!("{}{}", file.path().display(), String::from_utf8_lossy(path))
 }
 
 fn kind(object: &Object) -> &'static str {

@@ -8,8 +8,10 @@ mod data;
 mod details;
 mod flags;
 mod lines;
+mod links;
 mod listing;
 mod numbering;
+mod references;
 mod text;
 mod types;
 
@@ -168,4 +170,19 @@ impl Printer<'_> {
         status::problem(message);
         Ok(())
     }
+}
+
+/// Where an object is.
+#[derive(Clone, Copy)]
+struct Site<'a> {
+    /// The file that `path` starts in.
+    file: &'a File,
+    path: &'a [u8],
+    /// The number of the file that it ends in.
+    number: u64,
+}
+
+/// An object as it would be named on the command line.
+fn place(file: &File, path: &[u8]) -> String {
+    format!("{}{}", file.path().display(), String::from_utf8_lossy(path))
 }

@@ -28,7 +28,7 @@ pub enum Resolution {
     /// To nothing, or to a link that was not followed.
     Missing,
     /// Through too many links, or through something that is no group.
-    Astray(Cause),
+    Astray,
     /// To an object that cannot be read.
     Broken(Cause),
 }

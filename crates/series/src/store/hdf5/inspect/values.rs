@@ -243,10 +243,10 @@ impl Display for Datum<'_> {
             }
             Self::Text(_) => write!(f, "{:?}", self.text()),
             Self::Name(name) => f.write_str(&lossy(name)),
-            Self::Bytes(bytes) => {
-                f.write_str("0x")?;
-                bytes.iter().try_for_each(|byte| write!(f, "{byte:02x}"))
-            }
+            Self::Bytes([byte]) => write!(f, "{byte:#04x}"),
+            Self::Bytes(bytes) => bytes.iter().enumerate().try_for_each(|(position, byte)| {
+                write!(f, "{}{byte:02x}", if position > 0 { ":" } else { "" })
+            }),
             Self::Record(record) => {
                 f.write_str("{")?;
                 for (position, (name, value)) in record.iter().enumerate() {

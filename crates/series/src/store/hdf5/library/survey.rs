@@ -80,7 +80,7 @@ impl<'a> Surveyor<'a> {
                 }) {
                     Ok(0) => Ok(Resolution::Missing),
                     Ok(_) => Err(cause),
-                    Err(cause) => Ok(Resolution::Astray(cause)),
+                    Err(_) => Ok(Resolution::Astray),
                 };
             }
             object => object?,
