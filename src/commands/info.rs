@@ -128,6 +128,7 @@ impl Contents {
             }
             Ok(())
         })?;
+        series.lost().for_each(status::problem);
         Ok(Self {
             positions: sweep.positions,
             ..contents

@@ -56,9 +56,17 @@ fn round_quickly(mantissa: u64, binary: i32, precision: usize) -> Option<(u64, i
             1 << (point - 1),
         );
         if whole < limit {
-            let digits = whole + u64::from(fraction > half);
+            // Quantised data is full of exact ties, which go to the even digit.
+            let power = precision as i32 - 1 - exponent;
+            let tie = power >= 0 && binary + mantissa.trailing_zeros() as i32 + power == -1;
+            let digits = whole
+                + if tie {
+                    whole % 2
+                } else {
+                    u64::from(fraction > half)
+                };
             // The factor is short by up to its last bit, which the mantissa magnifies.
-            return (fraction.abs_diff(half) > 1 << 65)
+            return (tie || fraction.abs_diff(half) > 1 << 65)
                 .then_some((digits, exponent + i32::from(digits == limit)));
         }
         exponent += 1;

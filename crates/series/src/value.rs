@@ -39,10 +39,14 @@ impl Value {
     /// Numbers from packed cells in native byte order.
     pub fn from_cells(dtype: Dtype, shape: Shape, cells: &[u8]) -> Self {
         let cells = cells.chunks_exact(dtype.size().max(1));
+        let mut numbers = SmallVec::with_capacity(cells.len());
+        for number in cells.filter_map(|cell| dtype.number(cell)) {
+            numbers.push(number);
+        }
         Self::Numbers {
             dtype,
             shape,
-            numbers: cells.filter_map(|cell| dtype.number(cell)).collect(),
+            numbers,
         }
     }
 

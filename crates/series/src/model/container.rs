@@ -11,7 +11,7 @@ use crate::store::bp::Bp;
 use crate::store::hdf5::Hdf5;
 use crate::store::json::Json;
 use crate::store::{Content, Store, recognise};
-use crate::{Attributes, Format, Node, Result, Walk};
+use crate::{Attributes, Error, Format, Node, Result, Walk};
 
 /// The attributes that say where iterations, meshes and species are, and when.
 const OUTLINE: &[&str] = &[
@@ -142,6 +142,11 @@ pub(super) trait Container: Send + Sync {
 
     /// What belongs to no iteration, under the file's root.
     fn outside(&self, detail: Detail) -> Result<Tree>;
+
+    /// Why some of its steps cannot be read, so that iterations may be missing from the entries.
+    fn lost(&self) -> &[(usize, Error)] {
+        &[]
+    }
 
     /// Whether the file says that its writer has not closed it.
     fn unfinished(&self) -> bool {

@@ -174,6 +174,11 @@ impl Series {
         Template::parse(&self.pattern)?.number(file.file_name()?)
     }
 
+    /// Why iterations may be missing from [`Series::entries`]: their numbers are unreadable.
+    pub fn lost(&self) -> impl Iterator<Item = &Error> {
+        self.first.lost().iter().map(|(_, error)| error)
+    }
+
     /// When its newest file was last written to.
     pub fn modified(&self) -> Option<SystemTime> {
         self.stamp().ok().map(|(_, modified)| modified)

@@ -8,7 +8,7 @@ use std::collections::HashMap;
 #[derive(Default)]
 pub(super) struct History {
     /// For each name, ascending.
-    changes: HashMap<Box<str>, Changes>,
+    changes: HashMap<Box<[u8]>, Changes>,
 }
 
 struct Changes {
@@ -18,7 +18,7 @@ struct Changes {
 
 impl History {
     /// Steps are noted in order.
-    pub(super) fn note(&mut self, name: &str, step: usize, of_iteration: bool) {
+    pub(super) fn note(&mut self, name: &[u8], step: usize, of_iteration: impl FnOnce() -> bool) {
         let step = step as u32;
         match self.changes.get_mut(name) {
             Some(Changes { steps, .. }) if steps.last() == Some(&step) => {}
@@ -28,7 +28,7 @@ impl History {
                     name.into(),
                     Changes {
                         steps: vec![step],
-                        of_iteration,
+                        of_iteration: of_iteration(),
                     },
                 )
             }

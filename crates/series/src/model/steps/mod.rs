@@ -21,7 +21,7 @@ use self::view::View;
 use super::container::{Container, Detail, Entry, Tree};
 use super::paths;
 use crate::store::bp::Bp;
-use crate::{Attributes, Format, Kind, Node, Result};
+use crate::{Attributes, Error, Format, Kind, Node, Result, Walk};
 
 pub(super) struct Steps {
     schema: Schema,
@@ -118,19 +118,26 @@ impl Steps {
             .collect()
     }
 
-    fn view_of_group(&self, entry: &Entry, group: &Group, detail: Detail) -> View<'_> {
-        let mut variables = group.steps.clone();
-        // An outline is only names, and each mesh and species has attributes.
-        if !detail.outline && self.bp().metadata().steps() > 1 {
-            let mut holding = self.holding(entry.number, group.steps[0]);
-            if holding.is_empty() && entry.copies == 1 {
-                holding = self.holding(entry.number, 0);
-            }
-            variables.extend(holding);
-            variables.sort_unstable();
-            variables.dedup();
+    fn read_group(&self, entry: &Entry, group: &Group, walk: &Walk) -> Result<Tree> {
+        let read = |variables| self.view(group.steps.clone(), variables).read(walk);
+        if self.bp().metadata().steps() == 1 {
+            return read(group.steps.clone());
         }
-        self.view(group.steps.clone(), variables)
+        // An outline is only names. The attributes have them, and are a fraction of the metadata.
+        if walk.depth < usize::MAX {
+            let tree = read(Vec::new())?;
+            if !tree.node.members().is_empty() {
+                return Ok(tree);
+            }
+        }
+        let mut variables = self.holding(entry.number, group.steps[0]);
+        if variables.is_empty() && entry.copies == 1 {
+            variables = self.holding(entry.number, 0);
+        }
+        variables.extend(&group.steps);
+        variables.sort_unstable();
+        variables.dedup();
+        read(variables)
     }
 }
 
@@ -161,8 +168,7 @@ impl Container for Steps {
             Encoding::Variables { base } => of_run(&self.survey.runs[position]).read(&walk(base)),
             Encoding::Groups(_) => {
                 let group = &self.survey.groups[position];
-                self.view_of_group(&self.survey.entries[position], group, detail)
-                    .read(&walk(&group.path))
+                self.read_group(&self.survey.entries[position], group, &walk(&group.path))
             }
         }
     }
@@ -195,6 +201,10 @@ impl Container for Steps {
         self.schema.of_2021.then_some(
             "it uses the ADIOS2 schema of 2021, which only openPMD-api 0.14 and 0.15 can open",
         )
+    }
+
+    fn lost(&self) -> &[(usize, Error)] {
+        &self.survey.damage
     }
 
     fn unfinished(&self) -> bool {

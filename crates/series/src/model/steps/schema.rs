@@ -55,11 +55,9 @@ impl Schema {
     }
 
     /// Visits the names of the attributes that a step sets, and says whether it may only repeat them.
-    pub(super) fn names(&self, step: usize, mut visit: impl FnMut(&str, bool)) -> Result<()> {
-        self.stored_attributes(step, |attribute| {
-            visit(&self.name(attribute.name), attribute.restated)
-        })?;
-        self.attribute_variables(step, |name, _| visit(name, false))
+    pub(super) fn names(&self, step: usize, mut visit: impl FnMut(&[u8], bool)) -> Result<()> {
+        self.stored_attributes(step, |attribute| visit(attribute.name, attribute.restated))?;
+        self.attribute_variables(step, |variable| visit(&variable.name, false))
     }
 
     /// One attribute, if the step sets it.
@@ -70,7 +68,7 @@ impl Schema {
                 found = Some(value(&attribute.values, attribute.is_array));
             }
         })?;
-        self.attribute_variables(step, |_, variable| {
+        self.attribute_variables(step, |variable| {
             if variable.name == name {
                 found = Some(self.value_of(variable));
             }
@@ -85,8 +83,8 @@ impl Schema {
             self.stored_attributes(step, |attribute| {
                 all.push(&self.name(attribute.name), &attribute)
             })?;
-            self.attribute_variables(step, |name, variable| {
-                all.push_value(name, self.value_of(variable))
+            self.attribute_variables(step, |variable| {
+                all.push_value(&self.name(&variable.name), self.value_of(variable))
             })?;
             Ok(all.sorted())
         })
@@ -99,11 +97,7 @@ impl Schema {
             .map_err(|error| self.bp.blame(error))
     }
 
-    fn attribute_variables(
-        &self,
-        step: usize,
-        mut visit: impl FnMut(&str, &Variable),
-    ) -> Result<()> {
+    fn attribute_variables(&self, step: usize, mut visit: impl FnMut(&Variable)) -> Result<()> {
         if self.of_2021 {
             for variable in self
                 .bp
@@ -111,7 +105,7 @@ impl Schema {
                 .iter()
                 .filter(|variable| !variable.name.ends_with(ARRAY_ENDING_2021.as_bytes()))
             {
-                visit(&String::from_utf8_lossy(&variable.name), variable);
+                visit(variable);
             }
         }
         Ok(())
@@ -147,4 +141,12 @@ impl Schema {
         };
         value(&values, !count.is_empty())
     }
+}
+
+/// The name that an attribute marks as a boolean, or else its own.
+pub(super) fn unmarked(name: &str) -> &str {
+    [BOOLEAN_MARK, BOOLEAN_MARK_2021]
+        .into_iter()
+        .find_map(|mark| name.strip_prefix(mark))
+        .unwrap_or(name)
 }

@@ -4,13 +4,15 @@ use std::collections::BTreeMap;
 use std::ops::Range;
 
 use super::history::History;
-use super::schema::{BOOLEAN_MARK, GROUP_TABLE, Schema};
+use super::schema::{GROUP_TABLE, Schema, unmarked};
 use crate::model::container::Entry;
 use crate::model::paths::{self, Base};
 use crate::{Attributes, Error, Result};
 
 /// How many unreadable steps are named. A file that is cut short can have thousands.
 const NAMED_DAMAGE: usize = 3;
+/// Only a writer that begins an iteration sets this attribute of it, which is required.
+const BEGINNING: &str = "/timeUnitSI";
 
 /// How steps and names make iterations.
 pub(super) enum Encoding {
@@ -149,7 +151,9 @@ impl Survey {
     fn list_steps(&mut self, schema: &Schema) {
         let metadata = schema.bp.metadata();
         for step in 0..metadata.steps() {
-            if let Err(error) = schema.names(step, |name, _| self.history.note(name, step, false)) {
+            if let Err(error) =
+                schema.names(step, |name, _| self.history.note(name, step, || false))
+            {
                 self.note_damage(step, error);
             }
         }
@@ -172,11 +176,13 @@ impl Survey {
         for step in 0..schema.bp.metadata().steps() {
             let mut ends_run = false;
             let noted = schema.names(step, |name, _| {
-                self.history
-                    .note(name, step, self.encoding.is_of_iterations(name));
-                ends_run |= name == snapshot;
+                self.history.note(name, step, || {
+                    self.encoding
+                        .is_of_iterations(&String::from_utf8_lossy(name))
+                });
+                ends_run |= name == snapshot.as_bytes();
                 // A restart leaves behind what the killed run had flushed of its last iteration.
-                if name == "/openPMD" {
+                if name == b"/openPMD" {
                     first = step;
                 }
             });
@@ -240,14 +246,13 @@ impl Survey {
                 begun_in: None,
             });
             if !restated {
-                // Only a writer that starts an iteration sets this attribute, which is required.
                 group.note(
                     step,
-                    rest.strip_prefix(below) == Some("/timeUnitSI"),
+                    rest.strip_prefix(below) == Some(BEGINNING),
                     [path, below],
                 );
             }
-            Some(())
+            Some(length)
         };
         // What has no attribute at all is found only in the first step, which is read in any case.
         for variable in schema.bp.variables(0).unwrap_or_default().iter() {
@@ -259,12 +264,20 @@ impl Survey {
             );
         }
         for step in 0..schema.bp.metadata().steps() {
-            let noted = schema.names(step, |name, restated| {
-                let marked = name.strip_prefix(BOOLEAN_MARK).unwrap_or(name);
-                if note(&self.encoding, marked, step, restated).is_none()
-                    && !self.encoding.is_of_iterations(name)
+            let mut noted_last = String::new();
+            let noted = schema.names(step, |stored, restated| {
+                // Nearly every name is of the same iteration as the one before it.
+                if !noted_last.is_empty()
+                    && stored.starts_with(noted_last.as_bytes())
+                    && !stored.ends_with(BEGINNING.as_bytes())
                 {
-                    self.history.note(name, step, false);
+                    return;
+                }
+                let name = String::from_utf8_lossy(stored);
+                match note(&self.encoding, unmarked(&name), step, restated) {
+                    Some(length) => unmarked(&name)[..=length].clone_into(&mut noted_last),
+                    None if self.encoding.is_of_iterations(&name) => {}
+                    None => self.history.note(stored, step, || false),
                 }
             });
             if let Err(error) = noted {

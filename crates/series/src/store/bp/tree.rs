@@ -86,7 +86,9 @@ fn split(path: &str, level: usize) -> (&str, &str) {
         .skip(1)
         .position(|byte| byte == b'/')
         .map(|at| at + 1);
-    let is_odd = || level == 0 && (path.ends_with('/') || path.contains("//"));
+    let is_odd = || {
+        level == 0 && (path.ends_with('/') || path.as_bytes().windows(2).any(|pair| pair == b"//"))
+    };
     match slash {
         Some(at) if (level as u64) < crate::limits::NESTING && !is_odd() => {
             (&path[..at], &path[at + 1..])
