@@ -5,18 +5,19 @@
 //! the attributes.
 
 mod assignments;
+mod encoding;
+mod groups;
 mod history;
 mod schema;
 mod survey;
 mod view;
 
-use std::collections::HashMap;
 use std::sync::Arc;
 
-use parking_lot::Mutex;
-
+use self::encoding::Encoding;
+use self::groups::{Group, Holders};
 use self::schema::Schema;
-use self::survey::{Encoding, Group, Survey};
+use self::survey::Survey;
 use self::view::View;
 use super::container::{Container, Detail, Entry, Tree};
 use super::paths;
@@ -25,33 +26,26 @@ use crate::{Attributes, Error, Format, Kind, Node, Result, Walk};
 
 pub(super) struct Steps {
     schema: Schema,
+    encoding: Encoding,
     survey: Survey,
     attributes: Attributes,
-    holders: Mutex<Holders>,
-}
-
-/// Which steps hold the variables of which iteration, where names carry the number.
-///
-/// Blocks can follow in any later step, and finding them takes most of the metadata. So steps are
-/// searched from the end, and only as far back as the oldest iteration that was asked for.
-struct Holders {
-    searched_from: usize,
-    /// Descending.
-    steps: HashMap<u64, Vec<usize>>,
+    holders: Holders,
 }
 
 impl Steps {
     pub(super) fn open(bp: Bp) -> Result<Self> {
-        let holders = Mutex::new(Holders {
-            searched_from: bp.metadata().steps(),
-            steps: HashMap::new(),
-        });
         let schema = Schema::of(Arc::new(bp))?;
-        let survey = Survey::of(&schema)?;
+        let encoding = Encoding::of(&schema)?;
+        let (survey, attributes, holders) = (
+            Survey::of(&schema, &encoding),
+            Attributes::default(),
+            Holders::default(),
+        );
         let mut steps = Self {
             schema,
+            encoding,
             survey,
-            attributes: Attributes::default(),
+            attributes,
             holders,
         };
         let root = steps
@@ -66,7 +60,7 @@ impl Steps {
     }
 
     fn root_path(&self) -> &'static str {
-        if matches!(self.survey.encoding, Encoding::Plain) {
+        if matches!(self.encoding, Encoding::Plain) {
             ""
         } else {
             "/"
@@ -76,7 +70,7 @@ impl Steps {
     fn view(&self, attributes: Vec<usize>, variables: Vec<usize>) -> View<'_> {
         View {
             schema: &self.schema,
-            encoding: &self.survey.encoding,
+            encoding: &self.encoding,
             attributes,
             variables,
             current: None,
@@ -86,36 +80,6 @@ impl Steps {
     /// The root as of the last step, with the variables of some steps.
     fn root(&self, variables: Vec<usize>) -> View<'_> {
         self.view(self.survey.history.steps_behind_root(), variables)
-    }
-
-    /// The steps from `first` on that hold variables of an iteration.
-    fn holding(&self, number: u64, first: usize) -> Vec<usize> {
-        let mut holders = self.holders.lock();
-        while holders.searched_from > first {
-            holders.searched_from -= 1;
-            let step = holders.searched_from;
-            // A step that cannot be read is reported by the iteration whose attributes it has.
-            let _ = self.bp().metadata().names(step, |name| {
-                if let Some((number, _)) = self
-                    .survey
-                    .encoding
-                    .iteration_of(&String::from_utf8_lossy(name))
-                {
-                    let steps = holders.steps.entry(number).or_default();
-                    if steps.last() != Some(&step) {
-                        steps.push(step);
-                    }
-                }
-            });
-        }
-        holders
-            .steps
-            .get(&number)
-            .into_iter()
-            .flatten()
-            .copied()
-            .take_while(|&step| step >= first)
-            .collect()
     }
 
     fn read_group(&self, entry: &Entry, group: &Group, walk: &Walk) -> Result<Tree> {
@@ -130,9 +94,13 @@ impl Steps {
                 return Ok(tree);
             }
         }
-        let mut variables = self.holding(entry.number, group.steps[0]);
+        let holding = |first| {
+            self.holders
+                .of(self.bp(), &self.encoding, entry.number, first)
+        };
+        let mut variables = holding(group.steps[0]);
         if variables.is_empty() && entry.copies == 1 {
-            variables = self.holding(entry.number, 0);
+            variables = holding(0);
         }
         variables.extend(&group.steps);
         variables.sort_unstable();
@@ -163,7 +131,7 @@ impl Container for Steps {
                 run.clone().collect(),
             )
         };
-        match &self.survey.encoding {
+        match &self.encoding {
             Encoding::Plain => of_run(&self.survey.runs[position]).read(&walk("")),
             Encoding::Variables { base } => of_run(&self.survey.runs[position]).read(&walk(base)),
             Encoding::Groups(_) => {
@@ -174,7 +142,7 @@ impl Container for Steps {
     }
 
     fn outside(&self, detail: Detail) -> Result<Tree> {
-        let is_plain = matches!(self.survey.encoding, Encoding::Plain);
+        let is_plain = matches!(self.encoding, Encoding::Plain);
         // openPMD-api writes its one variable outside of the iterations, the rank table, in step 0.
         let view = self.root(if is_plain { Vec::new() } else { vec![0] });
         let mut tree = view.read(

@@ -4,8 +4,8 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::assignments::{Assigned, Assignments, keep_last};
+use super::encoding::Encoding;
 use super::schema::{BOOLEAN_MARK, GROUP_TABLE, Schema};
-use super::survey::Encoding;
 use crate::model::container::Tree;
 use crate::store::bp::{Merged, Outline};
 use crate::{Dtype, Kind, Number, Result, Value, Walk};
