@@ -97,6 +97,10 @@ impl Attributes {
         self.list.push((name.into(), value));
     }
 
+    pub(crate) fn sort(&mut self) {
+        self.list.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+    }
+
     pub(crate) fn mark_variable_length(&mut self, name: CompactString) {
         self.variable_length.push(name);
     }

@@ -4,6 +4,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use parking_lot::Mutex;
 
 use super::container::{Container, Detail, Entry, Tree};
 use super::paths::{self, Base};
@@ -19,8 +20,8 @@ pub(super) struct Hierarchy {
     store: Arc<dyn Groups>,
     file: PathBuf,
     format: Format,
-    /// All of the file, if one request has fetched it in advance.
-    preloaded: Option<Node>,
+    /// What one request has fetched of the file in advance, if anything.
+    preloaded: Mutex<Node>,
     attributes: Attributes,
     /// The groups from the root to the one that holds the iterations, each with its path and with
     /// only those members that lie outside of all iterations.
@@ -41,6 +42,7 @@ impl Hierarchy {
             .map(|detail| store.walk(&detail.walk("/", USUAL_OUTLINE)))
             .transpose()?
             .flatten();
+        let preloaded = Mutex::new(preloaded.unwrap_or_default());
         let (attributes, spine, entries, groups) = Default::default();
         let mut hierarchy = Self {
             store,
@@ -65,14 +67,21 @@ impl Hierarchy {
     }
 
     fn walk(&self, walk: &Walk) -> Result<Option<Node>> {
-        match self
+        let known = self
             .preloaded
-            .as_ref()
-            .map(|root| root.find(&walk.path).map(|node| node.excerpt(walk.depth)))
-        {
-            Some(None) => Ok(None),
-            Some(Some(Some(node))) => Ok(Some(node)),
-            _ => self.store.walk(walk),
+            .lock()
+            .find_mut(&walk.path)
+            .map(|node| match walk.depth {
+                // All of a node is asked for only once, so it need not be copied.
+                usize::MAX if node.is_complete() => Some(std::mem::replace(
+                    node,
+                    Node::new(node.name.clone(), Kind::Unvisited),
+                )),
+                depth => node.excerpt(depth),
+            });
+        match known {
+            Some(None) => self.store.walk(walk),
+            known => Ok(known.flatten()),
         }
     }
 

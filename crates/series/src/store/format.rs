@@ -80,12 +80,13 @@ fn is_bp_folder(path: &Path, named_bp: bool) -> bool {
 
 fn recognise_file(file: &DataFile, length: u64) -> Result<Content> {
     let head = file.read(0, length.min(HEAD_BYTES))?;
-    let text = String::from_utf8_lossy(&head);
-    Ok(if head.is_empty() {
+    if head.is_empty() {
         return Err(file.blame(Cause::Empty));
     } else if HDF5_SIGNATURE.starts_with(&head) || head.starts_with(HDF5_SIGNATURE) {
-        Content::Hdf5
-    } else if head.contains(&0) && has_bp3_footer(file, length)? {
+        return Ok(Content::Hdf5);
+    }
+    let text = String::from_utf8_lossy(&head);
+    Ok(if head.contains(&0) && has_bp3_footer(file, length)? {
         Content::Bp(bp::Container::File)
     } else if text
         .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])

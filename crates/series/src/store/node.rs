@@ -134,6 +134,24 @@ impl Node {
             })
     }
 
+    /// Like [`Node::find`].
+    pub(crate) fn find_mut(&mut self, path: &str) -> Option<&mut Self> {
+        path.split('/')
+            .filter(|name| !name.is_empty())
+            .try_fold(self, |node, name| match node.kind {
+                Kind::Unvisited => Some(node),
+                Kind::Group(ref mut members) => {
+                    members.iter_mut().find(|member| member.name == name)
+                }
+                _ => None,
+            })
+    }
+
+    /// Whether nothing at or below it is unvisited.
+    pub(crate) fn is_complete(&self) -> bool {
+        !matches!(self.kind, Kind::Unvisited) && self.members().iter().all(Self::is_complete)
+    }
+
     /// A copy down to `depth`, as in [`Walk::depth`]; `None` if that needs an unvisited node.
     pub(crate) fn excerpt(&self, depth: usize) -> Option<Self> {
         let kind = match &self.kind {

@@ -165,8 +165,9 @@ impl Datatype {
 
     /// The type of both members, if this compound is a complex number.
     fn pair(&self) -> Result<Option<Self>> {
-        if !matches!(&self.member_names(2)?[..], [real, imaginary] if real.starts_with('r') && "real".starts_with(real.as_str()) && imaginary.starts_with('i') && "imaginary".starts_with(imaginary.as_str()))
-        {
+        let abbreviates = |name: &str, word: &str| !name.is_empty() && word.starts_with(name);
+        let names = self.member_names(2)?;
+        if !matches!(&names[..], [r, i] if abbreviates(r, "real") && abbreviates(i, "imaginary")) {
             return Ok(None);
         }
         // SAFETY: the compound has these two members.

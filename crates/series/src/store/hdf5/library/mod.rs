@@ -23,7 +23,7 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::sync::OnceLock;
 
-use hdf5_sys::h5::{H5dont_atexit, H5open};
+use hdf5_sys::h5::{H5dont_atexit, H5open, H5set_free_list_limits};
 use hdf5_sys::h5ac::{H5AC__CURR_CACHE_CONFIG_VERSION, H5AC_cache_config_t};
 use hdf5_sys::h5e::{H5E_DEFAULT, H5Eset_auto2};
 use hdf5_sys::h5f::{H5F_ACC_RDONLY, H5Fopen};
@@ -127,6 +127,9 @@ fn start() -> Result<Handle> {
         H5dont_atexit();
         check(H5open())?;
         check(H5Eset_auto2(H5E_DEFAULT, None, std::ptr::null_mut()))?;
+        // By default, all that a closed file leaves for reuse is handed back to the allocator.
+        let [all, each] = [8 << 20, 2 << 20];
+        check(H5set_free_list_limits(all, each, all, each, all, each))?;
         plugins::register()?;
         let access = Handle::new(H5Pcreate(*H5P_CLS_FILE_ACCESS))?;
         check(H5Pset_driver(
