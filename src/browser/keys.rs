@@ -44,6 +44,23 @@ pub enum Command {
     Quit,
 }
 
+impl Command {
+    /// Whether the keys after it may be text.
+    pub fn opens_dialog(self) -> bool {
+        matches!(
+            self,
+            C::Search
+                | C::ChooseSeries
+                | C::GoTo
+                | C::Variant
+                | C::Quantity(_)
+                | C::Cut
+                | C::Copy
+                | C::Save
+        )
+    }
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Direction {
     West,
@@ -154,10 +171,24 @@ pub const SECTIONS: [(&str, &[Binding]); 7] = [
     ]),
 ];
 
+/// Ctrl-C, which quits whatever else is going on.
+pub fn is_interrupt(key: KeyEvent) -> bool {
+    key.code == Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
+}
+
+/// An Enter that was typed before raw mode began arrives as a line feed, which is Ctrl-J.
+pub fn normal(key: KeyEvent) -> KeyEvent {
+    if key == KeyEvent::new(Char('j'), KeyModifiers::CONTROL) {
+        Enter.into()
+    } else {
+        key
+    }
+}
+
 /// The command of a key press.
 pub fn command(key: KeyEvent) -> Option<Command> {
     if key.modifiers.contains(KeyModifiers::CONTROL) {
-        return (key.code == Char('c')).then_some(C::Quit);
+        return None;
     }
     let mut keys = SECTIONS
         .iter()

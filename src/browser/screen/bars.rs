@@ -217,6 +217,7 @@ fn hints(session: &Session) -> Vec<(&'static str, &'static str)> {
         ("n", "find NaN"),
         ("y", "copy"),
         ("w", "write"),
+        ("o", "other series"),
     ]);
     hints
 }

@@ -6,7 +6,7 @@ use ratatui::widgets::{Block, Borders, Paragraph, Widget, Wrap};
 use unicode_width::UnicodeWidthStr;
 use widgets::Theme;
 
-use super::{message, pane, scroll, styled};
+use super::{clipped, message, pane, scroll, styled};
 use crate::browser::jobs::Row;
 use crate::browser::keys::View;
 use crate::browser::state::{Focus, Session};
@@ -73,12 +73,7 @@ pub fn rows(
     session.areas.list = (area, first);
     for (line, number) in area.rows().zip(first..count) {
         let row = row(number);
-        styled(&row, theme).render(line, buffer);
-        if row.text.width() > line.width.into()
-            && let Some(cell) = buffer.cell_mut((line.right().saturating_sub(1), line.y))
-        {
-            cell.set_char('…');
-        }
+        clipped(&styled(&row, theme), line, buffer);
         if number == session.row && session.focus == Focus::View {
             buffer.set_style(line, theme.selected());
         }

@@ -141,10 +141,50 @@ fn scroll(cursor: usize, rows: usize, height: u16) -> usize {
         .min(rows.saturating_sub(height.into()))
 }
 
+/// Draws a line, and ends it with a sign if it is cut off: half a number is a wrong number.
+fn clipped(line: &Line<'_>, area: Rect, buffer: &mut Buffer) {
+    line.render(area, buffer);
+    if line.width() > area.width.into() {
+        Span::raw("…").render(
+            Rect {
+                x: area.right().saturating_sub(1),
+                width: 1,
+                ..area
+            }
+            .intersection(area),
+            buffer,
+        );
+    }
+}
+
+/// Lines that wrap if there is room for that, and are cut off if not.
+fn fitted(lines: Vec<Line<'_>>, area: Rect, buffer: &mut Buffer) {
+    let paragraph = Paragraph::new(lines.clone()).wrap(Wrap { trim: false });
+    let mut trial = Buffer::empty(Rect {
+        height: area.height.saturating_add(1),
+        ..area
+    });
+    (&paragraph).render(trial.area, &mut trial);
+    if trial
+        .content
+        .iter()
+        .rev()
+        .take(area.width.into())
+        .all(|cell| cell.symbol() == " ")
+    {
+        paragraph.render(area, buffer);
+    } else {
+        lines
+            .iter()
+            .zip(area.rows())
+            .for_each(|(line, row)| clipped(line, row, buffer));
+    }
+}
+
 /// Two texts on one line. The left one has priority.
 fn split_line(left: Line<'_>, right: Line<'_>, area: Rect, buffer: &mut Buffer) {
     if left.width() + right.width() < area.width.into() {
         right.right_aligned().render(area, buffer);
     }
-    left.render(area, buffer);
+    clipped(&left, area, buffer);
 }

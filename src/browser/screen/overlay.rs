@@ -8,12 +8,12 @@ use ratatui::widgets::{Clear, Paragraph, Widget, Wrap};
 use unicode_width::UnicodeWidthStr;
 use widgets::Theme;
 
-use super::{frame, help, scroll};
+use super::{clipped, frame, help, scroll};
 use crate::browser::state::{Dialog, Overlay};
 use crate::text;
 
 const DIALOG_WIDTH: u16 = 76;
-const CHOICES: u16 = 14;
+const CHOICES: usize = 14;
 
 pub fn draw(overlay: &mut Overlay, theme: &Theme, buffer: &mut Buffer) {
     match overlay {
@@ -59,11 +59,7 @@ fn copied(text: &str, theme: &Theme, buffer: &mut Buffer) {
 }
 
 fn ask(dialog: &mut Dialog, theme: &Theme, buffer: &mut Buffer) {
-    let below = if dialog.matches().is_some() {
-        CHOICES
-    } else {
-        2 * u16::from(dialog.complaint.is_some())
-    };
+    let below = dialog.room().min(CHOICES) as u16;
     let inside = window(dialog.title, DIALOG_WIDTH, below + 3, theme, buffer);
     let [prompt, rest] =
         Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
@@ -88,15 +84,18 @@ fn ask(dialog: &mut Dialog, theme: &Theme, buffer: &mut Buffer) {
             .wrap(Wrap { trim: true })
             .render(rest, buffer);
     }
-    let matches = dialog.matches().unwrap_or_default();
+    let matches = dialog.matches();
     let first = scroll(dialog.cursor, matches.len(), rest.height);
     for (line, (number, choice)) in rest.rows().zip(matches.iter().enumerate().skip(first)) {
-        Line::from_iter([
-            "  ".into(),
-            choice.text.as_str().into(),
-            format!("  {}", choice.detail).fg(theme.muted),
-        ])
-        .render(line, buffer);
+        clipped(
+            &Line::from_iter([
+                "  ".into(),
+                choice.text.as_str().into(),
+                format!("  {}", choice.detail).fg(theme.muted),
+            ]),
+            line,
+            buffer,
+        );
         if number == dialog.cursor {
             buffer.set_style(line, theme.selected());
         }

@@ -4,10 +4,10 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::{Paragraph, Widget, Wrap};
+use ratatui::widgets::Widget;
 use widgets::{Look, Plot, PlotView, Scale, Theme};
 
-use super::{chunks, frame, list, message, split_line, table};
+use super::{chunks, fitted, frame, list, message, split_line, table};
 use crate::browser::jobs::{Cell, Row, Tone};
 use crate::browser::keys::View;
 use crate::browser::loader::{Job, Slot};
@@ -39,17 +39,16 @@ pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffe
     );
     let [title, body] =
         Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
-    let lines = if matches!(session.content, Content::Particles(_)) && body.width < 100 {
-        3
-    } else {
-        2
+    let above = |lines: u16| {
+        Layout::vertical([
+            Constraint::Fill(1),
+            Constraint::Length(lines.min(body.height / 4)),
+        ])
+        .areas(body)
     };
-    let [plot, facts] = Layout::vertical([
-        Constraint::Fill(1),
-        Constraint::Length(lines.min(body.height / 4)),
-    ])
-    .areas(body);
-    (session.areas.pane, session.areas.plot) = (inside, plot);
+    let [histogram, moments] = above(if body.width < 100 { 4 } else { 2 });
+    let [plot, facts] = above(2);
+    (session.areas.pane, session.areas.histogram) = (inside, histogram);
     match session.content.clone() {
         Content::Survey => return list::draw(session, theme, inside, buffer),
         Content::Message(row) => message(&row, theme, body, buffer),
@@ -57,19 +56,30 @@ pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffe
         Content::Waiting if session.report().is_some() => list::draw(session, theme, body, buffer),
         Content::Values(field, section) => {
             table::draw(session, &field, &section, theme, plot, buffer);
-            Paragraph::new(vec![
-                table::legend(session, &field, theme),
-                readout(session, theme),
-            ])
-            .render(facts, buffer);
+            fitted(
+                vec![
+                    table::legend(session, &field, theme),
+                    readout(session, theme).into(),
+                ],
+                facts,
+                buffer,
+            );
         }
         Content::Chunks(field) => chunks::draw(session, &field, theme, body, buffer),
-        Content::Waiting | Content::Field(..) | Content::Particles(_) | Content::Trend(_) => {
+        Content::Particles(_) => {
+            plots(session, theme, histogram, buffer);
+            flowed(status(session, theme), moments, buffer);
+        }
+        Content::Waiting | Content::Field(..) | Content::Trend(_) => {
             plots(session, theme, plot, buffer);
-            let lines = [status(session, theme), readout(session, theme)];
-            Paragraph::new(Vec::from(lines))
-                .wrap(Wrap { trim: true })
-                .render(facts, buffer);
+            flowed(
+                status(session, theme)
+                    .into_iter()
+                    .chain([readout(session, theme)])
+                    .collect(),
+                facts,
+                buffer,
+            );
         }
     }
     heading(session, theme, title, buffer);
@@ -252,7 +262,7 @@ fn cursor(session: &Session) -> Option<[f64; 2]> {
 }
 
 /// The facts of the current scene. Those of an outdated one are never shown.
-fn status<'a>(session: &'a Session, theme: &Theme) -> Line<'a> {
+fn status<'a>(session: &'a Session, theme: &Theme) -> Vec<Span<'a>> {
     let slots = &session.slots;
     let (scene, busy) = match session.content {
         Content::Trend(_) => (
@@ -264,30 +274,50 @@ fn status<'a>(session: &'a Session, theme: &Theme) -> Line<'a> {
             slots.scene.busy(),
         ),
     };
-    scene.map_or_else(Line::default, |scene| facts(scene, busy, theme))
+    scene
+        .map(|scene| facts(scene, busy, theme))
+        .unwrap_or_default()
 }
 
-pub fn facts<'a>(scene: &'a Scene, busy: bool, theme: &Theme) -> Line<'a> {
-    let mut line = Line::default();
-    if scene.share < 1.0 {
-        let rest = if busy { "…" } else { "; ! reads the rest" };
-        line.push_span(
-            format!("from {} of the data{rest}   ", text::percent(scene.share)).fg(theme.warning),
-        );
+pub fn facts<'a>(scene: &'a Scene, busy: bool, theme: &Theme) -> Vec<Span<'a>> {
+    let rest = if busy { "…" } else { "; ! reads the rest" };
+    let partial = (scene.share < 1.0).then(|| {
+        format!("from {} of the data{rest}", text::percent(scene.share)).fg(theme.warning)
+    });
+    let fact = |fact: &'a String| {
+        Span::styled(
+            text::escape(fact),
+            if fact.starts_with('×') {
+                Style::from(theme.not_finite).bold()
+            } else {
+                Style::new()
+            },
+        )
+    };
+    partial
+        .into_iter()
+        .chain(scene.facts.iter().map(fact))
+        .collect()
+}
+
+/// Puts as many parts on each line as fit, and all that remain on the last.
+pub fn flowed(parts: Vec<Span<'_>>, area: Rect, buffer: &mut Buffer) {
+    let mut lines: Vec<Line<'_>> = Vec::new();
+    for part in parts.into_iter().filter(|part| !part.content.is_empty()) {
+        let is_full = lines.len() >= area.height.into();
+        match lines
+            .last_mut()
+            .filter(|line| is_full || line.width() + 3 + part.width() <= area.width.into())
+        {
+            Some(line) => line.extend(["   ".into(), part]),
+            None => lines.push(part.into()),
+        }
     }
-    for fact in &scene.facts {
-        let style = if fact.starts_with('×') {
-            Style::from(theme.not_finite).bold()
-        } else {
-            Style::new()
-        };
-        line.extend([Span::styled(text::escape(fact), style), "   ".into()]);
-    }
-    line
+    fitted(lines, area, buffer);
 }
 
 /// What is under the cursor.
-fn readout(session: &Session, theme: &Theme) -> Line<'static> {
+fn readout(session: &Session, theme: &Theme) -> Span<'static> {
     let text = match &session.content {
         Content::Field(field, section) if session.shows_cursor() => {
             cell_readout(session, field, section)
@@ -304,7 +334,7 @@ fn readout(session: &Session, theme: &Theme) -> Line<'static> {
             .unwrap_or_default(),
         _ => String::new(),
     };
-    text::escape(&text).into_owned().fg(theme.accent).into()
+    text::escape(&text).into_owned().fg(theme.accent)
 }
 
 fn cell_readout(session: &Session, field: &Field, section: &Section) -> String {
@@ -321,10 +351,13 @@ fn cell_readout(session: &Session, field: &Field, section: &Section) -> String {
         .shown
         .iter()
         .filter(|&&axis| !field.is_indexed(axis))
-        .map(|&axis| field.place(axis, section.cursor[axis]));
+        .map(|&axis| field.place(axis, section.cursor[axis]).replace(" = ", "="));
     format!(
         "{} at {}",
         value.trim_end(),
-        text::join(places.chain([text::index(&section.cursor)]), "  ")
+        text::join(
+            places.chain([text::index(&section.cursor).replace(' ', "")]),
+            "  "
+        )
     )
 }

@@ -4,12 +4,12 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
-use ratatui::widgets::{Paragraph, StatefulWidget, Widget, Wrap};
+use ratatui::widgets::{StatefulWidget, Widget};
 use series::{Item, Iteration, Number, Value};
 use unicode_width::UnicodeWidthStr;
 use widgets::{Theme, TreeView};
 
-use super::frame;
+use super::{fitted, frame};
 use crate::browser::jobs::attribute_groups;
 use crate::browser::state::{Focus, Session};
 use crate::text;
@@ -43,21 +43,10 @@ pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffe
         if lines.is_empty() {
             "none".fg(theme.muted).render(inside, buffer);
         }
-        // Wrapping by words may take a line more than dividing says.
-        let wrapped: usize = lines
-            .iter()
-            .map(|line| line.width().div_ceil(inside.width.max(1).into()) * 3 / 2)
-            .sum();
         if lines.len() > inside.height.into() {
             block = block.title_bottom(Line::from(" 3 shows all ".fg(theme.muted)).right_aligned());
         }
-        let text = Paragraph::new(lines);
-        if wrapped <= inside.height.into() {
-            text.wrap(Wrap { trim: false })
-        } else {
-            text
-        }
-        .render(inside, buffer);
+        fitted(lines, inside, buffer);
     }
     block.render(bottom, buffer);
 }

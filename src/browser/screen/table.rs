@@ -3,12 +3,12 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
-use ratatui::text::Line;
+use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
 use series::{Dtype, Shape};
 use widgets::Theme;
 
-use super::{message, pane, scroll};
+use super::{clipped, message, pane, scroll};
 use crate::browser::jobs::Cell;
 use crate::browser::state::Session;
 use crate::text;
@@ -101,11 +101,11 @@ pub fn draw(
             } else {
                 style
             };
-            aligned(Line::from_iter([
-                " ".into(),
-                ratatui::text::Span::styled(text, style),
-            ]))
-            .render(place(line, nth), buffer);
+            clipped(
+                &aligned(Line::from_iter([" ".into(), Span::styled(text, style)])),
+                place(line, nth),
+                buffer,
+            );
         }
     }
 }

@@ -184,7 +184,7 @@ impl Session {
                 let row = self
                     .row
                     .saturating_add_signed(distance(self.areas.list.0.height.into()));
-                self.row = row.min(self.rows().unwrap_or(0).saturating_sub(1));
+                self.row = row.min(self.rows().unwrap_or(usize::MAX).saturating_sub(1));
             }
         }
     }
@@ -268,10 +268,7 @@ impl Session {
     fn move_slice(&mut self, steps: i64) {
         let turning = self
             .field()
-            .map_or(self.slots.page.busy() && self.turning, |field| {
-                field.reading.theta.is_some()
-            });
-        self.turning = turning;
+            .is_some_and(|field| field.reading.theta.is_some());
         if let Some(theta) = self.reading.theta.as_mut().filter(|_| turning) {
             let degrees = (theta.to_degrees() / ANGLE_STEP).round() * ANGLE_STEP
                 + steps.clamp(-9, 9) as f64 * ANGLE_STEP;

@@ -159,7 +159,7 @@ impl Session {
             }
             Some(pair) => Content::Particles(pair.map(String::from).into()),
             None if known.is_empty() => Content::Contents,
-            None => Content::Particles(known.into_iter().take(1).collect()),
+            None => Content::Particles(known.into_iter().rev().take(1).collect()),
         }
     }
 
@@ -177,7 +177,7 @@ impl Session {
                 },
             }),
             Content::Particles(quantities) => {
-                let fitting = PlotView::resolution(self.areas.plot, quantities.len() > 1);
+                let fitting = PlotView::resolution(self.areas.histogram, quantities.len() > 1);
                 let axis = |(quantity, fitting): (&String, usize)| AxisRequest {
                     quantity: quantity.clone(),
                     bins: bins.unwrap_or(fitting.clamp(1, 400)),

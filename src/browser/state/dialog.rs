@@ -61,10 +61,22 @@ impl Dialog {
         Self::new(title, Kind::Ask(purpose), suggestion)
     }
 
-    /// The choices that match; `None` if it asks for free text.
-    pub fn matches(&self) -> Option<&[Choice]> {
-        matches!(self.kind, Kind::Choose(_))
-            .then(|| self.matches.shown().map_or(&[][..], |matches| matches))
+    pub fn matches(&self) -> &[Choice] {
+        self.matches.shown().map_or(&[], |matches| matches)
+    }
+
+    /// The lines that it may need beneath the input, which do not change with each letter.
+    pub fn room(&self) -> usize {
+        match &self.kind {
+            Kind::Choose(Choices::Listed(choices)) => choices.len(),
+            Kind::Choose(Choices::Page(_)) => usize::MAX,
+            Kind::Ask(_) => 2 * usize::from(self.complaint.is_some()),
+        }
+    }
+
+    /// Whether a choice has been made from matches that are not in yet.
+    pub fn is_deciding(&self) -> bool {
+        self.accepted && self.matches.busy()
     }
 
     /// Matches what has been typed, and gives the action once one is chosen.

@@ -9,10 +9,11 @@ mod offers;
 mod requests;
 mod session;
 
+use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::time::{Duration, Instant};
 
-use anyhow::Result;
+use anyhow::{Result, ensure};
 use crossterm::event::{Event, KeyEvent, KeyEventKind};
 use widgets::Theme;
 
@@ -20,13 +21,16 @@ pub use self::content::Content;
 pub use self::dialog::{Dialog, Purpose};
 pub use self::session::{Areas, Focus, Lineouts, Session};
 use super::Browse;
-use super::jobs::{Action, Choice, ListSeries, Open, Opened, Row, Tone};
+use super::jobs::{Action, Choice, ListSeries, Open, Opened, Tone};
 use super::keys::{self, Command, Direction};
 use super::loader::Slot;
 use super::pixels::Pixels;
 
 /// How often the screen is drawn while something is being read.
 const PROGRESS: Duration = Duration::from_millis(100);
+
+/// How long a key waits for the iteration that it acts on.
+const TYPE_AHEAD: Duration = Duration::from_secs(1);
 
 /// What lies over the panes and takes the keys.
 pub enum Overlay {
@@ -51,6 +55,8 @@ pub struct App {
     neighbours: Slot<ListSeries>,
     /// Whether a series has been chosen on screen. Until then, a failure to open ends the program.
     chosen: bool,
+    /// Keys that were typed ahead of what they act on, with the time until which each waits.
+    typed: VecDeque<(KeyEvent, Instant)>,
 }
 
 impl App {
@@ -71,18 +77,48 @@ impl App {
             opening,
             neighbours: Slot::default(),
             chosen: false,
+            typed: VecDeque::new(),
         }
     }
 
-    /// Takes in what has been read, and asks for what is needed now.
+    /// Takes in what has been read and typed, and asks for what is needed now.
     pub fn update(&mut self) -> Result<()> {
+        self.settle()?;
+        while let Some(&(key, _)) = self
+            .typed
+            .front()
+            .filter(|(key, until)| !self.must_wait(*key, *until))
+        {
+            self.typed.pop_front();
+            self.press(key);
+            self.settle()?;
+        }
+        Ok(())
+    }
+
+    /// A stalled read holds up keys only for a moment, and quitting not at all.
+    fn must_wait(&self, key: KeyEvent, until: Instant) -> bool {
+        let mut commands = self.typed.iter().filter_map(|&(key, _)| keys::command(key));
+        let quitting = commands.find(|command| *command == Command::Quit || command.opens_dialog())
+            == Some(Command::Quit);
+        let session = self.session.as_ref().filter(|_| until > Instant::now());
+        match (&self.overlay, keys::command(key)) {
+            (Some(Overlay::Dialog(dialog)), _) => dialog.is_deciding(),
+            (_, None | Some(Command::Help | Command::Back)) => false,
+            _ if quitting => false,
+            _ if self.opening.busy() => true,
+            (_, Some(Command::Step(_) | Command::Show(_) | Command::Move(_) | Command::Play)) => {
+                session.is_some_and(Session::is_starting)
+            }
+            _ => session.is_some_and(|session| session.slots.page.busy()),
+        }
+    }
+
+    fn settle(&mut self) -> Result<()> {
         self.opening.receive();
         match self.opening.news() {
             Some(Ok(opened)) => self.enter(&opened),
-            Some(Err(error)) if !self.chosen => return Err(error.into()),
-            Some(Err(error)) => self.session.iter_mut().for_each(|session| {
-                session.notice = Some(Row::new(&error.to_string(), Tone::Error))
-            }),
+            Some(Err(error)) => self.fail(error)?,
             None => {}
         }
         self.neighbours.receive();
@@ -96,25 +132,27 @@ impl App {
             self.overlay = None;
             self.perform(action);
         }
-        match self.session.as_mut().map(Session::update) {
-            Some(Err(error)) if !self.chosen => Err(error.into()),
-            Some(Err(error)) => {
-                self.session.iter_mut().for_each(|session| {
-                    session.notice = Some(Row::new(&error.to_string(), Tone::Error))
-                });
-                self.update()
-            }
-            _ => Ok(()),
+        while let Some(Err(error)) = self.session.as_mut().map(Session::update) {
+            self.fail(error)?;
         }
+        Ok(())
+    }
+
+    fn fail(&mut self, error: series::Error) -> Result<()> {
+        ensure!(self.chosen, error);
+        self.session
+            .iter_mut()
+            .for_each(|session| session.say(&error.to_string(), Tone::Error));
+        Ok(())
     }
 
     /// When [`App::tick`] is next due; never, if nothing is going on.
     pub fn alarm(&self) -> Option<Instant> {
-        let session = self.session.as_ref()?;
-        if session.busy() {
+        let waiting = !self.typed.is_empty() || self.session.as_ref().is_some_and(Session::busy);
+        if waiting {
             Some(Instant::now() + PROGRESS)
         } else {
-            session.playing
+            self.session.as_ref()?.playing
         }
     }
 
@@ -124,7 +162,10 @@ impl App {
 
     pub fn handle(&mut self, event: &Event) {
         match (event, &mut self.overlay, &mut self.session) {
-            (&Event::Key(key), ..) if key.kind != KeyEventKind::Release => self.press(key),
+            (&Event::Key(key), ..) if keys::is_interrupt(key) => self.quit = true,
+            (&Event::Key(key), ..) if key.kind != KeyEventKind::Release => self
+                .typed
+                .push_back((keys::normal(key), Instant::now() + TYPE_AHEAD)),
             (Event::Paste(text), Some(Overlay::Dialog(dialog)), _) => dialog.paste(text),
             (&Event::Mouse(mouse), Some(Overlay::Dialog(dialog)), _) => dialog.point(mouse),
             (&Event::Mouse(mouse), None, Some(session)) => session.point(mouse),
@@ -136,11 +177,7 @@ impl App {
         let command = keys::command(key);
         match (self.overlay.take(), command) {
             (Some(Overlay::Dialog(_)), Some(Command::Back)) => self.quit = self.session.is_none(),
-            (Some(Overlay::Dialog(dialog)), _)
-                if key.modifiers.is_empty() || command != Some(Command::Quit) =>
-            {
-                self.type_into(dialog, key)
-            }
+            (Some(Overlay::Dialog(dialog)), _) => self.type_into(dialog, key),
             (_, Some(Command::Quit)) => self.quit = true,
             (
                 Some(Overlay::Help(scroll)),

@@ -306,10 +306,11 @@ impl Session {
         let job = page
             .get(&self.path)
             .zip(self.subject(&self.content_of(&page), None));
+        let whole = self.scene().is_some_and(|scene| scene.share == 1.0);
         let job = job.map(|((reader, _), subject)| self.scene_job(&Same(reader.clone()), subject));
         self.slots
             .scene
-            .prefetch(job.filter(|job| job.budget < u64::MAX));
+            .prefetch(job.filter(|job| whole && job.budget < u64::MAX));
     }
 
     /// Reports on the work that a key started: the search for a NaN, and a picture file.

@@ -46,8 +46,9 @@ pub struct Areas {
     pub tabs: Vec<(Rect, View)>,
     /// The inside of the large pane.
     pub pane: Rect,
-    /// The main plot with its axes, and without them.
-    pub plot: Rect,
+    /// The room that a histogram has, with its axes.
+    pub histogram: Rect,
+    /// The main plot without its axes.
     pub canvas: Rect,
     /// The rows of a list, and the first of them there.
     pub list: (Rect, usize),
@@ -94,8 +95,6 @@ pub struct Session {
     pub(super) budget: u64,
     /// The way in which time was last stepped, where the next iteration is prefetched.
     pub(super) heading: isize,
-    /// Whether the slice keys last turned a plane, which they go on doing while it is read.
-    pub(super) turning: bool,
     pub(super) revision: u64,
     /// The series as it was when a view of all of it was opened, so that it is not restarted.
     pub(super) snapshot: Arc<Series>,
@@ -150,7 +149,7 @@ impl Session {
             measure: None,
             budget: BUDGET,
             heading: -1,
-            turning: false,
+
             revision: 0,
             snapshot: series.clone(),
             outside: Arc::default(),
@@ -173,6 +172,11 @@ impl Session {
             .entries()
             .get(self.position)
             .map(|entry| entry.number)
+    }
+
+    /// Whether the first iteration is still being read.
+    pub fn is_starting(&self) -> bool {
+        self.start.is_some() && self.slots.page.busy()
     }
 
     pub fn page(&self) -> Option<&Arc<Page>> {
