@@ -58,7 +58,7 @@ impl Type {
             Self::U64 => Unsigned(u64::from_le_bytes(*bytes.first_chunk()?)),
             Self::F32 => Float(single(0)?),
             Self::F64 => Float(double(0)?),
-            Self::LongDouble => Float(x87(u128::from_le_bytes(*bytes.first_chunk()?))),
+            Self::LongDouble => Float(from_x87(u128::from_le_bytes(*bytes.first_chunk()?))),
             Self::ComplexF32 => Complex(single(0)?, single(4)?),
             Self::ComplexF64 => Complex(double(0)?, double(8)?),
             Self::String | Self::Struct(_) => return None,
@@ -92,7 +92,8 @@ impl PartialOrd for Number {
     }
 }
 
-fn x87(bits: u128) -> f64 {
+/// Rounds an 80-bit x87 number, the low bits of `bits`, to a double.
+pub fn from_x87(bits: u128) -> f64 {
     let significand = bits as u64;
     let exponent = (bits >> 64) as i32 & 0x7fff;
     let magnitude = match exponent {
@@ -125,16 +126,16 @@ mod tests {
     #[test]
     fn a_long_double_gives_back_the_double_it_was_made_from() {
         for value in [1.0, -0.5, 1e-7, f64::MAX, -f64::MIN_POSITIVE, 1.0 / 3.0] {
-            assert_eq!(x87(widened(value)), value);
+            assert_eq!(from_x87(widened(value)), value);
         }
     }
 
     #[test]
     fn long_doubles_beyond_f64_saturate() {
-        assert_eq!(x87(0), 0.0);
-        assert_eq!(x87(1 << 64 | 1 << 63), 0.0);
-        assert_eq!(x87(0x7ffe << 64 | 1 << 63), f64::INFINITY);
-        assert_eq!(x87(0xffff << 64 | 1 << 63), f64::NEG_INFINITY);
-        assert!(x87(0x7fff << 64 | 3 << 62).is_nan());
+        assert_eq!(from_x87(0), 0.0);
+        assert_eq!(from_x87(1 << 64 | 1 << 63), 0.0);
+        assert_eq!(from_x87(0x7ffe << 64 | 1 << 63), f64::INFINITY);
+        assert_eq!(from_x87(0xffff << 64 | 1 << 63), f64::NEG_INFINITY);
+        assert!(from_x87(0x7fff << 64 | 3 << 62).is_nan());
     }
 }

@@ -53,7 +53,7 @@ mod window;
 pub use attribute::{Attribute, Values};
 pub use block::{Block, MAX_RANK, Payload};
 pub use dataset::{Container, Dataset};
-pub use element::{Number, Type};
+pub use element::{Number, Type, from_x87};
 pub use error::{Cause, Damage, Error, Result};
 pub use header::{FOOTER_LEN, Format, Header, Version, is_bp3_footer};
 pub use isolate::ISOLATED_NAME;

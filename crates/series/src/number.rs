@@ -1,5 +1,6 @@
 //! Element types, and single numbers that keep the precision they were stored with.
 
+use bp::from_x87;
 use bytemuck::{Pod, pod_read_unaligned};
 use half::f16;
 use serde::{Deserialize, Serialize};
@@ -271,39 +272,3 @@ real!(Int: i8, i16, i32; i64);
 real!(UInt: u8, u16, u32; u64);
 real!(F32: f16, f32;);
 real!(F64: f64;);
-
-/// Rounds an 80-bit x87 number, the low bits of `bits`, to a double.
-pub(crate) fn from_x87(bits: u128) -> f64 {
-    let mantissa = bits as u64;
-    let exponent = (bits >> 64) as i32 & 0x7fff;
-    let magnitude = match exponent {
-        0x7fff if mantissa << 1 == 0 => f64::INFINITY,
-        0x7fff => f64::NAN,
-        _ => {
-            // Two steps, because one power of two could leave the range that the result is in.
-            let power = (exponent - 16383 - 63).clamp(-2000, 2000);
-            mantissa as f64 * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
-        }
-    };
-    if bits >> 79 & 1 == 1 {
-        -magnitude
-    } else {
-        magnitude
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn long_doubles_keep_their_value() {
-        let garbage = 0xdead_beef << 80;
-        assert_eq!(from_x87(garbage | 0x3fff_8000_0000_0000_0000), 1.0);
-        assert_eq!(from_x87(0xbffe_c000_0000_0000_0000), -0.75);
-        assert_eq!(from_x87(0x3c01_8000_0000_0000_0000), f64::MIN_POSITIVE);
-        assert_eq!(from_x87(0x7ffe_8000_0000_0000_0000), f64::INFINITY);
-        assert_eq!(from_x87(0), 0.0);
-        assert!(from_x87(0x7fff_c000_0000_0000_0000).is_nan());
-    }
-}

@@ -2,11 +2,12 @@
 
 use std::cell::Cell;
 
+use bp::from_x87;
+
 use super::Dataset;
 use super::plan::Plan;
 use crate::buffer::Buffer;
 use crate::codec::{Scratch, Wanted, raw};
-use crate::number::from_x87;
 use crate::runs::Runs;
 use crate::store::Source;
 use crate::{Dtype, Error, Region, Result, Watch};

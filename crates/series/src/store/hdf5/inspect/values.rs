@@ -4,8 +4,9 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
+use bp::from_x87;
+
 use super::{Class, Field, Padding, Type};
-use crate::number::from_x87;
 use crate::{Dtype, Number, Shape};
 
 /// Values in native byte order. Where libhdf5 has a pointer, they have a position in a list.
