@@ -33,6 +33,33 @@ fn every_codec_and_layout_gives_the_same_values() {
 }
 
 #[test]
+fn headers_say_what_libhdf5_says() {
+    // With -l the library describes everything; without, most of it is read from object headers.
+    let files = std::fs::read_dir(series().join("."))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let files: Vec<_> = files
+        .filter(|path| path.extension().is_some_and(|ending| ending == "h5"))
+        .collect();
+    assert!(files.len() > 10);
+    for file in files {
+        let [short, long] =
+            ["", "-l"].map(|flag| series().rows(&format!("ls '{}' {flag}", file.display())));
+        assert_eq!(short.len(), long.len());
+        for (short, long) in short.iter().zip(&long) {
+            assert!(
+                short
+                    .as_object()
+                    .unwrap()
+                    .iter()
+                    .all(|(key, value)| long[key] == *value),
+                "{short} {long}"
+            );
+        }
+    }
+}
+
+#[test]
 fn parts_of_a_blosc_chunk_are_right() {
     for (slice, expected) in [
         ("-1", &[600.0][..]),

@@ -129,14 +129,14 @@ pub(crate) fn suggest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>)
         .into_iter()
         .map(|name| (likeness(name), name))
         .collect();
-    names.sort_by(|a, b| b.0.total_cmp(&a.0));
-    let Some(&(best, _)) = names.first() else {
+    let Some(best) = names.iter().map(|&(likeness, _)| likeness).reduce(f64::max) else {
         return String::new();
     };
     // Of a few names, a likeness that is not striking is more likely chance.
     let close = best >= if names.len() <= SHOWN { 0.6 } else { 0.5 };
     if close {
         names.retain(|&(likeness, _)| likeness >= best - 0.1);
+        names.sort_by(|a, b| b.0.total_cmp(&a.0));
     }
     let shown: Vec<_> = names.iter().take(SHOWN).map(|&(_, name)| name).collect();
     match (close, names.len() - shown.len()) {

@@ -1,7 +1,9 @@
 //! HDF5. Workers ask libhdf5 for the metadata and for where the pieces lie; the engine reads them.
 
+mod header;
 pub mod inspect;
 mod library;
+mod pages;
 
 use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;

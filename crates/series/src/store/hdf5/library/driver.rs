@@ -5,12 +5,10 @@
 //! the "open for writing" mark that a running or killed writer leaves in newer files.
 
 use std::ffi::{CStr, OsStr, c_char, c_int, c_uint, c_ulong, c_void};
-use std::fs::File;
-use std::io;
 use std::os::unix::ffi::OsStrExt;
-use std::os::unix::fs::FileExt;
 use std::path::Path;
 use std::ptr::null_mut;
+use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use hdf5_sys::h5::{haddr_t, herr_t};
@@ -21,14 +19,11 @@ use parking_lot::Mutex;
 use super::Result;
 use super::handle::check;
 use crate::files::open_regular;
+use crate::store::hdf5::pages::Pages;
 use crate::{Cause, Stat};
 
-/// Metadata comes in pieces of some hundred bytes, mostly close to each other.
-const PAGE: u64 = 8 << 10;
-const PAGES: usize = 8;
-
 /// The file that the next open is for; others, such as the targets of links, are opened by name.
-static OFFERED: Mutex<Option<(File, Stat)>> = Mutex::new(None);
+static OFFERED: Mutex<Option<Arc<Mutex<Pages>>>> = Mutex::new(None);
 static OPENS: AtomicU64 = AtomicU64::new(0);
 /// Why the last read or filter failed, which libhdf5 would bury under its own messages.
 static FAILURE: Mutex<Option<Cause>> = Mutex::new(None);
@@ -41,13 +36,10 @@ struct Public([u64; 10]);
 #[repr(C)]
 struct Open {
     public: Public,
-    file: File,
-    inode: (u64, u64),
-    length: u64,
+    pages: Arc<Mutex<Pages>>,
+    stat: Stat,
     /// The end of the address space, which libhdf5 sets and reads back.
     end: haddr_t,
-    /// Page numbers and their bytes, most recently used last.
-    pages: Vec<(u64, Vec<u8>)>,
 }
 
 /// `H5FD_class_t`, version 1. The arrays stand for members that stay null.
@@ -103,11 +95,9 @@ pub(super) fn register() -> Result<hid_t> {
     check(unsafe { H5FDregister((&raw const class).cast()) })
 }
 
-/// Makes `file` the one that the next open gets, and returns its length.
-pub(super) fn offer(file: &File) -> Result<u64> {
-    let stat = Stat::of_open(file)?;
-    *OFFERED.lock() = Some((file.try_clone()?, stat));
-    Ok(stat.length)
+/// Makes a file the one that the next open gets.
+pub(super) fn offer(file: Arc<Mutex<Pages>>) {
+    *OFFERED.lock() = Some(file);
 }
 
 /// The outcome of a call, and how often it opened a file, as it does at each external link.
@@ -155,18 +145,21 @@ unsafe extern "C" fn open(
     let path = Path::new(OsStr::from_bytes(
         unsafe { CStr::from_ptr(name) }.to_bytes(),
     ));
-    let Some((file, stat)) = OFFERED.lock().take().or_else(|| open_regular(path).ok()) else {
+    let by_name = || {
+        open_regular(path)
+            .ok()
+            .map(|(file, stat)| Arc::new(Mutex::new(Pages::new(file, stat))))
+    };
+    let Some(pages) = OFFERED.lock().take().or_else(by_name) else {
         return null_mut();
     };
     OPENS.fetch_add(1, Relaxed);
-    let (inode, length) = (stat.identity, stat.length);
+    let stat = pages.lock().stat;
     Box::into_raw(Box::new(Open {
         public: Public::default(),
-        file,
-        inode,
-        length,
+        pages,
+        stat,
         end: 0,
-        pages: Vec::new(),
     }))
 }
 
@@ -177,7 +170,7 @@ unsafe extern "C" fn close(file: *mut Open) -> herr_t {
 }
 
 extern "C" fn cmp(a: &Open, b: &Open) -> c_int {
-    a.inode.cmp(&b.inode) as c_int
+    a.stat.identity.cmp(&b.stat.identity) as c_int
 }
 
 extern "C" fn query(_: *const Open, features: &mut c_ulong) -> herr_t {
@@ -196,7 +189,7 @@ extern "C" fn set_eoa(file: &mut Open, _kind: c_int, end: haddr_t) -> herr_t {
 }
 
 extern "C" fn get_eof(file: &Open, _kind: c_int) -> haddr_t {
-    file.length
+    file.stat.length
 }
 
 extern "C" fn write(
@@ -223,46 +216,9 @@ unsafe extern "C" fn read(
         buffer.write_bytes(0, size);
         std::slice::from_raw_parts_mut(buffer.cast::<u8>(), size)
     };
-    match file.read(offset, out) {
-        Ok(()) => 0,
-        Err(error) => {
-            let now = Stat::of_open(&file.file).map_or(0, |now| now.length);
-            fail(if now < file.length {
-                Cause::Short {
-                    found: now,
-                    needed: file.length,
-                }
-            } else {
-                error.into()
-            });
-            -1
-        }
-    }
-}
-
-impl Open {
-    /// Fills `out` up to the end of the file. libhdf5 guesses sizes, and expects zeros beyond it.
-    fn read(&mut self, offset: u64, out: &mut [u8]) -> io::Result<()> {
-        let available = self.length.saturating_sub(offset).min(out.len() as u64);
-        let (out, page, within) = (&mut out[..available as usize], offset / PAGE, offset % PAGE);
-        if available == 0 || within + available > PAGE {
-            return self.file.read_exact_at(out, offset);
-        }
-        let bytes = match self.pages.iter().rposition(|&(number, _)| number == page) {
-            Some(at) => self.pages.remove(at).1,
-            None => {
-                let mut bytes = if self.pages.len() < PAGES {
-                    Vec::new()
-                } else {
-                    self.pages.remove(0).1
-                };
-                bytes.resize(PAGE.min(self.length - page * PAGE) as usize, 0);
-                self.file.read_exact_at(&mut bytes, page * PAGE)?;
-                bytes
-            }
-        };
-        out.copy_from_slice(&bytes[within as usize..][..out.len()]);
-        self.pages.push((page, bytes));
-        Ok(())
-    }
+    file.pages
+        .lock()
+        .read(offset, out)
+        .map_err(fail)
+        .map_or(-1, |()| 0)
 }

@@ -12,6 +12,7 @@ mod handle;
 mod object;
 mod plugins;
 mod reference;
+mod shortcut;
 mod storage;
 mod survey;
 mod values;
@@ -21,7 +22,7 @@ use std::ffi::CString;
 use std::fs::File;
 use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use hdf5_sys::h5::{H5dont_atexit, H5open, H5set_free_list_limits};
 use hdf5_sys::h5ac::{H5AC__CURR_CACHE_CONFIG_VERSION, H5AC_cache_config_t};
@@ -31,14 +32,16 @@ use hdf5_sys::h5p::{
     H5P_CLS_FILE_ACCESS, H5Pcreate, H5Pget_mdc_config, H5Pset_cache, H5Pset_driver,
     H5Pset_mdc_config,
 };
+use parking_lot::Mutex;
 
 use self::dataset::Dataset;
 use self::handle::{Handle, check};
 use self::object::Object;
 use self::survey::Surveyor;
+use super::pages::Pages;
 use super::{Address, Request};
-use crate::Cause;
 use crate::worker::{self, encode};
+use crate::{Cause, Stat};
 
 /// The most metadata to cache. Decoded, it takes over ten times as much memory.
 const METADATA_CACHE: usize = 2 << 20;
@@ -49,6 +52,7 @@ type Result<T> = std::result::Result<T, Cause>;
 pub(crate) struct Session {
     file: Handle,
     length: u64,
+    pages: Arc<Mutex<Pages>>,
 }
 
 impl Session {
@@ -57,20 +61,26 @@ impl Session {
         static ACCESS: OnceLock<Result<Handle>> = OnceLock::new();
         let access = ACCESS.get_or_init(start).as_ref().map_err(Cause::clone)?;
         let name = CString::new(path.as_os_str().as_bytes()).map_err(Cause::damaged)?;
-        let length = driver::offer(file)?;
+        let stat = Stat::of_open(file)?;
+        let (length, pages) = (
+            stat.length,
+            Arc::new(Mutex::new(Pages::new(file.try_clone()?, stat))),
+        );
+        driver::offer(pages.clone());
         worker::allow(length, 0);
         // SAFETY: the name is terminated, and the property list lives for ever.
         let file = Handle::new(unsafe { H5Fopen(name.as_ptr(), H5F_ACC_RDONLY, access.id()) });
         Ok(Self {
             file: file.map_err(|cause| driver::explain(cause, length))?,
             length,
+            pages,
         })
     }
 
     pub(crate) fn answer(&self, request: &Request) -> Vec<u8> {
         worker::allow(self.length, 0);
         match request {
-            Request::Walk(walk) => encode(&walk::walk(&self.file, walk)),
+            Request::Walk(walk) => encode(&walk::walk(&self.file, &self.pages, walk)),
             Request::Placement(address) => encode(
                 &self
                     .dataset(address)

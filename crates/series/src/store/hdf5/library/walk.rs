@@ -2,21 +2,25 @@
 
 use std::collections::HashMap;
 use std::ffi::CString;
+use std::sync::Arc;
 
 use compact_str::CompactString;
 use hdf5_sys::h5i::H5I_type_t;
+use parking_lot::Mutex;
 
 use super::dataset::Dataset;
 use super::handle::Handle;
 use super::object::{Identity, Link, Object, Target};
+use super::shortcut::Shortcut;
 use super::{Result, attribute};
+use crate::store::hdf5::pages::Pages;
 use crate::store::join;
 use crate::{Cause, Kind, Node, Walk, limits, worker};
 
 /// How many nodes may be described more than once. Links can multiply a tree exponentially.
 const REPEATS: usize = 20_000;
 
-pub(super) fn walk(file: &Handle, walk: &Walk) -> Result<Option<Node>> {
+pub(super) fn walk(file: &Handle, pages: &Arc<Mutex<Pages>>, walk: &Walk) -> Result<Option<Node>> {
     let c_string = |path: &str| CString::new(path).map_err(Cause::damaged);
     let object = match Object::open(file, &c_string(&walk.path)?) {
         Ok(object) => object,
@@ -38,6 +42,12 @@ pub(super) fn walk(file: &Handle, walk: &Walk) -> Result<Option<Node>> {
     let (home, identity) = (Object::identity(file)?, Object::identity(&object.0)?);
     let mut walker = Walker {
         walk,
+        // Whoever wants everything, as `check` does, gets libhdf5's own account.
+        shortcut: walk
+            .attributes
+            .as_ref()
+            .filter(|_| !walk.storage)
+            .and_then(|_| Shortcut::new(pages)),
         home: home.0,
         ancestors: Vec::new(),
         seen: HashMap::new(),
@@ -49,12 +59,13 @@ pub(super) fn walk(file: &Handle, walk: &Walk) -> Result<Option<Node>> {
     }
     let name = walk.path.rsplit('/').next().unwrap_or_default();
     walker
-        .describe(name.into(), object, identity, &walk.path, 0)
+        .describe(name.into(), || Ok(object), identity, &walk.path, 0)
         .map(Some)
 }
 
 struct Walker<'a> {
     walk: &'a Walk,
+    shortcut: Option<Shortcut>,
     /// The number of the file that the walk started in.
     home: u64,
     ancestors: Vec<(Identity, String)>,
@@ -67,12 +78,24 @@ impl Walker<'_> {
     fn describe(
         &mut self,
         name: CompactString,
-        object: Object,
+        open: impl FnOnce() -> Result<Object>,
         identity: Identity,
         path: &str,
         level: usize,
     ) -> Result<Node> {
         worker::progress();
+        let shortcut = self.shortcut.as_mut().filter(|_| identity.0 == self.home);
+        let known = match shortcut.and_then(|shortcut| shortcut.describe(identity.1, self.walk)) {
+            Some((attributes, Some(array))) => {
+                return Ok(Node {
+                    name,
+                    attributes,
+                    kind: Kind::Array(array),
+                });
+            }
+            group => group.map(|(attributes, _)| attributes),
+        };
+        let object = open()?;
         let class = object.class();
         if class == H5I_type_t::H5I_GROUP {
             let ancestor = self
@@ -86,7 +109,7 @@ impl Walker<'_> {
                 return Ok(Node::new(name, Kind::Link(first.clone())));
             }
         }
-        let attributes = attribute::read_all(&object.0, self.walk);
+        let attributes = known.unwrap_or_else(|| attribute::read_all(&object.0, self.walk));
         let kind = match class {
             H5I_type_t::H5I_GROUP => Kind::Group(self.members(&object, identity, path, level)?),
             H5I_type_t::H5I_DATASET => {
@@ -147,7 +170,7 @@ impl Walker<'_> {
         if let Target::Hard(address) = link.target {
             return self.describe(
                 name.into(),
-                Object::open_at(&group.0, address)?,
+                || Object::open_at(&group.0, address),
                 (file, address),
                 path,
                 level,
@@ -160,6 +183,6 @@ impl Walker<'_> {
             ));
         };
         let identity = Object::identity(&object.0)?;
-        self.describe(name.into(), object, identity, path, level)
+        self.describe(name.into(), || Ok(object), identity, path, level)
     }
 }
