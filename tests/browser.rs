@@ -199,7 +199,7 @@ fn a_picture_is_written_but_nothing_overwritten() {
 
 #[test]
 fn signals_and_mistakes_leave_the_terminal_as_it_was() {
-    for signal in ["TERM", "HUP"] {
+    for signal in ["TERM", "HUP", "KILL"] {
         let mut screen = demo().browse("");
         let process = screen.shows("V/m").process();
         demo().shell(&format!("kill -{signal} {process}")).exits(0);

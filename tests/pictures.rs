@@ -14,6 +14,7 @@ fn demo() -> Folder {
 #[test]
 fn plots_in_a_pipe_are_plain_text() {
     assert_snapshot!("plot", demo().text("plot . E/z --at x=0,y=0"));
+    assert_mentions(&demo().text("plot . beam"), &["z (µm)", "emittance"]);
     assert_snapshot!("hist", demo().text("hist . beam energy --bins 36"));
 }
 

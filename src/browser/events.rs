@@ -8,7 +8,6 @@ use anyhow::Result;
 use crossterm::event::{Event, EventStream};
 use futures_util::StreamExt;
 use ratatui::buffer::Buffer;
-use signal_hook::consts::{SIGHUP, SIGINT, SIGQUIT, SIGTERM};
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -16,6 +15,7 @@ use super::loader::NEWS;
 use super::pixels::{self, Pixels};
 use super::state::App;
 use super::terminal::Terminal;
+use super::usher::ENDINGS;
 use super::{Browse, screen};
 use crate::appearance::{Graphics, variable};
 
@@ -88,7 +88,7 @@ struct Signals(Vec<(i32, Signal)>);
 impl Signals {
     fn new() -> io::Result<Self> {
         let listen = |number| Ok((number, signal(SignalKind::from_raw(number))?));
-        [SIGTERM, SIGHUP, SIGINT, SIGQUIT]
+        ENDINGS
             .into_iter()
             .map(listen)
             .collect::<io::Result<_>>()

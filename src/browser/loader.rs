@@ -61,6 +61,13 @@ impl<T> PartialEq for Aside<T> {
     }
 }
 
+/// Drops something on another thread, since closing a file is I/O too.
+fn discard(value: Option<impl Send + 'static>) {
+    if let Some(value) = value {
+        spawn_blocking(move || drop(value));
+    }
+}
+
 /// What a job has produced, and whether that is all.
 type Update<T> = Option<(Result<Arc<T>>, bool)>;
 
@@ -106,10 +113,9 @@ impl<J: Job> Run<J> {
         }
     }
 
-    /// Cancels it. What it holds is dropped elsewhere, since closing a file is I/O too.
     fn retire(self) -> JoinHandle<()> {
         self.watch.cancel();
-        spawn_blocking(move || drop((self.job, self.updates, self.seen)));
+        discard(Some((self.job, self.updates, self.seen)));
         self.task
     }
 
@@ -171,7 +177,7 @@ impl<J: Job> Slot<J> {
             self.current = prepared.or_else(|| Some(Run::start(job?, predecessor)));
             self.prefetch(None);
         }
-        self.outdated.take_if(|_| !wanted);
+        discard(self.outdated.take_if(|_| !wanted));
         self.receive();
     }
 
@@ -179,7 +185,7 @@ impl<J: Job> Slot<J> {
     pub fn receive(&mut self) {
         self.fresh |= self.current.as_mut().is_some_and(Run::receive);
         if self.outcome().is_some() {
-            self.outdated = None;
+            discard(self.outdated.take());
         }
     }
 

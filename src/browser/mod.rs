@@ -12,6 +12,7 @@ mod pixels;
 mod screen;
 mod state;
 mod terminal;
+mod usher;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -57,15 +58,17 @@ impl Browse {
             }
             .run();
         }
+        let usher = usher::Usher::hire()?;
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
         let outcome = runtime.block_on(events::run(self));
         // A read may be stalled for good, so nothing is waited for.
         runtime.shutdown_background();
-        match outcome? {
-            Some(signal) => Ok(signal_hook::low_level::emulate_default_handler(signal)?),
-            None => Ok(()),
-        }
+        let signal = outcome?;
+        usher
+            .into_iter()
+            .for_each(|usher| usher.dismiss(signal.is_some()));
+        Ok(signal.map_or(Ok(()), signal_hook::low_level::emulate_default_handler)?)
     }
 }

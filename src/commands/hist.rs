@@ -17,8 +17,6 @@ use crate::status::Reported;
 use crate::text;
 use crate::view::{self, Subject};
 
-const DEFAULT_BINS: usize = 100;
-
 /// Count the particles of a species by one or two quantities, with their weights
 ///
 /// A quantity is a component such as momentum/z, or x, y, z (position plus offset), ux, uy, uz,
@@ -156,7 +154,7 @@ impl Hist {
                 .get(number)
                 .or(self.bins.first())
                 .copied()
-                .unwrap_or(DEFAULT_BINS),
+                .unwrap_or(Subject::BINS),
             range: self.range.get(number).cloned().unwrap_or_default(),
         };
         Ok(HistogramRequest {

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use series::{Detail, Series};
-use widgets::{Look, Scale};
+use series::{Detail, Role, Series, Species};
+use widgets::Look;
 
 use crate::appearance::{Appearance, LookArgs, PartArg};
 use crate::arguments::{self, Iterations, RegionArgs};
@@ -25,7 +25,7 @@ use crate::{status, text};
   opmd plot assets/demo E/z --at x=0,y=0 -o on-axis.svg
   opmd plot assets/demo rho -i all -o wake.gif")]
 pub struct Plot {
-    /// The series, then the path of a component or a vector mesh, such as E/x or E
+    /// The series, then the path of a component, a vector mesh or a species, such as E/x
     #[arg(value_name = "SERIES PATH", required = true)]
     words: Vec<PathBuf>,
 
@@ -57,10 +57,8 @@ impl Plot {
         };
         let series = arguments::open(&names)?;
         let positions = self.iterations.or_last(&series)?;
-        let (subject, look) = (
-            self.subject(&series, &positions, path)?,
-            self.look.or_scale(Scale::Linear),
-        );
+        let subject = self.subject(&series, &positions, path)?;
+        let look = self.look.or_scale(subject.usual_scale());
         if let Some(file) = &self.output {
             return save(&series, &positions, &subject, look, file);
         }
@@ -92,6 +90,19 @@ impl Plot {
                 arguments::holder(series, position, path, Detail::PHYSICS)?,
                 reading.theta,
             );
+            let item = reader.iteration.find(path)?;
+            if item.role == Role::Species
+                && let Some(quantities) = view::usual_quantities(
+                    &Species::find(&reader.iteration, &item.path)?.quantities(),
+                )
+            {
+                return Ok(Subject::histogram(
+                    &item.path,
+                    &quantities,
+                    [Subject::BINS; 2],
+                    &[],
+                ));
+            }
             let field = Field::open(&reader, path, reading)?;
             Ok(Subject::Field {
                 cut: Cut::of(&self.region, &reader.iteration, &field)?,

@@ -1,15 +1,65 @@
 //! The scene of a histogram: a spectrum as bars, a phase space as a heatmap.
 
-use series::{Histogram, HistogramAxis, HistogramRequest, Result, Species};
+use series::{AxisRequest, Histogram, HistogramAxis, HistogramRequest, Result, Species};
 use widgets::{Axis, Chart, Grid, Heatmap, Label, Plot, Sample};
 
-use super::{Effort, Reader, Scene};
+use super::{Effort, Reader, Scene, Subject};
 use crate::text;
 
 /// The macroparticles in the first look at a large species.
 const GLIMPSE: u64 = 200_000;
 /// About what is read of each macroparticle.
 const PARTICLE_BYTES: u64 = 32;
+
+/// The phase spaces to start with, in the order of liking.
+const PHASE_SPACES: [[&str; 2]; 6] = [
+    ["z", "uz"],
+    ["x", "ux"],
+    ["z", "momentum/z"],
+    ["x", "momentum/x"],
+    ["z", "x"],
+    ["x", "y"],
+];
+
+/// What to show of a species with these quantities when nothing is asked for.
+pub fn usual_quantities(known: &[String]) -> Option<Vec<String>> {
+    let pair = PHASE_SPACES
+        .iter()
+        .map(|pair| pair.map(String::from))
+        .find(|pair| pair.iter().all(|name| known.contains(name)));
+    pair.map(Vec::from)
+        .or_else(|| Some(vec![known.last()?.clone()]))
+}
+
+impl Subject {
+    /// Bins of a histogram where the size of the screen does not matter.
+    pub const BINS: usize = 100;
+
+    /// All particles of a species that pass the valid cuts of `filter`.
+    pub fn histogram(
+        species: &str,
+        quantities: &[String],
+        bins: [usize; 2],
+        filter: &[String],
+    ) -> Self {
+        let axis = |(quantity, bins): (&String, usize)| AxisRequest {
+            quantity: quantity.clone(),
+            bins,
+            range: Default::default(),
+        };
+        let cuts = filter.iter().filter_map(|cut| cut.parse().ok()).collect();
+        let request = HistogramRequest {
+            axes: quantities.iter().zip(bins).map(axis).collect(),
+            cuts,
+            sample: None,
+        };
+        Self::Histogram {
+            species: species.into(),
+            request,
+            filter: filter.into(),
+        }
+    }
+}
 
 pub(super) fn scene(
     reader: &Reader,

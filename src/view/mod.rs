@@ -16,7 +16,7 @@ use widgets::{Plot, Scale};
 pub use self::cut::{Cut, Section};
 pub use self::export::Export;
 pub use self::field::{Field, PARTS, Reading};
-pub use self::histogram::{plot as histogram_plot, summary as histogram_summary};
+pub use self::histogram::{plot as histogram_plot, summary as histogram_summary, usual_quantities};
 pub use self::inline::print;
 use crate::{arguments, text};
 

@@ -1,23 +1,13 @@
 //! What the large pane shows, which follows from the view and the kind of the selection.
 
-use series::{AxisRequest, HistogramRequest, Item, Iteration, Role, Species};
+use series::{Item, Iteration, Role, Species};
 use widgets::PlotView;
 
 use super::{Lineouts, Session};
 use crate::browser::jobs::{Cell, Measure, Page, Row, Tone};
 use crate::browser::keys::View;
 use crate::text;
-use crate::view::{Field, Reader, Section, Subject};
-
-/// The phase spaces to start with, the first that a species has.
-const PHASE_SPACES: [[&str; 2]; 6] = [
-    ["z", "uz"],
-    ["x", "ux"],
-    ["z", "momentum/z"],
-    ["x", "momentum/x"],
-    ["z", "x"],
-    ["x", "y"],
-];
+use crate::view::{Field, Reader, Section, Subject, usual_quantities};
 
 #[derive(Clone, Debug)]
 pub enum Content {
@@ -149,18 +139,11 @@ impl Session {
             Err(error) => return Content::error(&error),
         };
         let known = species.quantities();
-        let has = |name: &str| known.iter().any(|own| own == name);
-        let usual = PHASE_SPACES
-            .iter()
-            .find(|pair| pair.iter().all(|name| has(name)));
-        match usual {
-            _ if !self.quantities.is_empty() && self.quantities.iter().all(|name| has(name)) => {
-                Content::Particles(self.quantities.clone())
-            }
-            Some(pair) => Content::Particles(pair.map(String::from).into()),
-            None if known.is_empty() => Content::Contents,
-            None => Content::Particles(known.into_iter().rev().take(1).collect()),
-        }
+        let chosen = Some(self.quantities.clone())
+            .filter(|chosen| !chosen.is_empty() && chosen.iter().all(|name| known.contains(name)));
+        chosen
+            .or_else(|| usual_quantities(&known))
+            .map_or(Content::Contents, Content::Particles)
     }
 
     /// What the main plot is of. Without a number of `bins`, a histogram has as many as fit.
@@ -178,26 +161,13 @@ impl Session {
             }),
             Content::Particles(quantities) => {
                 let fitting = PlotView::resolution(self.areas.histogram, quantities.len() > 1);
-                let axis = |(quantity, fitting): (&String, usize)| AxisRequest {
-                    quantity: quantity.clone(),
-                    bins: bins.unwrap_or(fitting.clamp(1, 400)),
-                    range: Default::default(),
-                };
-                let cuts = self
-                    .filter
-                    .iter()
-                    .filter_map(|cut| cut.parse().ok())
-                    .collect();
-                let request = HistogramRequest {
-                    axes: quantities.iter().zip(fitting).map(axis).collect(),
-                    cuts,
-                    sample: None,
-                };
-                Some(Subject::Histogram {
-                    species: self.path.clone(),
-                    request,
-                    filter: self.filter.clone(),
-                })
+                let bins = fitting.map(|fitting| bins.unwrap_or(fitting.clamp(1, 400)));
+                Some(Subject::histogram(
+                    &self.path,
+                    quantities,
+                    bins,
+                    &self.filter,
+                ))
             }
             _ => None,
         }

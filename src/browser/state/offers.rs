@@ -7,10 +7,9 @@ use crate::browser::jobs::{Action, Choice, Choices, Measure, Picture, Save, Tone
 use crate::browser::keys::{Command, View};
 use crate::browser::loader::Same;
 use crate::figure::Format;
+use crate::view::Subject;
 use crate::view::recipe::Recipe;
 
-/// Bins of a histogram in a picture file, where the size of the screen does not matter.
-const PICTURE_BINS: usize = 100;
 /// What a spectrum is of: the first of these that the species has.
 const ENERGIES: [&str; 4] = ["energy", "gamma", "uz", "momentum/z"];
 
@@ -102,7 +101,7 @@ impl Session {
                 let format =
                     Format::of(text.as_ref()).map_err(|error| Error::Request(error.to_string()))?;
                 let picture = match (
-                    self.subject(&self.content, Some(PICTURE_BINS)),
+                    self.subject(&self.content, Some(Subject::BINS)),
                     self.slots.trend.output(),
                 ) {
                     (Some(subject), _) => Picture::Of(subject, self.position),
@@ -210,7 +209,7 @@ impl Session {
             Content::Values(field, section) => Content::Field(field, section),
             content => content,
         };
-        if let Some(subject) = self.subject(&content, Some(PICTURE_BINS)) {
+        if let Some(subject) = self.subject(&content, Some(Subject::BINS)) {
             let recipe = Recipe {
                 pattern: self.series.pattern(),
                 iteration: &reader.iteration,
