@@ -47,6 +47,7 @@ mod header;
 mod isolate;
 mod operator;
 mod source;
+mod summary;
 mod variable;
 mod window;
 

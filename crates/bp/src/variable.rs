@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
 
-use crate::block::{JOINED, Put};
+use crate::block::Put;
+use crate::summary::Summary;
 use crate::{Block, Cause, Error, MAX_RANK, Number, Result, Type};
 
 /// How the blocks of a variable relate to each other.
@@ -34,13 +35,19 @@ pub struct Variable {
     pub shape: Vec<u64>,
     /// The number of blocks, empty ones included.
     pub block_count: usize,
+    /// The extent of its blocks with elements, if there are any and all have the same.
+    pub block_shape: Option<Vec<u64>>,
+    /// The bytes that its blocks take, in the data files or in the metadata.
+    pub stored_bytes: u64,
+    /// Whether an operator encoded any of its blocks.
+    pub has_operator: bool,
     /// The stored minimum and maximum, if every block with elements has usable ones.
     pub range: Option<(Number, Number)>,
     /// Some of its metadata is unreadable, so the other fields may be incomplete.
     /// [`Variable::blocks`] gives the cause.
     pub damaged: bool,
-    joined_axis: Option<usize>,
-    puts: Box<dyn Puts>,
+    pub(crate) joined_axis: Option<usize>,
+    pub(crate) puts: Box<dyn Puts>,
 }
 
 impl Variable {
@@ -105,7 +112,7 @@ pub struct Found<'a, Site> {
 pub type VisitSite<'a, Site> = dyn FnMut(Found<'_, Site>) -> Result<()> + 'a;
 pub type VisitPut<'a> = dyn FnMut(&Put<'_>) + 'a;
 
-trait Puts: Send + Sync {
+pub trait Puts: Send + Sync {
     fn visit(&self, visit: &mut VisitPut<'_>) -> Result<()>;
 }
 
@@ -157,85 +164,4 @@ pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
         .collect();
     variables.sort_unstable_by(|a, b| a.name.cmp(&b.name));
     Ok(variables)
-}
-
-/// What the blocks seen so far say about their variable.
-struct Summary {
-    element: Type,
-    kind: Kind,
-    shape: Vec<u64>,
-    joined_axis: Option<usize>,
-    joined_len: u64,
-    blocks: usize,
-    range: Option<(Number, Number)>,
-    lacks_range: bool,
-    damaged: bool,
-}
-
-impl Summary {
-    fn new(element: Type) -> Self {
-        Self {
-            element,
-            kind: Kind::GlobalArray,
-            shape: Vec::new(),
-            joined_axis: None,
-            joined_len: 0,
-            blocks: 0,
-            range: None,
-            lacks_range: false,
-            damaged: false,
-        }
-    }
-
-    fn add(&mut self, put: &Put<'_>, last_shape_wins: bool) {
-        if self.blocks == 0 {
-            (self.element, self.kind) = (put.element, put.kind);
-            self.joined_axis = put.block.shape.iter().position(|&extent| extent == JOINED);
-        }
-        // In BP3 and BP4 an empty block of a local array looks like an empty global array.
-        if put.kind == Kind::LocalArray {
-            self.kind = put.kind;
-        }
-        if self.blocks == 0 || last_shape_wins {
-            put.block.shape.clone_into(&mut self.shape);
-        }
-        if let Some(extent) = self.joined_axis.and_then(|axis| put.block.count.get(axis)) {
-            self.joined_len = self.joined_len.saturating_add(*extent);
-        }
-        self.blocks += 1;
-        match (put.block.usable_range(), &mut self.range) {
-            (Some((min, max)), Some((low, high))) => {
-                if min < *low {
-                    *low = min;
-                }
-                if max > *high {
-                    *high = max;
-                }
-            }
-            (Some(range), None) => self.range = Some(range),
-            (None, _) => self.lacks_range |= !put.block.is_empty(),
-        }
-    }
-
-    fn finish(mut self, name: Vec<u8>, puts: Box<dyn Puts>) -> Variable {
-        if self.kind == Kind::LocalArray {
-            self.shape.clear();
-        }
-        if let Some(extent) = self.joined_axis.and_then(|axis| self.shape.get_mut(axis)) {
-            *extent = self.joined_len;
-        }
-        // BP5 reserves room for the range of chars, and leaves it unset.
-        let has_range = !(self.lacks_range || self.damaged || self.element == Type::Char);
-        Variable {
-            name,
-            element: self.element,
-            kind: self.kind,
-            shape: self.shape,
-            block_count: self.blocks,
-            range: self.range.filter(|_| has_range),
-            damaged: self.damaged,
-            joined_axis: self.joined_axis,
-            puts,
-        }
-    }
 }

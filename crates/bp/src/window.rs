@@ -17,7 +17,8 @@ const MAX_READ_AHEAD: u64 = 2 << 20;
 /// The largest record: one rank's share of a step, or one variable's entry.
 const MAX_RECORD: u64 = 1 << 30;
 const MIN_BUDGET: u64 = 4 << 20;
-const MAX_BUDGET: u64 = 64 << 20;
+/// The largest step that is kept whole. Of a larger one, a part would be of no use to a scan.
+const MAX_STEP: u64 = 32 << 20;
 
 /// A range of a file, shared with the cache.
 #[derive(Clone)]
@@ -94,7 +95,7 @@ impl Windowed {
 
     /// Makes room for a step of `len` bytes, so that going through its variables reads it once.
     pub fn reserve(&mut self, len: u64) {
-        self.budget = len.saturating_add(MIN_BUDGET).min(MAX_BUDGET);
+        self.budget = MIN_BUDGET + if len <= MAX_STEP { len } else { 0 };
     }
 
     /// The size when it was first asked for: what a running writer adds later is not seen.

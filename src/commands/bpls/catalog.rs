@@ -1,6 +1,6 @@
 //! What the steps of a file add up to for each name.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
 use bp::{Block, Format, Kind, Number, Payload, Type, Values, Variable};
 use series::{Bp, Result, Shape};
@@ -74,7 +74,7 @@ pub(super) struct Gatherer<'a> {
     pub(super) style: &'a Style<'a>,
 }
 
-type Entries = HashMap<Vec<u8>, Entry>;
+type Entries = BTreeMap<Vec<u8>, Entry>;
 
 impl Gatherer<'_> {
     /// The catalog of some consecutive steps.
@@ -94,7 +94,6 @@ impl Gatherer<'_> {
             catalog.errors.extend(outcome.err());
         }
         catalog.entries.extend(entries);
-        catalog.entries.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         catalog
     }
 
@@ -131,7 +130,7 @@ impl Gatherer<'_> {
             .map_err(|error| bp.blame(error))?
         {
             if flags.list_operators {
-                operators.extend(operator(bp, &variable)?);
+                operators.extend(bp.operator(&variable)?);
             }
             let (name, element) = (std::mem::take(&mut variable.name), variable.element);
             let is_admitted = !flags.attrsonly && self.masks.admit(&name);
@@ -152,18 +151,6 @@ impl Gatherer<'_> {
         }
         Ok(())
     }
-}
-
-/// The operator of the first block that has elements.
-fn operator(bp: &Bp, variable: &Variable) -> Result<Option<&'static str>> {
-    let mut found = None;
-    let visited = variable.blocks(|block| {
-        if found.is_none() && !block.is_empty() {
-            found = Some(bp.operator(block));
-        }
-    });
-    visited.map_err(|error| bp.blame(error))?;
-    found.unwrap_or(Ok(None))
 }
 
 impl Catalog {

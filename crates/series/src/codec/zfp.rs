@@ -67,6 +67,11 @@ fn decode_as<T: ZfpScalar>(
         ZfpMode::Precision(planes) => ZfpConfig::fixed_precision(planes),
         ZfpMode::Default => ZfpConfig::new(),
     };
+    // Past the end of a stream zfp decodes zeros, into as much memory as a damaged count claims.
+    let blocks: usize = axes.iter().map(|extent| extent.div_ceil(4)).product();
+    if blocks.saturating_mul(config.min_bits().max(1) as usize) / 8 > stream.len() {
+        return Err("the stream is too short for its block".into());
+    }
     let padded: [usize; MOST_AXES] =
         std::array::from_fn(|axis| axes.get(axis).copied().unwrap_or(0));
     let cells: &mut [T] = bytemuck::try_cast_slice_mut(out).map_err(|error| error.to_string())?;
@@ -76,7 +81,24 @@ fn decode_as<T: ZfpScalar>(
 
 #[cfg(test)]
 mod tests {
-    use super::axes;
+    use super::*;
+
+    #[test]
+    fn a_count_that_the_stream_cannot_hold_is_refused_before_decoding() {
+        let mut cells = vec![1.0f64; 4096];
+        let out = bytemuck::cast_slice_mut(&mut cells);
+        assert!(
+            decode(
+                &[0; 8],
+                ZfpMode::Accuracy(0.1),
+                Dtype::Float64,
+                &[64, 64],
+                out
+            )
+            .is_err()
+        );
+        assert!(cells.iter().all(|&cell| cell == 1.0));
+    }
 
     #[test]
     fn axes_are_those_that_adios2_passes() {

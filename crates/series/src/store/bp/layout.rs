@@ -140,62 +140,73 @@ impl Bp {
         }
     }
 
-    /// The name of the operator that encoded a block, if one did. For BP5 this reads a data file.
-    pub fn operator(&self, block: &Block<'_>) -> Result<Option<&'static str>> {
-        let Payload::Stored {
-            part,
-            offset,
-            operator: Some(operator),
-            ..
-        } = block.payload
-        else {
-            return Ok(None);
-        };
-        if operator.name().is_some() || block.is_empty() {
-            return Ok(operator.name());
+    /// The name of the operator of a variable, if it has one. For BP5 this reads a data file.
+    pub fn operator(&self, variable: &Variable) -> Result<Option<&'static str>> {
+        let mut first = None;
+        if variable.has_operator {
+            let visited = variable.blocks(|block| match block.payload {
+                Payload::Stored {
+                    part,
+                    offset,
+                    operator: Some(operator),
+                    ..
+                } if !block.is_empty() => _ = first.get_or_insert((part, offset, operator)),
+                _ => {}
+            });
+            visited.map_err(|error| self.blame(error))?;
         }
-        Ok(self
-            .files
-            .get(part)
-            .read(offset, 1)?
-            .first()
-            .map(|&tag| Operator::name_in(tag)))
+        match first {
+            Some((part, offset, operator)) if operator.name().is_none() => Ok(self
+                .files
+                .get(part)
+                .read(offset, 1)?
+                .first()
+                .map(|&tag| Operator::name_in(tag))),
+            _ => Ok(first.and_then(|(.., operator)| operator.name())),
+        }
     }
 
     fn storage(&self, variables: &[&Variable]) -> Result<Storage> {
-        let (mut storage, mut uniform, mut ranges) = (Storage::default(), true, Vec::new());
+        let mut storage = Storage::default();
         for variable in alike(variables) {
-            let mut is_empty = true;
-            let visited = variable.blocks(|block| {
-                if variable.kind == bp::Kind::GlobalValue && storage.pieces > 0 {
-                    return;
-                }
-                storage.pieces += 1;
-                if block.is_empty() {
-                    return;
-                }
-                is_empty = false;
-                storage.bytes = storage.bytes.saturating_add(stored_bytes(block));
-                uniform &= storage
-                    .chunk
-                    .get_or_insert_with(|| Shape::from_slice(block.count))[..]
-                    == *block.count;
-                if storage.codecs.is_empty() {
-                    // A listing does not fail for want of a data file.
-                    storage.codecs.extend(
-                        self.operator(block)
-                            .unwrap_or(Some("an operator"))
-                            .map(str::to_owned),
-                    );
-                }
-            });
-            visited.map_err(|error| self.blame(error))?;
-            ranges.extend((!is_empty).then_some((variable.element, variable.range)));
+            // Every rank may repeat a single value.
+            let copies = if variable.kind == bp::Kind::GlobalValue {
+                variable.block_count.max(1) as u64
+            } else {
+                1
+            };
+            storage.pieces += variable.block_count as u64 / copies;
+            storage.bytes = storage.bytes.saturating_add(variable.stored_bytes / copies);
+            if variable.damaged {
+                variable.blocks(|_| {}).map_err(|error| self.blame(error))?;
+            }
+            if storage.codecs.is_empty() {
+                // A listing does not fail for want of a data file.
+                storage.codecs.extend(
+                    self.operator(variable)
+                        .unwrap_or(Some("an operator"))
+                        .map(str::to_owned),
+                );
+            }
         }
-        storage
-            .chunk
-            .take_if(|chunk| !uniform || chunk.is_empty() || storage.pieces == 1);
-        storage.range = union(&ranges);
+        let mut written = alike(variables).filter(|variable| variable.stored_bytes > 0);
+        let Some(first) = written.next() else {
+            return Ok(storage);
+        };
+        let (mut chunk, mut whole) = (first.block_shape.as_deref(), first.range);
+        for later in written {
+            chunk = chunk.filter(|&chunk| Some(chunk) == later.block_shape.as_deref());
+            whole = whole.zip(later.range).map(|((low, high), (min, max))| {
+                (
+                    if min < low { min } else { low },
+                    if max > high { max } else { high },
+                )
+            });
+        }
+        storage.chunk = chunk
+            .filter(|chunk| !chunk.is_empty() && storage.pieces > 1)
+            .map(Shape::from_slice);
+        storage.range = whole.map(|whole| range(first.element, whole));
         Ok(storage)
     }
 }
@@ -204,7 +215,7 @@ impl Merged {
     /// What a node says of a variable.
     pub(crate) fn describe(&self, occurrences: &Occurrences<'_>, with_storage: bool) -> Kind {
         let last = occurrences.last();
-        // Going through the blocks also brings up the cause of any damage.
+        // This also brings up the cause of any damage.
         let storage =
             (with_storage || last.damaged).then(|| self.bp.storage(occurrences.variables));
         match storage.transpose() {
@@ -229,27 +240,4 @@ fn alike<'a>(variables: &'a [&'a Variable]) -> impl Iterator<Item = &'a Variable
         .iter()
         .copied()
         .filter(move |variable| Some(form(variable)) == last)
-}
-
-fn stored_bytes(block: &Block<'_>) -> u64 {
-    match block.payload {
-        Payload::Inline(bytes) => bytes.len() as u64,
-        Payload::Stored { len, .. } => len,
-        Payload::Absent => 0,
-    }
-}
-
-/// The range over several steps, if each has one.
-fn union(
-    ranges: &[(Type, Option<(bp::Number, bp::Number)>)],
-) -> Option<(crate::Number, crate::Number)> {
-    let &(element, first) = ranges.first()?;
-    let whole = ranges.iter().try_fold(first?, |(low, high), &(_, own)| {
-        let (min, max) = own?;
-        Some((
-            if min < low { min } else { low },
-            if max > high { max } else { high },
-        ))
-    });
-    Some(range(element, whole?))
 }
