@@ -69,7 +69,9 @@ def deposit(r: Array, charge: Array) -> Array:
     place = np.clip(r / DR - 0.5, 0, len(R) - 1.001)
     cell = place.astype(int)
     share = place - cell
-    total = np.bincount(cell, charge * (1 - share), len(R)) + np.bincount(cell + 1, charge * share, len(R))
+    total = np.bincount(cell, charge * (1 - share), len(R)) + np.bincount(
+        cell + 1, charge * share, len(R)
+    )
     density = np.pad(total / (R * DR), 2, "edge")
     return np.convolve(density, np.array([1, 4, 6, 4, 1]) / 16, "valid")
 
@@ -98,7 +100,9 @@ def solve_wake(laser: Laser, substeps: int = 3) -> Wake:
         h = np.maximum(1 + np.interp(r, R, from_outside(focusing)), 0.1)  # gamma - u_z
         quiver = laser.envelope(xi, R) ** 2 / 2
         gamma = (1 + ur**2 + np.interp(r, R, quiver) + h**2) / (2 * h)
-        gamma = np.minimum(gamma, 20 * h)  # the quasi-static model diverges where electrons are trapped
+        gamma = np.minimum(
+            gamma, 20 * h
+        )  # the quasi-static model diverges where electrons are trapped
         speed, pull = ur / h, np.interp(r, R, focusing)
         ez = from_outside(-deposit(r, charge * speed))
         force = (gamma * pull - np.interp(r, R, np.gradient(quiver, DR)) / 2) / h
@@ -115,7 +119,9 @@ def solve_wake(laser: Laser, substeps: int = 3) -> Wake:
         r = r + step * ur / h
         r, ur = np.abs(r), np.where(r < 0, -ur, ur)
     er, ez, bt, rho = np.array(columns[::-1]).transpose(1, 2, 0)
-    return Wake(er, ez, bt, 1 - 4 * np.tanh((1 - rho) / 4), np.concatenate(rings))  # a warm plasma has no cusps
+    return Wake(
+        er, ez, bt, 1 - 4 * np.tanh((1 - rho) / 4), np.concatenate(rings)
+    )  # a warm plasma has no cusps
 
 
 class Beam:
@@ -143,9 +149,14 @@ class Beam:
     def particles(self, distance: float) -> Array:
         """Rows of x, y, z in the window, u_x, u_y, u_z and weight."""
         size = self.amplitude * (14 / self.uz) ** 0.25
-        across, momentum = size * np.cos(self.phase), -size * np.sqrt(self.uz / 2) * np.sin(self.phase)
+        across, momentum = (
+            size * np.cos(self.phase),
+            -size * np.sqrt(self.uz / 2) * np.sin(self.phase),
+        )
         weight = np.full_like(self.uz, 3e-12 / CHARGE / len(self.uz))
-        return np.array([*across, LENGTH - self.xi, *momentum, self.uz, weight])[:, self.trapped < distance]
+        return np.array([*across, LENGTH - self.xi, *momentum, self.uz, weight])[
+            :, self.trapped < distance
+        ]
 
 
 def plasma_particles(wake: Wake, count: int = 4000) -> Array:
@@ -164,7 +175,9 @@ def rounded(values: Array, levels: int) -> NDArray[np.float32]:
     return (np.round(values / step) * step + 0.0).astype(np.float32)
 
 
-def store(component: io.Record_Component, values: NDArray[np.float32], unit: float, chunks: list[int]) -> None:
+def store(
+    component: io.Record_Component, values: NDArray[np.float32], unit: float, chunks: list[int]
+) -> None:
     filters = [{"id": "shuffle"}, {"type": "zlib", "aggression": 9}]
     options = {"hdf5": {"dataset": {"chunks": chunks, "permanent_filters": filters}}}
     component.reset_dataset(io.Dataset(values.dtype, values.shape, json.dumps(options)))
@@ -174,7 +187,9 @@ def store(component: io.Record_Component, values: NDArray[np.float32], unit: flo
         component.store_chunk(block, [0] * (values.ndim - 1) + [start], block.shape)
 
 
-def write_mesh(mesh: io.Mesh, kind: str, axes: dict[str, tuple[float, float]], parts: dict[str, Array]) -> None:
+def write_mesh(
+    mesh: io.Mesh, kind: str, axes: dict[str, tuple[float, float]], parts: dict[str, Array]
+) -> None:
     """Each axis is its first sample and its spacing; the part named "" makes a scalar mesh."""
     unit, mesh.unit_dimension = UNITS[kind]
     mesh.axis_labels, mesh.grid_unit_SI = list(axes), SKIN
@@ -221,7 +236,9 @@ def at_radii(field: Array, r: Array) -> Array:
 
 def cartesian_fields(laser: Laser, wake: Wake) -> dict[str, dict[str, Array]]:
     """E, B and rho on (x, y, z)."""
-    x, y = np.meshgrid((np.arange(NX) - NX // 2) * DX, (np.arange(NY) - NY // 2) * DY, indexing="ij")
+    x, y = np.meshgrid(
+        (np.arange(NX) - NX // 2) * DX, (np.arange(NY) - NY // 2) * DY, indexing="ij"
+    )
     r = np.maximum(np.hypot(x, y), 1e-9)
     cos, sin, pulse = (x / r)[..., None], (y / r)[..., None], laser.field(XI, r[..., None])
     er, bt = at_radii(wake.er, r), at_radii(wake.bt, r)
@@ -260,9 +277,14 @@ def begin(series: io.Series, number: int) -> io.Iteration:
 
 
 def main() -> None:
-    folder = Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent.parent / "assets/demo"
+    folder = (
+        Path(sys.argv[1]) if len(sys.argv) > 1 else Path(__file__).parent.parent / "assets/demo"
+    )
     shutil.rmtree(folder / "bp5", ignore_errors=True)
-    full = create(folder / "lwfa_%06T.h5", "A 0.8 um pulse drives a bubble in a plasma of 7e18 per cubic centimetre")
+    full = create(
+        folder / "lwfa_%06T.h5",
+        "A 0.8 um pulse drives a bubble in a plasma of 7e18 per cubic centimetre",
+    )
     slices = create(folder / "bp5/slice_%06T.bp5", "The accelerating field in the plane y = 0")
     beam = Beam()
     for number in ITERATIONS:

@@ -51,7 +51,9 @@ def colour(name: str, default: str) -> str:
     return default if name == "default" else f"#{name}"
 
 
-def draw_symbol(draw: ImageDraw.ImageDraw, x: int, y: int, symbol: str, ink: str, bold: bool) -> None:
+def draw_symbol(
+    draw: ImageDraw.ImageDraw, x: int, y: int, symbol: str, ink: str, bold: bool
+) -> None:
     """Blocks and braille are drawn as terminals draw them: to fit the cell, not from the font."""
     code, right, bottom = ord(symbol[0]), x + WIDTH - 1, y + HEIGHT - 1
     if symbol == "▀":
@@ -59,7 +61,9 @@ def draw_symbol(draw: ImageDraw.ImageDraw, x: int, y: int, symbol: str, ink: str
     elif "▁" <= symbol <= "█":
         draw.rectangle((x, y + HEIGHT - (code - 0x2580) * HEIGHT // 8, right, bottom), ink)
     elif "⠀" <= symbol <= "⣿":
-        for bit, (column, row) in enumerate([(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]):
+        for bit, (column, row) in enumerate(
+            [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1), (1, 2), (0, 3), (1, 3)]
+        ):
             if code >> bit & 1:
                 left, top = x + 1 + column * WIDTH // 2, y + 1 + row * HEIGHT // 4
                 draw.rectangle((left, top, left + 2, top + 2), ink)
@@ -86,7 +90,9 @@ def render(text: str, size: tuple[int, int]) -> Image.Image:
 def main() -> None:
     opmd = Path(sys.argv[1] if len(sys.argv) > 1 else ROOT / "target/release/opmd").resolve()
     for name, (arguments, size, keys) in SHOTS.items():
-        render(capture(f"{opmd} {arguments}", size, keys), size).save(ROOT / f"assets/{name}.png", optimize=True)
+        render(capture(f"{opmd} {arguments}", size, keys), size).save(
+            ROOT / f"assets/{name}.png", optimize=True
+        )
 
 
 if __name__ == "__main__":

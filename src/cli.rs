@@ -4,10 +4,10 @@ use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::Path;
 
-use clap::{Parser, Subcommand};
+use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::browser::Browse;
-use crate::commands::{bpls, check, diff, du, dump, h5ls, hist, info, ls, plot, stats};
+use crate::commands::{about, bpls, check, diff, du, dump, h5ls, hist, info, ls, plot, stats};
 
 /// The tools that opmd stands in for: as a command, and through a link of that name.
 const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
@@ -17,7 +17,12 @@ const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
 /// Without a command it opens the browser, where ? shows the keys.
 /// SERIES is a file, a .bp folder, a pattern with %T, a glob, a .pmd file, or a folder of output.
 #[derive(Parser)]
-#[command(name = "opmd", version, max_term_width = 100)]
+#[command(
+    name = "opmd",
+    version,
+    disable_version_flag = true,
+    max_term_width = 100
+)]
 #[command(after_help = "Examples:
   opmd assets/demo
   opmd assets/demo E/z -i 2000 --at x=0
@@ -29,6 +34,13 @@ pub struct Cli {
     /// Cores to use [default: those allowed, at most 8]
     #[arg(long, global = true, value_name = "N", display_order = 100)]
     threads: Option<NonZero<usize>>,
+
+    /// Print the version; with -v, also those of the libraries inside
+    #[arg(short = 'V', long, display_order = 101)]
+    version: bool,
+
+    #[arg(short, long, requires = "version", hide = true)]
+    verbose: bool,
 
     #[command(flatten)]
     browse: Browse,
@@ -47,6 +59,8 @@ enum Command {
     Diff(diff::Diff),
     H5ls(Box<h5ls::H5ls>),
     Bpls(Box<bpls::Bpls>),
+    Completions(about::Completions),
+    Manpages(about::Manpages),
 }
 
 fn parse() -> Cli {
@@ -79,6 +93,9 @@ pub fn run() -> anyhow::Result<()> {
     if let Some(threads) = cli.threads {
         series::parallel::set_threads(threads);
     }
+    if cli.version {
+        return about::version(cli.verbose);
+    }
     let Some(command) = cli.command else {
         return cli.browse.run();
     };
@@ -94,5 +111,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Diff(command) => command.run(),
         Command::H5ls(command) => command.run(),
         Command::Bpls(command) => command.run(),
+        Command::Completions(command) => command.run(Cli::command()),
+        Command::Manpages(command) => command.run(Cli::command()),
     }
 }

@@ -1,5 +1,6 @@
 //! One module for each command. They print what the library works out.
 
+pub mod about;
 pub mod bpls;
 pub mod check;
 pub mod diff;

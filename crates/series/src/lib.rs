@@ -36,6 +36,7 @@ mod selection;
 mod stat;
 mod store;
 mod value;
+mod versions;
 mod watch;
 mod worker;
 
@@ -58,5 +59,6 @@ pub use self::store::hdf5::inspect as hdf5;
 pub(crate) use self::store::{Array, Kind, Node, Walk};
 pub use self::store::{Extent, Format, Layout, Piece, Storage};
 pub use self::value::{Attributes, Value};
+pub use self::versions::libraries;
 pub use self::watch::Watch;
 pub use self::worker::init as init_workers;

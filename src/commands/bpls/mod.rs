@@ -110,9 +110,9 @@ pub struct Bpls {
 
 const EXAMPLES: &str = "\
 Examples:
-  opmd bpls -la sim.bp5
-  opmd bpls -lD sim.bp5 '/data/*/meshes/E/x'
-  opmd bpls -d sim.bp5 /data/100/meshes/rho -s 0,8 -c -1,1";
+  opmd bpls -la assets/demo/bp5/slice_000800.bp5
+  opmd bpls -lD assets/demo/bp5/slice_000800.bp5 '/data/*/meshes/E/x'
+  opmd bpls -d assets/demo/bp5/slice_000800.bp5 /data/800/meshes/rho -s 0,8 -c -1,1";
 
 /// The original's flags that make no sense here.
 #[derive(Args)]

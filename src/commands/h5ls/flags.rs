@@ -8,10 +8,9 @@ use terminal_size::terminal_size_of;
 
 const EXAMPLES: &str = "\
 Examples:
-  opmd h5ls -r lwfa_000400.h5                       every object
-  opmd h5ls -vg lwfa_000400.h5/data/400             one group with its attributes
-  opmd h5ls -d lwfa_000400.h5/data/400/meshes/E/z   the values of a dataset
-  ln -s \"$(command -v opmd)\" ~/bin/h5ls             answer to the name h5ls";
+  opmd h5ls -r assets/demo/lwfa_000400.h5
+  opmd h5ls -vg assets/demo/lwfa_000400.h5/data/400
+  opmd h5ls -d assets/demo/lwfa_000400.h5/data/400/meshes/E/z";
 
 /// List HDF5 files with the flags and output of h5ls
 #[derive(Args)]

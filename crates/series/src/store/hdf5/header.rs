@@ -6,16 +6,18 @@
 use std::ops::Range;
 
 use super::pages::Pages;
+use crate::hdf5::Space;
 use crate::{Shape, limits};
 
-pub(super) const DATASPACE: u16 = 0x01;
-pub(super) const LINK_INFO: u16 = 0x02;
+const DATASPACE: u16 = 0x01;
+const LINK_INFO: u16 = 0x02;
 pub(super) const DATATYPE: u16 = 0x03;
-pub(super) const LAYOUT: u16 = 0x08;
+const LAYOUT: u16 = 0x08;
 pub(super) const ATTRIBUTE: u16 = 0x0c;
 const CONTINUATION: u16 = 0x10;
-pub(super) const SYMBOL_TABLE: u16 = 0x11;
+const SYMBOL_TABLE: u16 = 0x11;
 pub(super) const ATTRIBUTE_INFO: u16 = 0x15;
+const REFERENCE_COUNT: u16 = 0x16;
 
 /// The flag of a message that only points to the real one.
 const SHARED: u8 = 0x02;
@@ -141,29 +143,71 @@ impl Header {
             .map(|(_, body)| &self.bytes[body.clone()])
     }
 
+    /// How many hard links lead to the object.
+    pub(super) fn links(&self) -> Option<u32> {
+        let count = match self.bytes.first() {
+            Some(1) => number(&self.bytes, 4, 4),
+            _ => self
+                .first(REFERENCE_COUNT)
+                .map_or(Some(1), |count| number(count, 1, 4)),
+        };
+        count.map(|count| count as u32)
+    }
+
+    pub(super) fn is_group(&self) -> bool {
+        self.first(SYMBOL_TABLE).or(self.first(LINK_INFO)).is_some()
+    }
+
+    /// The dataspace message of a dataset, unless it is virtual and so may take its shape from its sources.
+    pub(super) fn dataspace(&self) -> Option<&[u8]> {
+        let is_virtual = matches!(self.first(LAYOUT)?, [3..=u8::MAX, 3, ..]);
+        self.first(DATATYPE)
+            .and(self.first(DATASPACE))
+            .filter(|_| !is_virtual && !self.is_group())
+    }
+
     pub(super) fn first(&self, kind: u16) -> Option<&[u8]> {
         self.all(kind).next()
     }
 }
 
-/// The shape in a dataspace message; one that is null has no cells.
-pub(super) fn shape(dataspace: &[u8]) -> Option<Shape> {
-    let (rank, at) = match *dataspace {
-        [1, rank, ..] => (rank, 8),
-        [2, _, _, 2, ..] => return Some(Shape::from_slice(&[0])),
-        [2, rank, _, 0 | 1, ..] => (rank, 4),
+/// What a dataspace message says.
+pub(super) fn space(dataspace: &[u8]) -> Option<Space> {
+    let (rank, flags, first, null) = match *dataspace {
+        [1, rank, flags, ..] => (rank, flags, 8, false),
+        [2, rank, flags, kind @ 0..=2, ..] => (rank, flags, 4, kind == 2),
         _ => return None,
     };
-    (u64::from(rank) <= limits::RANK).then(|| {
-        (0..usize::from(rank))
-            .map(|axis| number(dataspace, at + 8 * axis, 8))
-            .collect()
-    })?
+    let rank = Some(usize::from(rank)).filter(|&rank| rank as u64 <= limits::RANK)?;
+    let extents = |first: usize| {
+        (0..rank)
+            .map(|axis| number(dataspace, first + 8 * axis, 8))
+            .collect::<Option<Shape>>()
+    };
+    let (shape, maximum) = (
+        extents(first)?,
+        extents(first + 8 * rank * usize::from(flags & 1))?,
+    );
+    shape
+        .iter()
+        .zip(&maximum)
+        .all(|(extent, most)| extent <= most)
+        .then_some(Space {
+            shape,
+            maximum,
+            null,
+        })
 }
 
-/// Whether a layout message is that of a virtual dataset, whose shape may follow from its sources.
-pub(super) fn is_virtual(layout: &[u8]) -> bool {
-    matches!(layout, [3..=u8::MAX, 3, ..])
+/// The shape in a dataspace message; one that is null has no cells.
+pub(super) fn shape(dataspace: &[u8]) -> Option<Shape> {
+    space(dataspace).map(|space| {
+        if space.null {
+            Shape::from_slice(&[0])
+        } else {
+            space.shape
+        }
+    })
 }
 
 /// Whether an attribute info message says that all attributes are in the header, and none in a heap.

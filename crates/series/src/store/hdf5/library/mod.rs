@@ -103,14 +103,13 @@ impl Session {
                     .and_then(|dataset| dataset.values(selection, self.length, *raw)),
             ),
             Request::Lookup(path, follow, scope) => encode(
-                &Surveyor::new(&self.file, self.length, *scope)
-                    .and_then(|surveyor| surveyor.lookup(path, *follow)),
+                &Surveyor::new(self, *scope).and_then(|surveyor| surveyor.lookup(path, *follow)),
             ),
-            Request::Describe(neighbour, addresses, scope) => encode(
-                &Surveyor::new(&self.file, self.length, *scope).and_then(|surveyor| {
+            Request::Describe(neighbour, addresses, scope) => {
+                encode(&Surveyor::new(self, *scope).and_then(|surveyor| {
                     Ok(surveyor.describe(&self.object(neighbour)?, addresses))
-                }),
-            ),
+                }))
+            }
         }
     }
 

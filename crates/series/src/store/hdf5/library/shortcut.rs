@@ -13,6 +13,7 @@ use hdf5_sys::h5t::H5Tdecode2;
 use parking_lot::Mutex;
 
 use super::datatype::{Bytes, Datatype};
+use crate::hdf5::Space;
 use crate::store::hdf5::header::{self, Attribute, Header};
 use crate::store::hdf5::pages::Pages;
 use crate::{Array, Attributes, Dtype, Value, Walk, cells};
@@ -36,35 +37,38 @@ impl Shortcut {
         })
     }
 
+    fn read(&mut self, address: u64) -> Option<&Header> {
+        // SAFETY: it only reads the bytes that it is given.
+        let checksum =
+            |bytes: &[u8]| unsafe { H5_checksum_metadata(bytes.as_ptr().cast(), bytes.len(), 0) };
+        self.header
+            .read(&mut self.file.lock(), address, checksum)
+            .map(|()| &self.header)
+    }
+
+    /// The dataspace of the dataset at an address, and the number of hard links to it.
+    pub(super) fn space(&mut self, address: u64) -> Option<(Space, u32)> {
+        let header = self.read(address)?;
+        header::space(header.dataspace()?).zip(header.links())
+    }
+
     /// The attributes of the object at an address, and its array unless it is a group.
     pub(super) fn describe(
         &mut self,
         address: u64,
         walk: &Walk,
     ) -> Option<(Attributes, Option<Array>)> {
-        // SAFETY: it only reads the bytes that it is given.
-        let checksum =
-            |bytes: &[u8]| unsafe { H5_checksum_metadata(bytes.as_ptr().cast(), bytes.len(), 0) };
-        self.header.read(&mut self.file.lock(), address, checksum)?;
-        let header = &self.header;
-        let array = match header
-            .first(header::SYMBOL_TABLE)
-            .or(header.first(header::LINK_INFO))
-        {
-            Some(_) => None,
-            None if header::is_virtual(header.first(header::LAYOUT)?) => return None,
-            None => {
-                let (dtype, shape) = (
-                    element(header.first(header::DATATYPE)?)?.0,
-                    header::shape(header.first(header::DATASPACE)?)?,
-                );
-                Some(Array {
-                    dtype,
-                    shape: Some(shape),
-                    key: address,
-                    storage: None,
-                })
-            }
+        let header = self.read(address)?;
+        let array = if header.is_group() {
+            None
+        } else {
+            let (dtype, _) = element(header.first(header::DATATYPE)?)?;
+            Some(Array {
+                dtype,
+                shape: Some(header::shape(header.dataspace()?)?),
+                key: address,
+                storage: None,
+            })
         };
         header
             .all(header::ATTRIBUTE_INFO)

@@ -11,7 +11,8 @@ use super::dataset::Dataset;
 use super::datatype::Bytes;
 use super::handle::{Handle, check, name};
 use super::object::{Link, Object, Target};
-use super::{Result, attribute, describe, driver, storage};
+use super::shortcut::Shortcut;
+use super::{Result, Session, attribute, describe, driver, storage};
 use crate::hdf5::{self, Details, Entry, Kind, Lookup, Member, Resolution, Scope};
 use crate::{Cause, Selection, limits, worker};
 
@@ -26,15 +27,24 @@ pub(super) struct Surveyor<'a> {
     /// The number of `file`.
     home: u64,
     scope: Scope,
+    shortcut: Option<Shortcut>,
     /// How much of the budget is used.
     spent: usize,
 }
 
 impl<'a> Surveyor<'a> {
-    pub(super) fn new(file: &'a Handle, length: u64, scope: Scope) -> Result<Self> {
-        Ok(Self {
+    pub(super) fn new(session: &'a Session, scope: Scope) -> Result<Self> {
+        let Session {
             file,
             length,
+            pages,
+        } = session;
+        Ok(Self {
+            file,
+            length: *length,
+            shortcut: (!scope.details && !scope.values)
+                .then(|| Shortcut::new(pages))
+                .flatten(),
             home: Object::identity(file)?.0,
             scope,
             spent: 0,
@@ -115,7 +125,7 @@ impl<'a> Surveyor<'a> {
         let kind = match object.class() {
             H5I_type_t::H5I_GROUP => Kind::Group(
                 enters
-                    .then(|| self.members(&object, level + 1))
+                    .then(|| self.members(&object, file, level + 1))
                     .transpose()?,
             ),
             H5I_type_t::H5I_DATASET => Kind::Dataset(Box::new(self.dataset(object)?)),
@@ -145,7 +155,8 @@ impl<'a> Surveyor<'a> {
         })
     }
 
-    fn members(&mut self, group: &Object, level: usize) -> Result<Vec<Member>> {
+    /// `file` is the number of the one that the group is in.
+    fn members(&mut self, group: &Object, file: u64, level: usize) -> Result<Vec<Member>> {
         let links = group.links()?;
         // The members of a large group are all left to others, who can then start at once.
         let large = self.spent + links.len() > self.scope.budget;
@@ -154,10 +165,15 @@ impl<'a> Surveyor<'a> {
                 Target::Hard(address) if large || self.spent > self.scope.budget => {
                     Entry::Pending(address)
                 }
-                Target::Hard(address) => Entry::Object(Box::new(
-                    Object::open_at(&group.0, address)
-                        .and_then(|object| self.object(object, level)),
-                )),
+                Target::Hard(address) => {
+                    let bare = (file == self.home)
+                        .then(|| self.bare_dataset(address))
+                        .flatten();
+                    Entry::Object(Box::new(bare.map_or_else(
+                        || self.object(Object::open_at(&group.0, address)?, level),
+                        Ok,
+                    )))
+                }
                 _ => Entry::Link(symbolic(&group.0, &link)?.unwrap_or(hdf5::Link::UserDefined)),
             };
             Ok(Member {
@@ -168,16 +184,25 @@ impl<'a> Surveyor<'a> {
         links.into_iter().map(member).collect()
     }
 
+    /// The dataset at an address, if its header has all that is wanted of it.
+    fn bare_dataset(&mut self, address: u64) -> Option<hdf5::Object> {
+        let (space, links) = self.shortcut.as_mut()?.space(address)?;
+        worker::progress();
+        self.spent += 1;
+        let kind = Kind::Dataset(Box::new(bare(space)));
+        Some(hdf5::Object {
+            address,
+            links,
+            kind,
+            details: None,
+            elsewhere: false,
+        })
+    }
+
     fn dataset(&mut self, object: Object) -> Result<hdf5::Dataset> {
         // SAFETY: the dataset is open.
         let space = describe::space(&Handle::new(unsafe { H5Dget_space(object.0.id()) })?)?;
-        let mut described = hdf5::Dataset {
-            space,
-            datatype: None,
-            storage: None,
-            dtype: None,
-            values: None,
-        };
+        let mut described = bare(space);
         if !self.scope.details && !self.scope.values {
             return Ok(described);
         }
@@ -203,6 +228,16 @@ impl<'a> Surveyor<'a> {
             self.spent += described.values.as_ref().map_or(0, weight);
         }
         Ok(described)
+    }
+}
+
+fn bare(space: hdf5::Space) -> hdf5::Dataset {
+    hdf5::Dataset {
+        space,
+        datatype: None,
+        storage: None,
+        dtype: None,
+        values: None,
     }
 }
 
