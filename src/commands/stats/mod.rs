@@ -131,7 +131,7 @@ impl Stats {
     }
 
     fn measure(&self, iteration: &Iteration, item: &Item, watch: &Watch) -> series::Result<Line> {
-        let component = iteration.component(item)?;
+        let (component, _room) = (iteration.component(item)?, iteration.room_for(item));
         let stats = if component.shape.is_none() && self.region.block.is_none() {
             let blocks = iteration.blocks(item)?;
             let selections = blocks

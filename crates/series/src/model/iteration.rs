@@ -7,6 +7,7 @@ use super::build::Builder;
 use super::container::{Container, Detail, Entry};
 use super::dialect::{self, Producer};
 use super::item::{Component, Item, Role};
+use super::room::Room;
 use crate::store::{Source, Store};
 use crate::{
     Array, Attributes, Cause, Dataset, Dtype, Error, Format, Layout, Number, Piece, Region, Result,
@@ -285,6 +286,15 @@ impl Iteration {
         } else {
             self.store(item).texts(&item.stored, array, selection)
         }
+    }
+
+    /// Waits until there is memory for an item's pieces. It is for work on many items at once.
+    pub fn room_for(&self, item: &Item) -> Room {
+        let array = item
+            .component
+            .as_ref()
+            .and_then(|component| component.array.as_ref());
+        Room::take(array.map_or(0, |array| self.store(item).piece_count(array)))
     }
 
     fn store(&self, item: &Item) -> Arc<dyn Store> {

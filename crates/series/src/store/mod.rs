@@ -30,6 +30,11 @@ pub trait Store: Send + Sync {
     /// Where the cells of the array at `path` lie.
     fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout>;
 
+    /// How many pieces [`Store::layout`] would give, if that is known without asking the file.
+    fn piece_count(&self, _: &Array) -> u64 {
+        0
+    }
+
     /// The cells of an array that is not numeric, as text, from the lowest index up.
     fn texts(&self, path: &str, array: &Array, selection: &Selection) -> Result<Vec<String>>;
 }

@@ -98,6 +98,7 @@ pub(super) fn check(
 /// Fails unless each piece lies in its file, and with `deep` decodes. Returns the unwritten cells.
 fn pieces(iteration: &Iteration, item: &Item, deep: bool, watch: &Watch) -> Result<u64> {
     watch.check()?;
+    let _room = iteration.room_for(item);
     let component = iteration.component(item)?;
     if component.constant.is_some() {
         return Ok(0);

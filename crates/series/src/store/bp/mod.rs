@@ -8,7 +8,7 @@ mod tree;
 mod values;
 
 use std::path::Path;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use bp::{Container, Part, Variable};
 
@@ -91,6 +91,8 @@ pub(crate) struct Merged {
     bp: Arc<Bp>,
     /// Ascending.
     steps: Vec<usize>,
+    /// Their variables, from the time that the first is read.
+    kept: OnceLock<Result<Vec<Arc<Vec<Variable>>>>>,
 }
 
 /// A variable in [`Merged`] steps.
@@ -112,6 +114,7 @@ impl Merged {
         Self {
             bp: Arc::clone(bp),
             steps,
+            kept: OnceLock::new(),
         }
     }
 
@@ -151,7 +154,11 @@ impl Merged {
         array: &Array,
         read: impl FnOnce(&[&Variable]) -> Result<T>,
     ) -> Result<T> {
-        let lists = self.lists()?;
+        let lists = self
+            .kept
+            .get_or_init(|| self.lists())
+            .as_ref()
+            .map_err(Clone::clone)?;
         let first = lists
             .get((array.key >> 32) as usize)
             .and_then(|list| list.get(array.key as u32 as usize));
@@ -171,6 +178,16 @@ impl Merged {
 impl Store for Merged {
     fn layout(self: Arc<Self>, _: &str, array: &Array) -> Result<Layout> {
         self.with_variable(array, |variables| self.bp.layout(variables))
+    }
+
+    fn piece_count(&self, array: &Array) -> u64 {
+        let count = |variables: &[&Variable]| {
+            Ok(variables
+                .iter()
+                .map(|variable| variable.block_count as u64)
+                .sum())
+        };
+        self.with_variable(array, count).unwrap_or(0)
     }
 
     fn texts(&self, _: &str, array: &Array, selection: &Selection) -> Result<Vec<String>> {
