@@ -33,6 +33,16 @@ pub(super) fn spare_address_space() {
     }
 }
 
+/// Makes glibc return the pieces of a large array, of which each thread would keep its own.
+pub(super) fn return_large_blocks() {
+    #[cfg(target_env = "gnu")]
+    // SAFETY: both only tune the allocator.
+    unsafe {
+        libc::mallopt(libc::M_MMAP_THRESHOLD, 12 << 20);
+        libc::mallopt(libc::M_TRIM_THRESHOLD, 20 << 20);
+    }
+}
+
 /// Makes this process a worker.
 pub(super) fn enter() {
     GUARDED.store(true, Relaxed);

@@ -27,6 +27,7 @@ pub fn init() {
         std::process::exit(0);
     }
     guard::spare_address_space();
+    guard::return_large_blocks();
     pool::enable();
 }
 
