@@ -404,7 +404,10 @@ fn a_running_job_is_seen_to_grow() {
         fs::read(folder.join("sim.bp/md.idx")).unwrap(),
     );
     folder.truncate("sim.bp/md.idx", index.len() as u64 - 1);
-    let (series, mut since) = (series::Series::open_file(&path).unwrap(), None);
+    let (series, mut since) = (
+        series::Series::open_file(&path).unwrap(),
+        series::Seen::default(),
+    );
     series.refresh(&mut since).unwrap();
     assert!(series.refresh(&mut since).unwrap().is_none() && series.unfinished());
     fs::write(path.join("md.idx"), index).unwrap();

@@ -83,7 +83,11 @@ impl DataFile {
 
     /// Fails unless the file reaches `offset + length`. Call it before allocating for a read.
     pub fn require(&self, offset: u64, length: u64) -> Result<()> {
-        let (found, needed) = (self.length()?, offset.saturating_add(length));
+        let (mut found, needed) = (self.length()?, offset.saturating_add(length));
+        if found < needed {
+            // A running job may have written more by now.
+            found = Stat::of_open(self.descriptor()?).map_or(found, |now| now.length);
+        }
         if found < needed {
             Err(self.blame(Cause::Short { found, needed }))
         } else {

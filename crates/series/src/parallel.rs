@@ -9,6 +9,7 @@ use std::num::NonZero;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 use std::thread;
+use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustix::process::{Resource, getrlimit};
@@ -18,7 +19,8 @@ use crate::files;
 /// Cores used unless [`set_threads`] says otherwise: a login node is shared.
 const POLITE_THREADS: usize = 8;
 /// Requests kept in flight on a distant file system.
-const DISTANT_LANES: usize = 48;
+const DISTANT_LANES: usize = 80;
+const STANDSTILL: Duration = Duration::from_millis(3);
 const STACK_BYTES: usize = 1 << 20;
 /// The address space to allow for each thread.
 const THREAD_BYTES: u64 = 64 << 20;
@@ -26,8 +28,18 @@ const THREAD_BYTES: u64 = 64 << 20;
 static THREADS: OnceLock<usize> = OnceLock::new();
 /// Helpers that exist, less the callers that are idle until their helpers finish.
 static HELPERS: AtomicIsize = AtomicIsize::new(0);
-/// Helpers that are computing.
-static COMPUTING: (Mutex<usize>, Condvar) = (Mutex::new(0), Condvar::new());
+static CORES: Mutex<Cores> = Mutex::new(Cores {
+    taken: 0,
+    returns: 0,
+});
+static CORE_RETURNED: Condvar = Condvar::new();
+
+/// The cores on which helpers compute.
+struct Cores {
+    taken: usize,
+    /// How often one was given back.
+    returns: u64,
+}
 
 thread_local!(static HAS_CORE: Cell<bool> = const { Cell::new(false) });
 
@@ -63,19 +75,24 @@ pub(crate) fn lanes() -> usize {
 }
 
 fn take_core() {
-    let mut computing = COMPUTING.0.lock();
-    COMPUTING
-        .1
-        .wait_while(&mut computing, |computing| *computing >= threads());
-    *computing += 1;
+    let mut cores = CORES.lock();
+    while cores.taken >= threads() {
+        let before = cores.returns;
+        // If none comes back, their holders may be waiting for a lock that this thread has.
+        if CORE_RETURNED.wait_for(&mut cores, STANDSTILL).timed_out() && cores.returns == before {
+            break;
+        }
+    }
+    cores.taken += 1;
     HAS_CORE.set(true);
 }
 
 fn leave_core() -> bool {
     let had_core = HAS_CORE.replace(false);
     if had_core {
-        *COMPUTING.0.lock() -= 1;
-        COMPUTING.1.notify_one();
+        let mut cores = CORES.lock();
+        (cores.taken, cores.returns) = (cores.taken - 1, cores.returns + 1);
+        CORE_RETURNED.notify_one();
     }
     had_core
 }

@@ -138,7 +138,7 @@ impl Poller {
     pub fn start(series: Arc<Series>) -> Self {
         let (sender, latest) = watch::channel(series);
         let task = tokio::spawn(async move {
-            let (mut since, mut pause) = (None, POLL);
+            let (mut since, mut pause) = (series::Seen::default(), POLL);
             loop {
                 tokio::time::sleep(pause).await;
                 let (series, start) = (sender.borrow().clone(), Instant::now());

@@ -102,9 +102,7 @@ impl Stats {
                     .is_some_and(|component| component.dtype.is_numeric())
             });
             let lines = parallel::map(&items, |item| self.measure(iteration, item, watch));
-            let refused = lines
-                .iter()
-                .any(|line| matches!(line, Err(series::Error::Request(_))));
+            let refused = lines.iter().any(Result::is_err);
             (
                 items
                     .iter()

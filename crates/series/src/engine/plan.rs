@@ -1,7 +1,6 @@
 //! Cutting a selection into tasks: each is a box of cells from one piece.
 
 use super::{Cost, Dataset};
-use crate::region::Tiles;
 use crate::runs::Runs;
 use crate::store::Source;
 use crate::{Error, Piece, Region, Result, Selection, parallel};
@@ -26,10 +25,12 @@ pub(super) struct Plan {
     most: u64,
 }
 
-/// The cells that one piece contributes, cut into tasks.
+/// The cells that one piece contributes, cut into tasks. It is small, since there can be millions.
 struct Share {
     piece: usize,
-    tiles: Tiles,
+    /// The stored box, if later pieces overwrite the rest of this one.
+    part: Option<Box<Region>>,
+    task_cells: u64,
     /// The number of tasks up to the end of this share.
     end: u64,
 }
@@ -60,13 +61,16 @@ impl Plan {
     }
 
     /// A task's piece, and its box among the selected cells.
-    pub(super) fn task(&self, task: u64) -> (usize, Region) {
-        let task = (u128::from(task) * u128::from(self.stride) % u128::from(self.tiles())) as u64;
-        let share = &self.shares[self.shares.partition_point(|share| share.end <= task)];
-        (
-            share.piece,
-            share.tiles.get(task - (share.end - share.tiles.count())),
-        )
+    pub(super) fn task<'a>(&self, task: u64, pieces: &'a [Piece]) -> Option<(&'a Piece, Region)> {
+        let share = self
+            .shares
+            .get(self.shares.partition_point(|share| share.end <= task))?;
+        let piece = &pieces[share.piece];
+        let tiles = self
+            .selection
+            .project(share.part.as_deref().unwrap_or(&piece.region))?
+            .tiles(share.task_cells);
+        Some((piece, tiles.get(task - (share.end - tiles.count()))))
     }
 
     /// How many tasks may run at once.
@@ -74,7 +78,10 @@ impl Plan {
         ((BYTES_IN_FLIGHT / self.largest_task.max(1)) as usize).max(parallel::threads())
     }
 
-    fn add(&mut self, number: usize, piece: &Piece, region: &Region, cell_size: usize) {
+    fn add(&mut self, number: usize, piece: &Piece, part: Region, cell_size: usize) {
+        let Some(region) = &self.selection.project(&part) else {
+            return;
+        };
         let runs = Runs::new(&piece.region, &self.selection.narrow(region), cell_size);
         let (span, wanted) = (
             runs.span().end - runs.span().start,
@@ -93,14 +100,15 @@ impl Plan {
             ),
             Source::Delegated(..) => (wanted, ENCODED_TASK),
         };
-        let tiles = region.tiles(region.cells().div_ceil(bytes.div_ceil(task)));
+        let task_cells = region.cells().div_ceil(bytes.div_ceil(task));
         self.largest_task = self.largest_task.max(bytes.min(task));
         self.cost.written += region.cells();
         self.cost.bytes = self.cost.bytes.saturating_add(bytes);
         self.shares.push(Share {
             piece: number,
-            end: self.tasks() + tiles.count(),
-            tiles,
+            part: (part != piece.region).then(|| Box::new(part)),
+            task_cells,
+            end: self.tasks() + region.tiles(task_cells).count(),
         });
     }
 }
@@ -140,9 +148,7 @@ impl Dataset {
         for number in self.touching(&selection.bounds()) {
             let piece = &self.pieces()[number];
             for visible in self.visible(number) {
-                if let Some(region) = plan.selection.project(&visible) {
-                    plan.add(number, piece, &region, self.stored.size());
-                }
+                plan.add(number, piece, visible, self.stored.size());
             }
         }
         Ok(plan)

@@ -47,8 +47,8 @@ impl Dataset {
         cells: &mut Buffer,
         scratch: &mut Scratch,
     ) -> Result<Region> {
-        let (piece, region) = plan.task(task);
-        let (piece, cell_size) = (&self.pieces()[piece], self.stored.size());
+        let (piece, region) = plan.task(task, self.pieces()).ok_or(Error::Cancelled)?;
+        let cell_size = self.stored.size();
         let selection = plan.selection.narrow(&region);
         let runs = Runs::new(&piece.region, &selection, cell_size);
         let out = cells

@@ -32,5 +32,5 @@ pub use self::numbering::Numbering;
 pub(crate) use self::paths::is_openpmd;
 pub use self::pick::Pick;
 pub use self::room::Room;
-pub use self::series::Series;
+pub use self::series::{Seen, Series};
 pub use self::unit::{Dimension, parse_quantity};

@@ -1,12 +1,15 @@
 //! A series: its iterations, in one file or in many, opened on demand.
 
+mod growth;
+
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+pub use self::growth::Seen;
 use super::container::{self, Container, Detail, Entry};
 use super::iteration::{Iteration, Parts};
-use super::names::{self, Family, Numbered, Template};
+use super::names::{Family, Numbered, Template};
 use super::numbering::{self, Numbering, Probe, Survey};
 use super::paths;
 use crate::{Attributes, Cause, Error, Format, Result};
@@ -181,7 +184,7 @@ impl Series {
 
     /// When its newest file was last written to.
     pub fn modified(&self) -> Option<SystemTime> {
-        self.stamp().ok().map(|(_, modified)| modified)
+        self.stamp().map(|stamp| stamp.modified)
     }
 
     /// Reads the metadata of the iteration at a position in [`Series::entries`].
@@ -259,83 +262,5 @@ impl Series {
             outside.items.truncate(1);
         }
         Ok(outside)
-    }
-
-    /// The length and the time of the last change of what a running job writes to.
-    fn stamp(&self) -> std::io::Result<(u64, SystemTime)> {
-        let path = self.files().last().map_or(self.pattern(), PathBuf::as_path);
-        let stat = crate::Stat::of(match self.format() {
-            Format::Bp(bp::Format::Bp4 | bp::Format::Bp5) => bp::Part::Index.path(path),
-            _ => path.to_owned(),
-        })?;
-        Ok((stat.length, stat.modified))
-    }
-
-    /// The series as it is now, if a running job has added or changed files. It costs one folder
-    /// listing and one `stat` if not. `since` carries what earlier calls saw, and starts as `None`.
-    pub fn refresh(&self, since: &mut Option<(u64, SystemTime)>) -> Result<Option<Self>> {
-        let stamp = self.stamp().ok();
-        let rewritten = match std::mem::replace(since, stamp) {
-            Some(earlier) => Some(earlier) != stamp,
-            // File times are coarse, and come from another machine's clock.
-            None => stamp.is_some_and(|(_, modified)| {
-                modified + std::time::Duration::from_secs(5) >= self.opened
-            }),
-        };
-        let files = match &self.template {
-            Some(template) => template.gather(
-                names::list(&template.folder)?
-                    .iter()
-                    .map(|(name, _)| name.as_os_str()),
-            ),
-            None => self
-                .files()
-                .iter()
-                .enumerate()
-                .map(|(at, path)| {
-                    (
-                        self.entries().get(at).map_or(0, |entry| entry.number),
-                        path.clone(),
-                    )
-                })
-                .collect(),
-        };
-        let sorted = |mut paths: Vec<&'_ PathBuf>| {
-            paths.sort_unstable_by_key(|path| path.as_os_str().to_owned());
-            paths.into_iter().cloned().collect::<Vec<_>>()
-        };
-        let same = match self.numbering() {
-            Numbering::Inside => {
-                sorted(files.iter().map(|(_, path)| path).collect())
-                    == sorted(self.files().iter().collect())
-            }
-            _ => files
-                .iter()
-                .map(|(_, path)| path.as_os_str())
-                .eq(self.files().iter().map(|path| path.as_os_str())),
-        };
-        if files.is_empty() || same && !rewritten {
-            return Ok(None);
-        }
-        let joined = Self::join(
-            Family {
-                template: self.template.clone(),
-                files,
-            },
-            true,
-        );
-        Ok(
-            match joined.inspect_err(|_| *since = Some((0, SystemTime::UNIX_EPOCH)))? {
-                Joined::Series(series) => Some(Self {
-                    pattern: if self.template.is_some() {
-                        series.pattern.clone()
-                    } else {
-                        self.pattern.clone()
-                    },
-                    ..*series
-                }),
-                Joined::Separate(_) => None,
-            },
-        )
     }
 }
