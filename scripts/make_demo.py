@@ -125,7 +125,7 @@ def solve_wake(laser: Laser, substeps: int = 3) -> Wake:
 
 
 class Beam:
-    """A bunch near the back of the first bubble, with a tail of electrons that were trapped later."""
+    """A bunch near the back of the first bubble, with a tail that was trapped later."""
 
     def __init__(self, count: int = 4000) -> None:
         late = RNG.random(count) < 0.3

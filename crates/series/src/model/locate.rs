@@ -95,7 +95,11 @@ fn locate_one(argument: &Path, follow_pmd: bool) -> Result<Vec<Found>> {
             return Ok(found);
         }
     }
-    if follow_pmd && argument.extension().is_some_and(|ending| ending == "pmd") {
+    if follow_pmd
+        && argument
+            .extension()
+            .is_some_and(|ending| ending.eq_ignore_ascii_case("pmd"))
+    {
         return locate_one(&read_pmd(argument)?, false);
     }
     let error = match Series::open_file(argument) {

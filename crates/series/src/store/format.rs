@@ -86,6 +86,11 @@ fn recognise_file(file: &DataFile, length: u64) -> Result<Content> {
         return Ok(Content::Hdf5);
     }
     let text = String::from_utf8_lossy(&head);
+    let ends_in = |ending| {
+        file.path()
+            .extension()
+            .is_some_and(|own| own.eq_ignore_ascii_case(ending))
+    };
     Ok(if head.contains(&0) && has_bp3_footer(file, length)? {
         Content::Bp(bp::Container::File)
     } else if text
@@ -95,13 +100,11 @@ fn recognise_file(file: &DataFile, length: u64) -> Result<Content> {
         Content::Text(Format::Json)
     } else if has_user_block(file, length)? {
         Content::Hdf5
-    } else if file
-        .path()
-        .extension()
-        .is_some_and(|ending| ending == "toml")
-        || has_toml_table(&text)
-    {
+    } else if ends_in("toml") || has_toml_table(&text) {
         Content::Text(Format::Toml)
+    } else if ends_in("json") {
+        // It is not valid, and the parser will say why.
+        Content::Text(Format::Json)
     } else {
         return Err(file.blame(Cause::Foreign));
     })
