@@ -82,6 +82,13 @@ impl Runs {
         }
     }
 
+    /// Spreads `runs` over their places in `packed`.
+    pub(crate) fn scatter(&self, runs: &[u8], packed: &mut [u8]) {
+        self.for_each_mut(packed, |number, run| {
+            run.copy_from_slice(&runs[number * run.len()..][..run.len()])
+        });
+    }
+
     /// The runs inside `packed`, one after another.
     pub(crate) fn for_each_mut<T>(&self, packed: &mut [T], mut visit: impl FnMut(usize, &mut [T])) {
         for (number, offset) in self.offsets().enumerate() {

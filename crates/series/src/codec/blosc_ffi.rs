@@ -1,20 +1,14 @@
 //! The calls into C-Blosc2, which also reads the chunks of Blosc 1.
 #![expect(unsafe_code, reason = "the edge to C-Blosc2")]
 
-use std::ffi::{CStr, c_int, c_void};
+use std::ffi::{CStr, c_int};
+use std::marker::PhantomData;
 use std::ptr::{NonNull, null_mut};
 use std::sync::Once;
 
 use blosc2_sys as sys;
 
 use crate::Cause;
-
-// In the library, but not in the bindings.
-unsafe extern "C" {
-    fn b2nd_from_schunk(schunk: *mut sys::blosc2_schunk, array: *mut *mut c_void) -> c_int;
-    fn b2nd_to_cbuffer(array: *const c_void, buffer: *mut c_void, size: i64) -> c_int;
-    fn b2nd_free(array: *mut c_void) -> c_int;
-}
 
 fn init() {
     static INIT: Once = Once::new();
@@ -74,42 +68,71 @@ pub(super) fn decode_chunk(chunk: &[u8], out: &mut [u8]) -> Result<usize, Cause>
     })
 }
 
-/// Decodes a frame, which is what HDF5's Blosc2 filter stores: one chunk, plain or N-dimensional.
-pub(super) fn decode_frame(frame: &[u8], out: &mut [u8]) -> Result<usize, Cause> {
-    const N_DIMENSIONAL: &CStr = c"b2nd";
-    init();
-    // SAFETY: with `copy` false the frame is only read, and is neither freed nor kept past `schunk`.
-    let schunk = unsafe {
-        sys::blosc2_schunk_from_buffer(frame.as_ptr().cast_mut(), frame.len() as i64, false)
-    };
-    // SAFETY: a non-null result is a valid super-chunk, of which we are the only owner.
-    let Some(header) = (unsafe { schunk.as_ref() }) else {
-        return Err(Cause::damaged("blosc2: not a frame"));
-    };
-    let mut layers = header.metalayers.iter().take(header.nmetalayers.into());
-    // SAFETY: the first `nmetalayers` entries are valid and have terminated names.
-    let shaped = layers.any(|&layer| unsafe { CStr::from_ptr((*layer).name) } == N_DIMENSIONAL);
-    let mut array = null_mut();
-    // SAFETY: both decoders stay within the length of `out`. The array takes over the super-chunk,
-    // so exactly one of them is freed, and neither is used after that.
-    unsafe {
-        sys::blosc2_schunk_avoid_cframe_free(schunk, true);
-        if shaped && b2nd_from_schunk(schunk, &raw mut array) >= 0 {
-            let code = b2nd_to_cbuffer(array, out.as_mut_ptr().cast(), out.len() as i64);
-            b2nd_free(array);
-            return checked(code).map(|_| out.len());
+/// A frame of chunks, which borrows its bytes.
+pub(super) struct Frame<'a>(NonNull<sys::blosc2_schunk>, PhantomData<&'a [u8]>);
+
+impl<'a> Frame<'a> {
+    pub(super) fn open(bytes: &'a [u8]) -> Option<Self> {
+        init();
+        // SAFETY: with `copy` false the bytes are only read, and the second call keeps them from being freed.
+        unsafe {
+            let frame = NonNull::new(sys::blosc2_schunk_from_buffer(
+                bytes.as_ptr().cast_mut(),
+                bytes.len() as i64,
+                false,
+            ))?;
+            sys::blosc2_schunk_avoid_cframe_free(frame.as_ptr(), true);
+            Some(Self(frame, PhantomData))
         }
-        let code = if shaped {
-            -1
-        } else {
+    }
+
+    fn header(&self) -> &sys::blosc2_schunk {
+        // SAFETY: it is valid until it is dropped, and nobody else has it.
+        unsafe { self.0.as_ref() }
+    }
+
+    pub(super) fn chunks(&self) -> i64 {
+        self.header().nchunks
+    }
+
+    pub(super) fn cell_size(&self) -> usize {
+        self.header().typesize.max(1) as usize
+    }
+
+    pub(super) fn metalayer(&self, name: &CStr) -> Option<&[u8]> {
+        let layers = self
+            .header()
+            .metalayers
+            .iter()
+            .take(self.header().nmetalayers.into());
+        // SAFETY: those entries are valid, with a terminated name and content of the stated length.
+        unsafe {
+            let layer = layers
+                .filter_map(|layer| layer.as_ref())
+                .find(|layer| CStr::from_ptr(layer.name) == name)?;
+            (!layer.content.is_null()).then(|| {
+                std::slice::from_raw_parts(layer.content, layer.content_len.max(0) as usize)
+            })
+        }
+    }
+
+    /// Decodes the first chunk into the start of `out`, and returns the length of the result.
+    pub(super) fn decode(&self, out: &mut [u8]) -> Result<usize, Cause> {
+        // SAFETY: Blosc stays within the length that it is given.
+        checked(unsafe {
             sys::blosc2_schunk_decompress_chunk(
-                schunk,
+                self.0.as_ptr(),
                 0,
                 out.as_mut_ptr().cast(),
                 clamped(out.len()),
             )
-        };
-        sys::blosc2_schunk_free(schunk);
-        checked(code)
+        })
+    }
+}
+
+impl Drop for Frame<'_> {
+    fn drop(&mut self) {
+        // SAFETY: it came from `open`, and is freed once.
+        unsafe { sys::blosc2_schunk_free(self.0.as_ptr()) };
     }
 }

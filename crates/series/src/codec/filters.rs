@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::shuffle::{fletcher32, unshuffle};
-use super::{Codec, Scratch, Wanted, blosc, blosc_ffi, expect_size};
+use super::{Codec, Scratch, Wanted, blosc, blosc_ffi, expect_size, frame};
 use crate::buffer::Buffer;
 use crate::{Cause, Result};
 
@@ -106,7 +106,7 @@ impl Filter {
             }
             ZSTD => zstd::bulk::decompress_to_buffer(input, out).map_err(|error| corrupt(&error)),
             BLOSC => blosc_ffi::decode_chunk(input, out),
-            BLOSC2 => blosc_ffi::decode_frame(input, out),
+            BLOSC2 => frame::decode(input, out),
             _ => Err(Cause::Unsupported(format!(
                 "the data is compressed with {}, which opmd cannot decode; h5repack with that filter's plugin can remove it",
                 self.name()
@@ -145,5 +145,25 @@ impl Codec for Pipeline {
         wanted.decode_whole(out, scratch, |input, spare, out| {
             self.undo(input, spare, out)
         })
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+    use crate::region::tests::seeded;
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn any_bytes_are_refused_or_fit(input in prop::collection::vec(prop_oneof![0..4u8, any::<u8>()], 0..120), room in 0..400usize) {
+            for id in [DEFLATE, SHUFFLE, FLETCHER32, LZF, BLOSC, ZSTD, BLOSC2] {
+                let filter = Filter { id, label: String::new(), parameters: vec![room as u32 % 9] };
+                prop_assert!(filter.undo(&input, &mut vec![0; room]).unwrap_or(0) <= room);
+            }
+        }
     }
 }

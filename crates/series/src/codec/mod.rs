@@ -3,6 +3,7 @@
 pub(crate) mod blosc;
 mod blosc_ffi;
 pub(crate) mod filters;
+mod frame;
 pub(crate) mod operator;
 pub(crate) mod raw;
 mod shuffle;

@@ -125,12 +125,7 @@ impl Block {
             Region::whole(&self.counts),
             Selection::all(&self.counts).narrow(tile.region),
         );
-        Runs::new(&whole, &target, self.dtype.size()).for_each_mut(
-            &mut self.bytes,
-            |number, run| {
-                run.copy_from_slice(&tile.cells.bytes()[number * run.len()..][..run.len()]);
-            },
-        );
+        Runs::new(&whole, &target, self.dtype.size()).scatter(tile.cells.bytes(), &mut self.bytes);
         if let Some(written) = &mut self.written {
             Runs::new(&whole, &target, 1).for_each_mut(written, |_, run| run.fill(true));
         }
