@@ -23,6 +23,7 @@ const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
     disable_version_flag = true,
     max_term_width = 100
 )]
+#[command(override_usage = "opmd [OPTIONS] [SERIES] [PATH]\n       opmd COMMAND ...")]
 #[command(after_help = "Examples:
   opmd assets/demo
   opmd assets/demo E/z -i 2000 --at x=0
@@ -99,6 +100,10 @@ pub fn run() -> anyhow::Result<()> {
     let Some(command) = cli.command else {
         return cli.browse.run();
     };
+    anyhow::ensure!(
+        !cli.browse.chooses_data(),
+        "-i and a region go behind the command's name"
+    );
     match command {
         Command::Info(command) => command.run(),
         Command::Ls(command) => command.run(),

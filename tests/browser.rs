@@ -51,6 +51,12 @@ fn the_views_of_a_mesh() {
 }
 
 #[test]
+fn without_a_terminal_it_lists() {
+    assert_eq!(demo().text(". E -i 400"), demo().text("ls . E -i 400"));
+    assert_mentions(&demo().refusal("-i 400 ls"), &["behind the command"]);
+}
+
+#[test]
 fn a_species_shows_its_phase_space_and_its_spectrum() {
     let mut screen = demo().browse(". beam");
     screen.shows("uz: mean").press("e").shows("energy (MeV)");

@@ -29,10 +29,7 @@ pub async fn run(arguments: Browse) -> Result<Option<i32>> {
         arguments.appearance.graphics(),
     );
     let mut signals = Signals::new()?;
-    let mut input = Input::new(match Pixels::worth_asking(graphics, &theme) {
-        true => Question::Graphics,
-        false => Question::None,
-    });
+    let mut input = Input::new(Pixels::worth_asking(graphics, &theme));
     let mut app = App::new(arguments, theme);
     app.pixels = Pixels::forced(graphics);
     let mut terminal = Terminal::take()?;
@@ -45,7 +42,7 @@ pub async fn run(arguments: Browse) -> Result<Option<i32>> {
         if let Some(text) = app.clipboard.take() {
             terminal.copy(&text)?;
         }
-        if dirty && terminal.ready() && input.is_listening() {
+        if dirty && terminal.ready() && !input.awaits_receipt {
             let mut frame = Buffer::empty(terminal.area());
             screen::draw(&mut app, &mut frame);
             if graphics == Some(Graphics::Ascii) {
@@ -106,13 +103,6 @@ impl Signals {
     }
 }
 
-/// What to ask the terminal after the next frame.
-#[derive(PartialEq)]
-enum Question {
-    None,
-    Graphics,
-}
-
 enum Heard {
     Event(Event),
     Graphics(Option<Box<Pixels>>),
@@ -123,7 +113,9 @@ enum Heard {
 /// The terminal's input: keys, and now and then the answer to a question, for which keys wait.
 struct Input {
     events: Option<EventStream>,
-    question: Question,
+    /// Whether to ask after the next frame, which is the first.
+    asks_for_graphics: bool,
+    awaits_receipt: bool,
     answer: Option<JoinHandle<Option<Heard>>>,
     /// sshd takes megabytes before a write blocks, so behind it only an answer from the terminal
     /// shows that a frame has arrived. A multiplexer would answer in the terminal's place.
@@ -131,27 +123,24 @@ struct Input {
 }
 
 impl Input {
-    fn new(question: Question) -> Self {
+    fn new(asks_for_graphics: bool) -> Self {
         Self {
             events: None,
-            question,
+            asks_for_graphics,
+            awaits_receipt: false,
             answer: None,
             receipts: variable("SSH_TTY").is_some() && !pixels::is_multiplexed(),
         }
     }
 
-    fn is_listening(&self) -> bool {
-        self.answer.is_none()
-    }
-
     fn after_frame(&mut self, bytes: usize) {
-        let ask: fn() -> Option<Heard> = match std::mem::replace(&mut self.question, Question::None)
-        {
-            Question::Graphics => || Some(Heard::Graphics(Pixels::ask().map(Box::new))),
-            Question::None if self.receipts && bytes >= LARGE_FRAME => {
-                || crossterm::cursor::position().ok().map(|_| Heard::Receipt)
-            }
-            Question::None => return,
+        let ask: fn() -> Option<Heard> = if std::mem::take(&mut self.asks_for_graphics) {
+            || Some(Heard::Graphics(Pixels::ask().map(Box::new)))
+        } else if self.receipts && bytes >= LARGE_FRAME && self.answer.is_none() {
+            self.awaits_receipt = true;
+            || crossterm::cursor::position().ok().map(|_| Heard::Receipt)
+        } else {
+            return;
         };
         self.events = None;
         self.answer = Some(spawn_blocking(ask));
@@ -160,7 +149,7 @@ impl Input {
     async fn next(&mut self) -> io::Result<Heard> {
         if let Some(answer) = &mut self.answer {
             let heard = answer.await?;
-            self.answer = None;
+            (self.answer, self.awaits_receipt) = (None, false);
             self.receipts &= heard.is_some();
             return Ok(heard.unwrap_or(Heard::Receipt));
         }

@@ -165,6 +165,12 @@ fn contents(iteration: &Iteration, group: &Item) -> Report {
             ..Target::default()
         }));
     }
+    if targets.is_empty() {
+        return Report {
+            heading: vec![Row::new("there are no arrays in it", Tone::Muted)],
+            ..Report::default()
+        };
+    }
     Report::of_table(&table, targets)
 }
 

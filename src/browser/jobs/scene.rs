@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use series::{Error, Layout, Result, Series, Watch};
+use series::{Cause, Error, Layout, Result, Series, Watch};
 use widgets::Look;
 
 use super::trend::Trend;
@@ -46,9 +46,23 @@ impl Job for ReadChunks {
     type Output = Layout;
 
     fn run(&self, _: &Watch, _: &dyn Fn(Layout)) -> Result<Layout> {
-        self.reader
-            .iteration
-            .layout(self.reader.iteration.find(&self.path)?)
+        let iteration = &self.reader.iteration;
+        let item = iteration.find(&self.path)?;
+        let (layout, shape) = (iteration.layout(item)?, &iteration.component(item)?.shape);
+        match shape {
+            Some(shape)
+                if layout
+                    .pieces
+                    .iter()
+                    .any(|piece| piece.region.rank() != shape.len()) =>
+            {
+                Err(
+                    Cause::Damaged("a piece has other axes than its array".into())
+                        .at(&iteration.file),
+                )
+            }
+            _ => Ok(layout),
+        }
     }
 }
 

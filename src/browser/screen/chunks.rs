@@ -45,7 +45,7 @@ pub fn draw(session: &mut Session, field: &Field, theme: &Theme, area: Rect, buf
     list::rows(
         session,
         pieces.len(),
-        |number| describe(number, pieces),
+        |number| describe(number, pieces, &field.shape),
         theme,
         rows,
         buffer,
@@ -87,18 +87,24 @@ fn bytes(piece: &Piece) -> u64 {
     piece.extent().map_or(0, |extent| extent.length)
 }
 
-fn describe(number: usize, pieces: &[Piece]) -> Row {
+fn describe(number: usize, pieces: &[Piece], shape: &[u64]) -> Row {
     let Piece {
         region,
         writer,
         range,
         ..
     } = &pieces[number];
-    let ranges = (0..region.rank())
-        .map(|axis| format!("{}:{}", region.range(axis).start, region.range(axis).end));
+    let ranges = (0..region.rank()).map(|axis| {
+        let digits = shape.get(axis).map_or(0, |extent| extent.to_string().len());
+        format!(
+            "{:>digits$}:{:<digits$}",
+            region.range(axis).start,
+            region.range(axis).end
+        )
+    });
     let size = pieces[number]
         .extent()
-        .map(|extent| text::bytes(extent.length));
+        .map(|extent| format!("{:>7}", text::bytes(extent.length)));
     let hint = range
         .map(|ends| <[_; 2]>::from(ends).map(text::number::exact))
         .map(|[min, max]| format!("stored range {min} to {max}"));

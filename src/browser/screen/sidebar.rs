@@ -64,7 +64,7 @@ fn attributes(iteration: &Iteration, item: &Item, theme: &Theme, area: Rect) -> 
         .map(|(name, _)| name.width())
         .max()
         .unwrap_or(0)
-        .min(usize::from(area.width) * 2 / 5);
+        .min(usize::from(area.width.saturating_sub(16)));
     let notes = item
         .component
         .iter()

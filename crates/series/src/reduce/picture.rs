@@ -205,11 +205,15 @@ impl Picture {
             .sum::<Result<f64>>()?;
         let (mut picture, mut shown) = (Self::blank(&sitting)?, Instant::now());
         let selection = sitting.selection.ascending();
-        let affordable = sitting.budget as f64 / cost;
+        // Unwritten cells cost nothing to read, but they do to go through.
+        let affordable = sitting.budget as f64 / cost.max(selection.cells() as f64);
+        let mut visited = 0;
         for window in windows(&datasets, &selection, WINDOW) {
-            if picture.share() >= affordable {
+            sitting.watch.check()?;
+            if visited as f64 > affordable * selection.cells() as f64 {
                 break;
             }
+            visited += window.cells();
             let block = Block::magnitude(components, &selection.narrow(&window), sitting.watch)?;
             let patch = Patch::fold(
                 picture.rulers,
