@@ -20,10 +20,9 @@ FONTS = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", 16.5) for weight in (
 
 # The arguments, the size of the terminal, and the keys.
 SHOTS = {
-    "browser": ("assets/demo E/z", (140, 38), ["x"]),
+    "browser": ("assets/demo E/z", (160, 44), ["x"]),
     "particles": ("assets/demo electrons", (120, 32), []),
     "small": ("assets/demo rho", (80, 24), []),
-    "help": ("assets/demo", (80, 24), ["?"]),
 }
 
 

@@ -77,9 +77,9 @@ pub fn draw(session: &mut Session, field: &Field, theme: &Theme, area: Rect, buf
         |scene, buffer| PlotView::new(&scene.plot, session.look(), theme).draw(right, buffer),
     );
     if let Some(scene) = slot.output() {
-        let mut parts = pane::facts(scene, slot.busy(), theme);
+        let mut parts = super::facts::of_scene(scene, slot.busy(), theme);
         parts.push(text::escape(&scene.place).fg(theme.accent));
-        pane::flowed(parts, facts, buffer);
+        super::facts::flowed(parts, facts, buffer);
     }
 }
 

@@ -2,6 +2,7 @@
 
 mod bars;
 mod chunks;
+mod facts;
 mod help;
 mod list;
 mod overlay;

@@ -3,15 +3,15 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use series::Series;
+use series::{Result, Series};
 use widgets::Mark;
 
-use super::session::BUDGET;
+use super::session::{BUDGET, Start};
 use super::{Focus, Session};
-use crate::browser::jobs::{Survey, Target};
+use crate::browser::jobs::{Page, Survey, Target, Tone, is_unfinished};
 use crate::browser::keys::View;
 use crate::browser::loader::Same;
-use crate::view::Field;
+use crate::view::{Cut, Field};
 
 const FRAME_TIME: Duration = Duration::from_millis(160);
 /// How many of the newest iterations are opened unasked, to mark the unreadable ones. All of a
@@ -46,6 +46,62 @@ impl Session {
             self.go_to((self.position + 1) % self.series.entries().len().max(1));
             (self.playing, self.heading) = (Some(Instant::now() + FRAME_TIME), 1);
         }
+    }
+
+    /// Takes in an iteration that has been read, or why it cannot be.
+    pub(super) fn arrive(&mut self, outcome: Result<Arc<Page>>) -> Result<()> {
+        let page = match outcome {
+            Ok(page) => page,
+            Err(error) => {
+                self.marks.insert(self.position, Mark::Unreadable);
+                if let Some(start) = self
+                    .start
+                    .as_mut()
+                    .filter(|start| start.fallbacks > 0 && self.position > 0)
+                {
+                    (start.fallbacks, self.position) = (start.fallbacks - 1, self.position - 1);
+                    self.say(&error.to_string(), Tone::Warning);
+                }
+                return Ok(());
+            }
+        };
+        self.mark(
+            self.position,
+            is_unfinished(&self.series, self.position, &page.main().iteration)
+                .then_some(Mark::Unfinished),
+        );
+        self.tree.set_nodes(page.nodes.clone());
+        if let Some(start) = self.start.take() {
+            self.begin(&page, start)?;
+        }
+        // Where the selection is absent, the cursor rests on the nearest thing above it.
+        let above = self
+            .path
+            .rmatch_indices('/')
+            .map(|(end, _)| &self.path[..end]);
+        [self.path.as_str()]
+            .into_iter()
+            .chain(above)
+            .any(|path| self.tree.reveal(path));
+        Ok(())
+    }
+
+    fn begin(&mut self, page: &Page, Start { path, region, .. }: Start) -> Result<()> {
+        self.survey_from(0);
+        self.path = path
+            .as_deref()
+            .map_or(Ok(page.highlight()), |typed| page.resolve(typed))?
+            .into();
+        self.tree.reveal(&self.path);
+        self.tree.set_open(true);
+        if let Some((reader, item)) = page
+            .get(&self.path)
+            .filter(|_| region.block.is_none() && (region.slice.is_some() || region.at.is_some()))
+        {
+            let field = Field::of(&reader.iteration, item, self.reading)?;
+            *self.cut_mut(&field) = Cut::of(&region, &reader.iteration, &field)?;
+        }
+        Ok(())
     }
 
     pub(super) fn position_of(&self, number: u64) -> usize {
@@ -114,10 +170,6 @@ impl Session {
 
     pub(super) fn mark_number(&mut self, number: u64, mark: Option<Mark>) {
         self.mark(self.position_of(number), mark);
-    }
-
-    pub(super) fn survey_recent(&mut self) {
-        self.survey_from(0);
     }
 
     fn survey_from(&mut self, first: usize) {

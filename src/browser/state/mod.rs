@@ -3,8 +3,10 @@
 mod commands;
 mod content;
 mod dialog;
+mod errands;
 mod journey;
 mod mouse;
+mod movement;
 mod offers;
 mod requests;
 mod session;

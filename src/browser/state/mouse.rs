@@ -4,7 +4,7 @@ use crossterm::event::{MouseButton, MouseEvent, MouseEventKind};
 use ratatui::layout::Position;
 use widgets::Timeline;
 
-use super::commands::Stride;
+use super::movement::Stride;
 use super::{Content, Focus, Lineouts, Session};
 use crate::browser::keys::Direction;
 

@@ -1,17 +1,13 @@
 //! From the state to the jobs that it needs, and from their results back to the state.
 
-use std::sync::Arc;
-
 use series::Result;
 use widgets::Mark;
 
-use super::session::Start;
 use super::{Content, Focus, Lineouts, Session};
 use crate::browser::jobs::*;
 use crate::browser::keys::View;
 use crate::browser::loader::{Aside, Same, Slot};
-use crate::text;
-use crate::view::{Cut, Field, Reader, Subject};
+use crate::view::{Field, Reader, Subject};
 
 /// What is being read, or has been.
 #[derive(Default)]
@@ -102,61 +98,6 @@ impl Session {
             theta: self.reading.theta.filter(|_| self.view != View::Chunks),
             outside: Aside(self.outside.clone()),
         }
-    }
-
-    fn arrive(&mut self, outcome: Result<Arc<Page>>) -> Result<()> {
-        let page = match outcome {
-            Ok(page) => page,
-            Err(error) => {
-                self.marks.insert(self.position, Mark::Unreadable);
-                if let Some(start) = self
-                    .start
-                    .as_mut()
-                    .filter(|start| start.fallbacks > 0 && self.position > 0)
-                {
-                    (start.fallbacks, self.position) = (start.fallbacks - 1, self.position - 1);
-                    self.say(&error.to_string(), Tone::Warning);
-                }
-                return Ok(());
-            }
-        };
-        self.mark(
-            self.position,
-            is_unfinished(&self.series, self.position, &page.main().iteration)
-                .then_some(Mark::Unfinished),
-        );
-        self.tree.set_nodes(page.nodes.clone());
-        if let Some(start) = self.start.take() {
-            self.begin(&page, start)?;
-        }
-        // Where the selection is absent, the cursor rests on the nearest thing above it.
-        let above = self
-            .path
-            .rmatch_indices('/')
-            .map(|(end, _)| &self.path[..end]);
-        [self.path.as_str()]
-            .into_iter()
-            .chain(above)
-            .any(|path| self.tree.reveal(path));
-        Ok(())
-    }
-
-    fn begin(&mut self, page: &Page, Start { path, region, .. }: Start) -> Result<()> {
-        self.survey_recent();
-        self.path = path
-            .as_deref()
-            .map_or(Ok(page.highlight()), |typed| page.resolve(typed))?
-            .into();
-        self.tree.reveal(&self.path);
-        self.tree.set_open(true);
-        if let Some((reader, item)) = page
-            .get(&self.path)
-            .filter(|_| region.block.is_none() && (region.slice.is_some() || region.at.is_some()))
-        {
-            let field = Field::of(&reader.iteration, item, self.reading)?;
-            *self.cut_mut(&field) = Cut::of(&region, &reader.iteration, &field)?;
-        }
-        Ok(())
     }
 
     fn scene_job(&self, reader: &Same<Reader>, subject: Subject) -> ReadScene {
@@ -311,71 +252,6 @@ impl Session {
         self.slots
             .scene
             .prefetch(job.filter(|job| whole && job.budget < u64::MAX));
-    }
-
-    /// Reports on the work that a key started: the search for a NaN, and a picture file.
-    fn watch_errands(&mut self) {
-        self.slots.save.receive();
-        match self.slots.save.news() {
-            Some(Ok(message)) => self.say(&message, Tone::Heading),
-            Some(Err(error)) => self.say(&error.to_string(), Tone::Error),
-            None => {}
-        }
-        self.slots.hunt.receive();
-        let Some(hunt) = self
-            .slots
-            .hunt
-            .output()
-            .filter(|_| !self.slots.hunt.busy())
-            .cloned()
-        else {
-            return;
-        };
-        let scope = self.slots.hunt.job().map_or("", |job| &job.path);
-        let mut message = match &hunt.found {
-            Some(Target {
-                number,
-                path: Some(path),
-                index: Some(index),
-            }) => {
-                format!(
-                    "first NaN: {}{path} at {}",
-                    number
-                        .map(|number| format!("iteration {number}, "))
-                        .unwrap_or_default(),
-                    text::index(index)
-                )
-            }
-            _ => format!(
-                "no NaN in {}",
-                if scope.is_empty() {
-                    "the series"
-                } else {
-                    scope
-                }
-            ),
-        };
-        if hunt.unreadable > 0 {
-            message += &format!(
-                "; {} could not be read",
-                text::counted(hunt.unreadable, "part")
-            );
-        }
-        self.slots.hunt.want(None);
-        if let Some(target) = hunt.found.clone() {
-            target
-                .number
-                .inspect(|&number| self.mark_number(number, Some(Mark::NotFinite)));
-            self.travel(target);
-        }
-        self.say(
-            &message,
-            if hunt.found.is_some() || hunt.unreadable > 0 {
-                Tone::Warning
-            } else {
-                Tone::Heading
-            },
-        );
     }
 }
 

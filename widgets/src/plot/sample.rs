@@ -58,9 +58,18 @@ impl Sample {
 
     /// Both samples in one place.
     pub fn merge(self, other: Self) -> Self {
+        // Neither is ever NaN, and plain comparisons are several times faster than `f64::min`.
         Self {
-            min: self.min.min(other.min),
-            max: self.max.max(other.max),
+            min: if other.min < self.min {
+                other.min
+            } else {
+                self.min
+            },
+            max: if other.max > self.max {
+                other.max
+            } else {
+                self.max
+            },
             state: self.state.max(other.state),
         }
     }
@@ -122,11 +131,23 @@ impl Grid {
         let across: Vec<_> = (0..columns)
             .map(|column| sources(column, columns, self.columns))
             .collect();
-        Self::from_fn(columns, rows, |column, row| {
-            sources(row, rows, self.rows)
-                .flat_map(|row| &self.samples[row * self.columns..][across[column].clone()])
-                .fold(Sample::default(), |merged, &sample| merged.merge(sample))
-        })
+        let mut samples = vec![Sample::default(); columns * rows];
+        for (row, line) in samples.chunks_mut(columns.max(1)).enumerate() {
+            for source in sources(row, rows, self.rows) {
+                let source = &self.samples[source * self.columns..];
+                for (merged, range) in line.iter_mut().zip(&across) {
+                    *merged = source[range.clone()]
+                        .iter()
+                        .copied()
+                        .fold(*merged, Sample::merge);
+                }
+            }
+        }
+        Self {
+            columns,
+            rows,
+            samples,
+        }
     }
 }
 
