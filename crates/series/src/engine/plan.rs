@@ -62,6 +62,8 @@ impl Plan {
 
     /// A task's piece, and its box among the selected cells.
     pub(super) fn task<'a>(&self, task: u64, pieces: &'a [Piece]) -> Option<(&'a Piece, Region)> {
+        let task =
+            (u128::from(task) * u128::from(self.stride)).checked_rem(self.tiles().into())? as u64;
         let share = self
             .shares
             .get(self.shares.partition_point(|share| share.end <= task))?;
