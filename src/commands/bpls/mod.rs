@@ -112,7 +112,7 @@ const EXAMPLES: &str = "\
 Examples:
   opmd bpls -la assets/demo/bp5/slice_000800.bp5
   opmd bpls -lD assets/demo/bp5/slice_000800.bp5 '/data/*/meshes/E/z'
-  opmd bpls -d assets/demo/bp5/slice_000800.bp5 /data/800/meshes/rho -s 0,8 -c -1,1";
+  opmd bpls -d assets/demo/bp5/slice_000800.bp5 /data/800/meshes/E/z -s 0,8 -c -1,1";
 
 /// The original's flags that make no sense here.
 #[derive(Args)]
