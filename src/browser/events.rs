@@ -35,7 +35,7 @@ pub async fn run(arguments: Browse) -> Result<Option<i32>> {
     let mut terminal = Terminal::take()?;
     let mut dirty = true;
     loop {
-        app.update()?;
+        app.update(terminal.area())?;
         if app.quit {
             return Ok(None);
         }

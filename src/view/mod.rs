@@ -53,8 +53,8 @@ pub struct Effort<'a> {
 }
 
 impl<'a> Effort<'a> {
-    /// More than a terminal shows in half blocks, so that resizing it needs no new read.
-    pub const CELLS: [usize; 2] = [640, 320];
+    /// More than most terminals show in half blocks.
+    pub const CELLS: [usize; 2] = [320, 160];
     /// About as many as a picture has pixels.
     pub const PIXELS: [usize; 2] = [1024, 640];
 

@@ -20,7 +20,6 @@ use widgets::{Plot, Theme};
 use super::jobs::{Row, Tone};
 use super::loader::Same;
 use super::state::{App, Areas, Content, Focus, Session};
-use crate::view::Effort;
 
 /// Below this width the tree gives way to a view that has the focus.
 const ROOMY: u16 = 110;
@@ -32,11 +31,6 @@ pub fn draw(app: &mut App, buffer: &mut Buffer) {
     buffer.set_style(area, Style::new().fg(theme.text).bg(theme.background));
     match (&mut app.session, app.opening.outcome()) {
         (Some(session), _) => {
-            session.sharpness = if app.pixels.is_some() {
-                Effort::PIXELS
-            } else {
-                Effort::CELLS
-            };
             draw_session(session, theme, buffer);
             if let Some(pixels) = &mut app.pixels {
                 pixels.draw(

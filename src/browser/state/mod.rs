@@ -17,6 +17,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
 use crossterm::event::{Event, KeyEvent, KeyEventKind};
+use ratatui::layout::Rect;
 use widgets::Theme;
 
 pub use self::content::Content;
@@ -27,6 +28,7 @@ use super::jobs::{Action, Choice, ListSeries, Open, Opened, Tone};
 use super::keys::{self, Command, Direction};
 use super::loader::Slot;
 use super::pixels::Pixels;
+use crate::view::Effort;
 
 /// How often the screen is drawn while something is being read.
 const PROGRESS: Duration = Duration::from_millis(100);
@@ -57,6 +59,8 @@ pub struct App {
     neighbours: Slot<ListSeries>,
     /// Whether a series has been chosen on screen. Until then, a failure to open ends the program.
     chosen: bool,
+    /// The most samples across and up that a plot is read with.
+    sharpness: [usize; 2],
     /// Keys that were typed ahead of what they act on, with the time until which each waits.
     typed: VecDeque<(KeyEvent, Instant)>,
 }
@@ -79,12 +83,18 @@ impl App {
             opening,
             neighbours: Slot::default(),
             chosen: false,
+            sharpness: Effort::CELLS,
             typed: VecDeque::new(),
         }
     }
 
     /// Takes in what has been read and typed, and asks for what is needed now.
-    pub fn update(&mut self) -> Result<()> {
+    pub fn update(&mut self, screen: Rect) -> Result<()> {
+        self.sharpness = if self.pixels.is_some() {
+            Effort::PIXELS
+        } else {
+            sharpness(screen)
+        };
         self.settle()?;
         while let Some(&(key, _)) = self
             .typed
@@ -134,7 +144,11 @@ impl App {
             self.overlay = None;
             self.perform(action);
         }
-        while let Some(Err(error)) = self.session.as_mut().map(Session::update) {
+        while let Some(Err(error)) = self
+            .session
+            .as_mut()
+            .map(|session| session.update(self.sharpness))
+        {
             self.fail(error)?;
         }
         Ok(())
@@ -295,4 +309,16 @@ impl App {
             Dialog::choose("Open a series", patterns.iter().map(choice)).into(),
         ));
     }
+}
+
+/// Half as many samples again as there are half blocks, in steps so that few resizes need a read.
+fn sharpness(screen: Rect) -> [usize; 2] {
+    let (across, up) = (
+        usize::from(screen.width) * 3 / 2,
+        usize::from(screen.height) * 3,
+    );
+    [
+        across.max(1).next_multiple_of(Effort::CELLS[0]),
+        up.max(1).next_multiple_of(Effort::CELLS[1]),
+    ]
 }

@@ -29,13 +29,14 @@ pub struct Slots {
 impl Session {
     /// Takes in results and asks for what is missing. It fails if the command line named a path
     /// or a region that is not there.
-    pub fn update(&mut self) -> Result<()> {
+    pub fn update(&mut self, sharpness: [usize; 2]) -> Result<()> {
+        self.sharpness = sharpness;
         self.watch_series();
         self.watch_errands();
         self.slots.page.want(Some(self.page_at(self.position)));
         if let Some(outcome) = self.slots.page.news() {
             self.arrive(outcome)?;
-            return self.update();
+            return self.update(sharpness);
         }
         self.reach_target();
         self.content = self.current_content();

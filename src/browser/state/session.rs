@@ -86,7 +86,7 @@ pub struct Session {
     pub areas: Areas,
     pub slots: Slots,
     /// The most samples across and up that the screen can show.
-    pub sharpness: [usize; 2],
+    pub(super) sharpness: [usize; 2],
     pub(super) reading: Reading,
     /// The quantities of a histogram; none for the usual phase space.
     pub(super) quantities: Vec<String>,
