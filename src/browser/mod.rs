@@ -17,7 +17,7 @@ mod usher;
 use std::io::IsTerminal;
 use std::path::PathBuf;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use clap::Args;
 
 use crate::appearance::{Appearance, LookArgs, PartArg};
@@ -74,6 +74,7 @@ impl Browse {
             .run();
         }
         let usher = usher::Usher::hire()?;
+        require_threads()?;
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
@@ -86,4 +87,19 @@ impl Browse {
             .for_each(|usher| usher.dismiss(signal.is_some()));
         Ok(signal.map_or(Ok(()), signal_hook::low_level::emulate_default_handler)?)
     }
+}
+
+/// Fails unless there is room for the threads that read, draw and listen, for which tokio would panic.
+fn require_threads() -> Result<()> {
+    const NEEDED: usize = 3;
+    let gate = std::sync::Mutex::new(());
+    let started = std::thread::scope(|scope| {
+        let _closed = gate.lock();
+        (0..NEEDED).try_for_each(|_| {
+            std::thread::Builder::new()
+                .spawn_scoped(scope, || drop(gate.lock()))
+                .map(drop)
+        })
+    });
+    started.context("the browser cannot start its threads; raise `ulimit -u`, or use a command such as `opmd ls`")
 }

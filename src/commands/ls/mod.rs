@@ -1,5 +1,6 @@
 //! `opmd ls`: components with their type, shape, unit and size.
 
+mod folded;
 mod json;
 mod listing;
 

@@ -1,13 +1,12 @@
 //! Where a mesh's samples lie.
 
-use std::str::FromStr;
 use std::sync::Arc;
 
 use compact_str::{CompactString, format_compact};
 
-use super::unit::{Dimension, parse_quantity};
+use super::unit::Dimension;
 use crate::error::suggest;
-use crate::{Attributes, Error, Result, Selection, Span};
+use crate::{Attributes, Error, Result};
 
 /// The geometry of one mesh component.
 #[derive(Clone, Debug, PartialEq)]
@@ -280,54 +279,5 @@ fn usual_unit(label: &str) -> Option<&'static str> {
         | [b'x' | b'y' | b'z' | b'r' | b's' | b'X' | b'Y' | b'Z' | b'R']
         | [b'x', b'0'..=b'3'] => Some("m"),
         _ => None,
-    }
-}
-
-/// A place given by axis labels, such as `y=0,x=1.5um`.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Coordinates(Vec<(String, String)>);
-
-impl Coordinates {
-    /// Narrows each named axis of `selection` to its nearest sample.
-    pub fn apply(&self, grid: &Grid, shape: &[u64], selection: &mut Selection) -> Result<()> {
-        for (label, text) in &self.0 {
-            let number = grid.axis(label)?;
-            let (axis, extent) = (&grid.axes[number], shape[number]);
-            let unit = axis.unit.as_deref();
-            let coordinate = if unit.is_some() {
-                parse_quantity(text, unit)
-            } else {
-                text.parse().ok()
-            };
-            let unit = unit.unwrap_or("code units");
-            let coordinate = coordinate.ok_or_else(|| {
-                Error::Request(format!(
-                    "'{text}' is no coordinate along {label}, which is in {unit}"
-                ))
-            })?;
-            let index = axis.nearest(coordinate, extent).ok_or_else(|| {
-                let (first, last) = (axis.coordinate(0), axis.coordinate(extent.saturating_sub(1)));
-                Error::Request(format!("{label}={text} is outside the mesh, which runs from {first:.4e} to {last:.4e} {unit}"))
-            })?;
-            selection.spans[number] = Span::index(index);
-        }
-        Ok(())
-    }
-}
-
-impl FromStr for Coordinates {
-    type Err = Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let pair = |pair: &str| match pair.rsplit_once('=') {
-            Some((label, value)) => Ok((label.trim().to_owned(), value.trim().to_owned())),
-            None => Err(Error::Request(format!(
-                "'{pair}' is not LABEL=COORDINATE, as in y=0,x=1.5um"
-            ))),
-        };
-        text.split_terminator(',')
-            .map(pair)
-            .collect::<Result<_>>()
-            .map(Self)
     }
 }

@@ -5,6 +5,7 @@
 
 mod build;
 mod container;
+mod coordinates;
 mod dialect;
 mod grid;
 mod hierarchy;
@@ -22,8 +23,9 @@ mod steps;
 mod unit;
 
 pub use self::container::{Detail, Entry};
+pub use self::coordinates::Coordinates;
 pub use self::dialect::Producer;
-pub use self::grid::{Axis, Coordinates, Grid, Modes};
+pub use self::grid::{Axis, Grid, Modes};
 pub use self::item::{Component, Item, Role, Scale};
 pub use self::iteration::{Iteration, Time};
 pub use self::locate::{Found, locate, locate_around, names_data};
