@@ -17,6 +17,9 @@ const HANDOVER: Duration = Duration::from_millis(50);
 /// How long an outdated result stays on screen, so that a quick read does not flicker.
 const GRACE: Duration = Duration::from_millis(200);
 
+/// A job that takes longer than this lets keys and frames go first.
+const SPRINT: Duration = Duration::from_millis(200);
+
 /// Wakes the event loop when a job has something new.
 pub static NEWS: Notify = Notify::const_new();
 
@@ -78,6 +81,7 @@ struct Run<J: Job> {
     /// The update that the screen goes by, which changes only between frames.
     seen: Update<J::Output>,
     task: JoinHandle<()>,
+    started: Instant,
 }
 
 impl<J: Job> Run<J> {
@@ -110,6 +114,7 @@ impl<J: Job> Run<J> {
             updates,
             seen: None,
             task,
+            started: Instant::now(),
         }
     }
 
@@ -120,6 +125,9 @@ impl<J: Job> Run<J> {
     }
 
     fn receive(&mut self) -> bool {
+        if self.started.elapsed() > SPRINT {
+            self.watch.give_way();
+        }
         let update = self.updates.borrow_and_update();
         let fresh = update.has_changed();
         if fresh {

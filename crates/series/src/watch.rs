@@ -8,6 +8,7 @@ use crate::{Error, Result};
 #[derive(Debug, Default)]
 pub struct Watch {
     cancelled: AtomicBool,
+    giving_way: AtomicBool,
     done: AtomicU64,
     planned: AtomicU64,
 }
@@ -18,8 +19,16 @@ impl Watch {
         self.cancelled.store(true, Relaxed);
     }
 
+    /// Makes the work offer its cores between pieces, so that an interface stays quick beside it.
+    pub fn give_way(&self) {
+        self.giving_way.store(true, Relaxed);
+    }
+
     /// Fails once the work is cancelled.
     pub fn check(&self) -> Result<()> {
+        if self.giving_way.load(Relaxed) {
+            std::thread::yield_now();
+        }
         if self.cancelled.load(Relaxed) {
             Err(Error::Cancelled)
         } else {

@@ -108,8 +108,10 @@ impl Search {
             Vec::new(),
             Vec::new(),
         );
-        for choice in choices {
-            watch.check()?;
+        for (number, choice) in choices.enumerate() {
+            if number.is_multiple_of(1024) {
+                watch.check()?;
+            }
             scored.extend(
                 pattern
                     .score(Utf32Str::new(&choice.text, &mut scratch), &mut matcher)
