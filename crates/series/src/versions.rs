@@ -5,13 +5,13 @@
 /// It loads the site's ADIOS2 into this process, to see whether there is one.
 pub fn libraries() -> Vec<(&'static str, String)> {
     let hdf5 = hdf5_sys::HDF5_VERSION;
-    let blosc = String::from_utf8_lossy(blosc2_sys::BLOSC2_VERSION_STRING);
+
     vec![
         (
             "HDF5",
             format!("{}.{}.{}", hdf5.major, hdf5.minor, hdf5.micro),
         ),
-        ("Blosc2", blosc.trim_end_matches('\0').into()),
+        ("Blosc2", crate::codec::blosc_ffi::version()),
         ("zstd", zstd::zstd_safe::version_string().into()),
         (
             "HDF5 filters",

@@ -16,6 +16,13 @@ fn init() {
     INIT.call_once(|| unsafe { sys::blosc2_init() });
 }
 
+pub(crate) fn version() -> String {
+    // SAFETY: it returns a terminated string that lives for ever.
+    unsafe { CStr::from_ptr(sys::blosc2_get_version_string()) }
+        .to_string_lossy()
+        .into_owned()
+}
+
 fn checked(code: c_int) -> Result<usize, Cause> {
     usize::try_from(code)
         .map_err(|_| Cause::Damaged(format!("blosc: cannot decode it (error {code})")))

@@ -1,7 +1,7 @@
 //! Turning a piece's stored bytes into the wanted runs of its cells.
 
 pub(crate) mod blosc;
-mod blosc_ffi;
+pub(crate) mod blosc_ffi;
 pub(crate) mod filters;
 mod frame;
 pub(crate) mod operator;
