@@ -25,11 +25,8 @@ fn main() {
             let start = Instant::now();
             screen.press("c");
             let Some(map) = map else { continue };
-            let elapsed = screen
-                .shows(map.name())
-                .text()
-                .contains(READING)
-                .then(|| start.elapsed());
+            let elapsed =
+                screen.shows(map.name()).text().contains(READING).then(|| start.elapsed());
             let Some(elapsed) = elapsed else { break };
             times.push(elapsed);
             std::thread::sleep(PAUSE);

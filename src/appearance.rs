@@ -47,10 +47,8 @@ pub enum Graphics {
 impl Appearance {
     /// What was asked for, or ASCII where the locale names another encoding than UTF-8.
     pub fn graphics(&self) -> Option<Graphics> {
-        let locale = ["LC_ALL", "LC_CTYPE", "LANG"]
-            .into_iter()
-            .find_map(variable)
-            .unwrap_or_default();
+        let locale =
+            ["LC_ALL", "LC_CTYPE", "LANG"].into_iter().find_map(variable).unwrap_or_default();
         let foreign = locale
             .split_once('.')
             .is_some_and(|(_, encoding)| !encoding.to_lowercase().starts_with("utf"));
@@ -72,9 +70,8 @@ impl Appearance {
     }
 
     fn load(&self) -> Result<Theme> {
-        let folder = etcetera::choose_base_strategy()
-            .map(|base| base.config_dir().join("opmd"))
-            .ok();
+        let folder =
+            etcetera::choose_base_strategy().map(|base| base.config_dir().join("opmd")).ok();
         let own = |name: &Path| {
             Some(folder.as_ref()?.join(name))
                 .filter(|path| series::Stat::of(path).is_ok_and(series::Stat::is_file))
@@ -105,11 +102,7 @@ pub fn variable(name: &str) -> Option<String> {
 }
 
 fn read(path: &Path) -> Result<Theme> {
-    let parse = || {
-        anyhow::Ok(Theme::parse(&String::from_utf8_lossy(&std::fs::read(
-            path,
-        )?))?)
-    };
+    let parse = || anyhow::Ok(Theme::parse(&String::from_utf8_lossy(&std::fs::read(path)?))?);
     parse().with_context(|| path.display().to_string())
 }
 
@@ -158,31 +151,20 @@ fn one_of<T: Copy + Send + Sync + 'static, const N: usize>(
     named: [(T, &'static str); N],
 ) -> impl TypedValueParser<Value = T> {
     let find = move |typed: String| {
-        named
-            .iter()
-            .find(|(_, name)| *name == typed)
-            .map(|&(value, _)| value)
-            .ok_or("no such name")
+        named.iter().find(|(_, name)| *name == typed).map(|&(value, _)| value).ok_or("no such name")
     };
     PossibleValuesParser::new(named.map(|(_, name)| name)).try_map(find)
 }
 
 fn percentage(text: &str) -> Result<f64, &'static str> {
-    let percent = text
-        .trim_end_matches('%')
-        .parse()
-        .ok()
-        .filter(|percent| (0.0..50.0).contains(percent));
-    percent
-        .map(|percent: f64| percent / 100.0)
-        .ok_or("give a percentage below 50, such as 1")
+    let percent =
+        text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..50.0).contains(percent));
+    percent.map(|percent: f64| percent / 100.0).ok_or("give a percentage below 50, such as 1")
 }
 
 fn limits(text: &str) -> Result<Limits, &'static str> {
     let end = |text| series::parse_quantity(text, None).filter(|end| end.is_finite());
-    let ends = text
-        .split_once(':')
-        .and_then(|(low, high)| end(low).zip(end(high)));
+    let ends = text.split_once(':').and_then(|(low, high)| end(low).zip(end(high)));
     let ends = ends
         .filter(|(low, high)| low < high)
         .ok_or("give two numbers in ascending order, such as -1e12:1e12")?;

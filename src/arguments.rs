@@ -17,23 +17,9 @@ use crate::text::quote;
 pub fn split(words: &[PathBuf], needed: usize) -> (Vec<PathBuf>, Vec<String>) {
     let available = &words[..words.len().saturating_sub(needed)];
     let taken = available.len().min(1)
-        + available
-            .iter()
-            .skip(1)
-            .take_while(|word| series::names_data(word))
-            .count();
-    let names = if taken == 0 {
-        vec![".".into()]
-    } else {
-        words[..taken].to_vec()
-    };
-    (
-        names,
-        words[taken..]
-            .iter()
-            .map(|word| word.to_string_lossy().into_owned())
-            .collect(),
-    )
+        + available.iter().skip(1).take_while(|word| series::names_data(word)).count();
+    let names = if taken == 0 { vec![".".into()] } else { words[..taken].to_vec() };
+    (names, words[taken..].iter().map(|word| word.to_string_lossy().into_owned()).collect())
 }
 
 /// Opens the one series that the names stand for.
@@ -77,20 +63,12 @@ pub struct Iterations {
 impl Iterations {
     /// The positions of the chosen iterations, by default all.
     pub fn or_all(&self, series: &Series) -> Result<Vec<usize>> {
-        Ok(self
-            .pick
-            .as_ref()
-            .unwrap_or(&Pick::all())
-            .resolve(series.entries())?)
+        Ok(self.pick.as_ref().unwrap_or(&Pick::all()).resolve(series.entries())?)
     }
 
     /// The positions of the chosen iterations, by default the last.
     pub fn or_last(&self, series: &Series) -> Result<Vec<usize>> {
-        Ok(self
-            .pick
-            .as_ref()
-            .unwrap_or(&Pick::last())
-            .resolve(series.entries())?)
+        Ok(self.pick.as_ref().unwrap_or(&Pick::last()).resolve(series.entries())?)
     }
 }
 
@@ -105,17 +83,10 @@ pub fn holder(
         return series.outside(detail);
     };
     let iteration = series.iteration(position, detail);
-    if iteration
-        .as_ref()
-        .is_ok_and(|iteration| iteration.contains(path))
-    {
+    if iteration.as_ref().is_ok_and(|iteration| iteration.contains(path)) {
         return iteration;
     }
-    series
-        .outside(detail)
-        .ok()
-        .filter(|outside| outside.contains(path))
-        .map_or(iteration, Ok)
+    series.outside(detail).ok().filter(|outside| outside.contains(path)).map_or(iteration, Ok)
 }
 
 /// A part of an array.
@@ -147,9 +118,7 @@ fn finite(text: &str) -> Result<f64> {
 impl RegionArgs {
     /// The iteration as `--theta` makes it look.
     pub fn view<'a>(&self, iteration: &'a Iteration) -> Cow<'a, Iteration> {
-        self.theta.map_or(Cow::Borrowed(iteration), |theta| {
-            Cow::Owned(iteration.at_angle(theta))
-        })
+        self.theta.map_or(Cow::Borrowed(iteration), |theta| Cow::Owned(iteration.at_angle(theta)))
     }
 
     /// Prepares the region of a numeric item for reading.
@@ -167,10 +136,7 @@ impl RegionArgs {
         let select = || {
             let mut selection = self.slice.clone().unwrap_or_default().resolve(shape)?;
             if let Some(at) = &self.at {
-                let grid = item
-                    .component
-                    .as_ref()
-                    .and_then(|component| component.grid.as_ref());
+                let grid = item.component.as_ref().and_then(|component| component.grid.as_ref());
                 at.apply(
                     grid.ok_or_else(|| {
                         series::Error::Request(

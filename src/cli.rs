@@ -17,12 +17,7 @@ const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
 /// Without a command it opens the browser, where ? shows the keys.
 /// SERIES is a file, a .bp folder, a pattern with %T, a glob, a .pmd file, or a folder of output.
 #[derive(Parser)]
-#[command(
-    name = "opmd",
-    version,
-    disable_version_flag = true,
-    max_term_width = 100
-)]
+#[command(name = "opmd", version, disable_version_flag = true, max_term_width = 100)]
 #[command(override_usage = "opmd [OPTIONS] [SERIES] [PATH]\n       opmd COMMAND ...")]
 #[command(after_help = "Examples:
   opmd assets/demo
@@ -66,18 +61,14 @@ enum Command {
 
 fn parse() -> Cli {
     let mut arguments: Vec<OsString> = std::env::args_os().collect();
-    let program = arguments
-        .first()
-        .and_then(|program| Path::new(program).file_name());
-    if let Some(name) = STAND_INS
-        .iter()
-        .find(|name| program.is_some_and(|program| program == **name))
+    let program = arguments.first().and_then(|program| Path::new(program).file_name());
+    if let Some(name) =
+        STAND_INS.iter().find(|name| program.is_some_and(|program| program == **name))
     {
         arguments.splice(..1, ["opmd".into(), name.into()]);
     }
-    let stands_in = arguments
-        .get(1)
-        .is_some_and(|command| STAND_INS.iter().any(|name| command == name));
+    let stands_in =
+        arguments.get(1).is_some_and(|command| STAND_INS.iter().any(|name| command == name));
     Cli::try_parse_from(arguments).unwrap_or_else(|error| {
         // The originals answer a wrong flag with 1.
         if stands_in && error.use_stderr() {
@@ -100,10 +91,7 @@ pub fn run() -> anyhow::Result<()> {
     let Some(command) = cli.command else {
         return cli.browse.run();
     };
-    anyhow::ensure!(
-        !cli.browse.chooses_data(),
-        "-i and a region go behind the command's name"
-    );
+    anyhow::ensure!(!cli.browse.chooses_data(), "-i and a region go behind the command's name");
     match command {
         Command::Info(command) => command.run(),
         Command::Ls(command) => command.run(),

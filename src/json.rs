@@ -71,20 +71,10 @@ impl Serialize for Exact {
 impl<'de> Deserialize<'de> for Exact {
     fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
         let value = serde_json::Value::deserialize(parser)?;
-        let float = || {
-            value
-                .as_f64()
-                .or_else(|| value.as_str()?.parse().ok())
-                .map(Number::F64)
-        };
-        let number = value
-            .as_u64()
-            .map(Number::UInt)
-            .or(value.as_i64().map(Number::Int))
-            .or_else(float);
-        number
-            .map(Self)
-            .ok_or_else(|| serde::de::Error::custom("expected a number"))
+        let float = || value.as_f64().or_else(|| value.as_str()?.parse().ok()).map(Number::F64);
+        let number =
+            value.as_u64().map(Number::UInt).or(value.as_i64().map(Number::Int)).or_else(float);
+        number.map(Self).ok_or_else(|| serde::de::Error::custom("expected a number"))
     }
 }
 
@@ -102,9 +92,7 @@ impl Serialize for Nested<'_> {
         match self.0.split_first() {
             None => self.1.first().copied().map(Exact).serialize(out),
             Some((_, inner)) => out.collect_seq(
-                self.1
-                    .chunks(cells(inner).max(1) as usize)
-                    .map(|numbers| Nested(inner, numbers)),
+                self.1.chunks(cells(inner).max(1) as usize).map(|numbers| Nested(inner, numbers)),
             ),
         }
     }

@@ -52,15 +52,8 @@ impl Output {
 
     fn file(path: &Path) -> Result<Self> {
         let (name, existing) = (path.display().to_string(), Stat::of(path).ok());
-        if existing
-            .as_ref()
-            .is_some_and(|existing| !existing.is_file())
-        {
-            return Ok(Self::new(
-                File::options().write(true).open(path)?,
-                None,
-                name,
-            ));
+        if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+            return Ok(Self::new(File::options().write(true).open(path)?, None, name));
         }
         // Through a link, it is the link's target that is replaced.
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
@@ -86,10 +79,7 @@ impl Output {
 
     /// Removes the unfinished file if a signal ends the program. The browser has its own handlers.
     pub fn clean_up_on_signal(self) -> Self {
-        let path = self
-            .pending
-            .as_ref()
-            .map(|(temporary, _)| temporary.to_path_buf());
+        let path = self.pending.as_ref().map(|(temporary, _)| temporary.to_path_buf());
         if let Some(path) = path {
             // Handlers are installed by the thread, so that without it signals keep their effect.
             let _ = std::thread::Builder::new().spawn(move || -> io::Result<()> {
@@ -113,13 +103,8 @@ impl Output {
         self.flush()?;
         if let Some((temporary, path)) = self.pending.take() {
             // Network file systems report a full quota only now.
-            self.writer
-                .get_ref()
-                .sync_data()
-                .map_err(|error| self.blame(&error))?;
-            temporary
-                .persist(path)
-                .map_err(|error| self.blame(&error.error))?;
+            self.writer.get_ref().sync_data().map_err(|error| self.blame(&error))?;
+            temporary.persist(path).map_err(|error| self.blame(&error.error))?;
         }
         Ok(())
     }

@@ -52,17 +52,9 @@ impl Progress {
         });
         let drawing = stderr().is_terminal().then(|| {
             let ((sender, done), state) = (mpsc::channel(), state.clone());
-            Some((
-                sender,
-                std::thread::Builder::new()
-                    .spawn(move || state.draw(&done))
-                    .ok()?,
-            ))
+            Some((sender, std::thread::Builder::new().spawn(move || state.draw(&done)).ok()?))
         });
-        Self {
-            state,
-            drawing: drawing.flatten(),
-        }
+        Self { state, drawing: drawing.flatten() }
     }
 
     /// What reads report to.

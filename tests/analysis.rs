@@ -23,10 +23,7 @@ fn stats_keep_nan_inf_and_unwritten_apart() {
         keys(&row, "count min max mean std nan inf unwritten first_nan"),
         json!([8, 3.0, 5.0, 4.0, 1.0, 4, 4, 48, [4, 1]])
     );
-    assert_eq!(
-        series().row("stats storage.h5 sparse --slice 7:4:-1")["first_nan"],
-        json!([5, 1])
-    );
+    assert_eq!(series().row("stats storage.h5 sparse --slice 7:4:-1")["first_nan"], json!([5, 1]));
 }
 
 #[test]
@@ -35,26 +32,16 @@ fn stats_lose_no_precision() {
         keys(&series().row("stats storage.h5 ids"), "max std"),
         json!([(1u64 << 63) + 3, 1.0])
     );
-    assert_close(
-        &numbers(&series().row("stats storage.h5 tiny")["std"]),
-        &[1e-200],
-        1e-15,
-    );
+    assert_close(&numbers(&series().row("stats storage.h5 tiny")["std"]), &[1e-200], 1e-15);
 }
 
 #[test]
 fn a_sparse_mesh_costs_only_what_is_written() {
     assert_eq!(
-        keys(
-            &series().row("stats storage.h5 vast"),
-            "count max unwritten"
-        ),
+        keys(&series().row("stats storage.h5 vast"), "count max unwritten"),
         json!([64, 7.0, (1u64 << 39) - 64])
     );
-    assert_eq!(
-        series().rows("diff storage.h5 storage.h5 vast"),
-        [Value::Null; 0]
-    );
+    assert_eq!(series().rows("diff storage.h5 storage.h5 vast"), [Value::Null; 0]);
 }
 
 #[test]
@@ -69,13 +56,7 @@ fn stats_say_where_the_first_nan_is() {
 fn shards_merge_into_one_run() {
     let folder = Folder::copy_of("series/h5");
     folder.shell("for k in 0 1 2; do SLURM_PROCID=$k SLURM_NTASKS=3 opmd stats . --shard slurm --json > part$k; done").exits(0);
-    assert_eq!(
-        fs::read_to_string(folder.join("part0"))
-            .unwrap()
-            .lines()
-            .count(),
-        2
-    );
+    assert_eq!(fs::read_to_string(folder.join("part0")).unwrap().lines().count(), 2);
     for format in ["", "--json"] {
         assert_eq!(
             folder.text(&format!("stats --merge part2 part0 part1 {format}")),
@@ -84,10 +65,7 @@ fn shards_merge_into_one_run() {
     }
     assert_mentions(&folder.refusal("stats --merge part0 part0"), &["twice"]);
     folder.truncate("part1", 20);
-    assert_mentions(
-        &folder.run("stats --merge part0 part1").exits(1).message,
-        &["part1: line 1"],
-    );
+    assert_mentions(&folder.run("stats --merge part0 part1").exits(1).message, &["part1: line 1"]);
 }
 
 #[test]
@@ -111,21 +89,14 @@ fn modes_are_summed_in_both_axis_orders() {
     };
     for mesh in ["rz", "zr"] {
         let dump = |rest: &str| series().values(&format!("modes.h5 {mesh}/{rest} --theta 0.3"));
-        assert_close(
-            &dump("r"),
-            &plane(&|r, z, angle| summed(1, r, z, angle)),
-            1e-14,
-        );
+        assert_close(&dump("r"), &plane(&|r, z, angle| summed(1, r, z, angle)), 1e-14);
         let y = plane(&|r, z, angle| {
             summed(1, r, z, angle) * angle.sin() + summed(2, r, z, angle) * angle.cos()
         });
         assert_close(&dump("y"), &y, 1e-14);
         assert_close(&dump("y --at r=-1.4"), &y[4..8], 1e-14);
     }
-    assert_mentions(
-        &series().refusal("dump h5 rho --theta 0"),
-        &["no azimuthal modes"],
-    );
+    assert_mentions(&series().refusal("dump h5 rho --theta 0"), &["no azimuthal modes"]);
 }
 
 #[test]
@@ -152,11 +123,7 @@ fn histograms_are_of_real_particles_in_si() {
 
 #[test]
 fn moments_charge_and_emittance_are_weighted() {
-    let (weights, z, u) = (
-        [1.0, 2.0, 4.0],
-        [0.5e-6, 1.5e-6, 2.5e-6],
-        [0.01, 100.0, 200.0],
-    );
+    let (weights, z, u) = ([1.0, 2.0, 4.0], [0.5e-6, 1.5e-6, 2.5e-6], [0.01, 100.0, 200.0]);
     let mean =
         |value: &dyn Fn(usize) -> f64| (0..3).map(|at| weights[at] * value(at)).sum::<f64>() / 7.0;
     let covariance = |a: [f64; 3], b: [f64; 3]| {
@@ -178,18 +145,9 @@ fn moments_charge_and_emittance_are_weighted() {
 #[test]
 fn what_is_missing_is_named_beside_what_is_there() {
     assert_mentions(&series().refusal("hist beam.h5 protons z"), &["e, none"]);
-    assert_mentions(
-        &series().refusal("hist beam.h5 e spin"),
-        &["gamma", "weighting"],
-    );
-    assert_mentions(
-        &series().refusal("hist beam.h5 none energy"),
-        &["momentum/x", "position/x"],
-    );
-    assert_mentions(
-        &series().refusal("hist torn.h5 e z"),
-        &["weighting", "position/z"],
-    );
+    assert_mentions(&series().refusal("hist beam.h5 e spin"), &["gamma", "weighting"]);
+    assert_mentions(&series().refusal("hist beam.h5 none energy"), &["momentum/x", "position/x"]);
+    assert_mentions(&series().refusal("hist torn.h5 e z"), &["weighting", "position/z"]);
     assert_eq!(series().row("hist beam.h5 none x")["particles"], 0);
 }
 
@@ -204,18 +162,11 @@ fn beams_of_other_codes_are_read_in_their_own_terms() {
         series().row("hist impactx.h5 beam x --bins 1")["axes"][0]["edges"],
         json!([-1e-3, 1e-3])
     );
-    assert_mentions(
-        &series().refusal("hist impactx.h5 beam ux"),
-        &["reference particle"],
-    );
+    assert_mentions(&series().refusal("hist impactx.h5 beam ux"), &["reference particle"]);
     assert_mentions(&series().text("ls impactx.h5"), &["s = 1 m"]);
 
     let bunch = series().row("hist beamphysics.h5 electron energy");
-    assert_close(
-        &mean(&bunch),
-        &[1e9f64.hypot(510_998.95) - 510_998.95],
-        1e-9,
-    );
+    assert_close(&mean(&bunch), &[1e9f64.hypot(510_998.95) - 510_998.95], 1e-9);
     assert_eq!(keys(&bunch, "particles charge"), json!([2, -2e-12]));
 }
 
@@ -231,10 +182,7 @@ fn du_sums_over_iterations() {
 fn check_names_the_broken_iteration_and_the_last_whole_one() {
     for ending in ["h5", "json", "toml"] {
         let folder = Folder::copy_of(&format!("series/{ending}"));
-        assert_mentions(
-            &folder.text("check --deep"),
-            &["no errors", "last whole iteration: 5000"],
-        );
+        assert_mentions(&folder.text("check --deep"), &["no errors", "last whole iteration: 5000"]);
         folder.truncate(&format!("sim_5000.{ending}"), 100);
         let findings = folder.run("check --json").exits(1).rows();
         assert!(
@@ -243,10 +191,7 @@ fn check_names_the_broken_iteration_and_the_last_whole_one() {
                 .all(|finding| (finding["severity"] == "error") == (finding["iteration"] == 5000)),
             "{findings:?}"
         );
-        assert_mentions(
-            &folder.run("check").text(),
-            &["sim_5000", "last whole iteration: 100"],
-        );
+        assert_mentions(&folder.run("check").text(), &["sim_5000", "last whole iteration: 100"]);
     }
 }
 
@@ -254,17 +199,11 @@ fn check_names_the_broken_iteration_and_the_last_whole_one() {
 fn only_a_deep_check_decodes() {
     let folder = Folder::copy_of("series");
     let mut bytes = fs::read(folder.join("linked.h5")).unwrap();
-    let frame = bytes
-        .windows(4)
-        .position(|magic| magic == b"\x28\xb5\x2f\xfd")
-        .unwrap();
+    let frame = bytes.windows(4).position(|magic| magic == b"\x28\xb5\x2f\xfd").unwrap();
     bytes[frame] = 0;
     fs::write(folder.join("linked.h5"), bytes).unwrap();
     folder.run("check linked.h5").exits(0);
-    assert_mentions(
-        &folder.run("check linked.h5 --deep").exits(1).text(),
-        &["zstd", "/far"],
-    );
+    assert_mentions(&folder.run("check linked.h5 --deep").exits(1).text(), &["zstd", "/far"]);
 }
 
 #[test]
@@ -282,11 +221,7 @@ fn check_explains_why_openpmd_api_refuses() {
 #[test]
 fn diff_works_across_formats_and_chunks() {
     for other in ["groups.h5", "json", "toml"] {
-        assert_eq!(
-            series().rows(&format!("diff h5 {other}")),
-            [Value::Null; 0],
-            "{other}"
-        );
+        assert_eq!(series().rows(&format!("diff h5 {other}")), [Value::Null; 0], "{other}");
     }
 }
 
@@ -307,10 +242,7 @@ fn diff_gives_the_largest_difference_and_its_place() {
         json!([[20, "meshes/rho", 2, 0.5, [2, 3]]])
     );
     assert_eq!(
-        column(
-            &folder.run("diff h5 toml --atol 0.3 --json").rows(),
-            "differing"
-        ),
+        column(&folder.run("diff h5 toml --atol 0.3 --json").rows(), "differing"),
         json!([1])
     );
     folder.run("diff h5 toml --rtol 0.02").exits(0);

@@ -20,11 +20,7 @@ fn output_and_status_are_those_of_the_original() {
     for case in lines.chunk_by(|_, next| !next.starts_with(b"$ ")) {
         let arguments = str::from_utf8(&case[0][2..]).unwrap();
         let run = Folder::fixture("bp").run(&format!("bpls {arguments}"));
-        let found = [
-            run.stdout,
-            format!("[exit {}]\n", run.status.unwrap()).into_bytes(),
-        ]
-        .concat();
+        let found = [run.stdout, format!("[exit {}]\n", run.status.unwrap()).into_bytes()].concat();
         let expected = case[1..].concat();
         assert_eq!(
             String::from_utf8_lossy(&found),
@@ -67,18 +63,10 @@ fn what_the_original_crashes_on_waits_for_or_loses_is_listed() {
         &folder.text("bpls -l adios2.12-bp4-2writers-emptysteps.bp x"),
         &["2*{4} = 1 / 6"],
     );
-    assert_eq!(
-        folder
-            .text("bpls -t adios2.12-bp5-2writers-killed.bp")
-            .matches("Step ")
-            .count(),
-        2
-    );
+    assert_eq!(folder.text("bpls -t adios2.12-bp5-2writers-killed.bp").matches("Step ").count(), 2);
     let flushed = |format| folder.text(&format!("bpls -d adios2.12-{format}-3writers-flush.bp"));
     assert_eq!(flushed("bp4"), flushed("bp5"));
-    let empty = folder
-        .run("bpls adios2.12-bp5-2writers-killed-in-first-step.bp")
-        .exits(4);
+    let empty = folder.run("bpls adios2.12-bp5-2writers-killed-in-first-step.bp").exits(4);
     assert_mentions(&empty.message, &["md.idx", "first step"]);
 }
 
@@ -90,10 +78,7 @@ fn values_that_are_not_there_are_a_failure() {
         &["g2d", "{4, 8, 6}"],
     );
     folder.truncate("data.1", 10);
-    assert_mentions(
-        &folder.run("bpls -d . g2d").exits(1).message,
-        &["data.1", "cut short"],
-    );
+    assert_mentions(&folder.run("bpls -d . g2d").exits(1).message, &["data.1", "cut short"]);
 }
 
 #[test]
@@ -101,10 +86,7 @@ fn formats_cannot_reach_into_memory_and_fit_any_type() {
     let folder = Folder::fixture("bp");
     for format in ["%n", "%*d", "'%2$s'", "%p", "%9999999f"] {
         assert_mentions(
-            &folder
-                .run(&format!("bpls -d -f {format} {MIXED}"))
-                .exits(1)
-                .message,
+            &folder.run(&format!("bpls -d -f {format} {MIXED}")).exits(1).message,
             &["--format"],
         );
     }
@@ -115,29 +97,20 @@ fn formats_cannot_reach_into_memory_and_fit_any_type() {
 
 #[test]
 fn flags_for_the_library_are_refused_by_name() {
-    let run = Folder::fixture("bp")
-        .run(&format!("bpls -P SelectSteps=0 {MIXED}"))
-        .exits(1);
+    let run = Folder::fixture("bp").run(&format!("bpls -P SelectSteps=0 {MIXED}")).exits(1);
     assert_mentions(&run.message, &["--engine-params", "not supported"]);
 }
 
 #[test]
 fn a_file_gets_the_listing_and_an_input_is_never_one() {
     let folder = Folder::copy_of("bpls");
-    assert!(
-        folder
-            .text("bpls -v oddities.bp -o listing")
-            .starts_with("File info:")
-    );
+    assert!(folder.text("bpls -v oddities.bp -o listing").starts_with("File info:"));
     assert_eq!(
         std::fs::read_to_string(folder.join("listing")).unwrap(),
         folder.text("bpls oddities.bp")
     );
     assert_mentions(
-        &folder
-            .run("bpls oddities.bp -o oddities.bp/md.0")
-            .exits(30)
-            .message,
+        &folder.run("bpls oddities.bp -o oddities.bp/md.0").exits(30).message,
         &["md.0"],
     );
 }
@@ -151,15 +124,7 @@ fn a_terminal_gets_no_control_characters() {
     let mut child = terminal.slave.spawn_command(command).unwrap();
     drop(terminal.slave);
     let mut shown = String::new();
-    terminal
-        .master
-        .try_clone_reader()
-        .unwrap()
-        .read_to_string(&mut shown)
-        .unwrap();
+    terminal.master.try_clone_reader().unwrap().read_to_string(&mut shown).unwrap();
     assert!(child.wait().unwrap().success());
-    assert!(
-        shown.contains(r"\u{1b}[2J") && !shown.contains('\x1b'),
-        "{shown:?}"
-    );
+    assert!(shown.contains(r"\u{1b}[2J") && !shown.contains('\x1b'), "{shown:?}");
 }

@@ -21,9 +21,7 @@ fn ramps() -> Folder {
 }
 
 fn contains(bytes: &[u8], text: &str) -> bool {
-    bytes
-        .windows(text.len())
-        .any(|window| window == text.as_bytes())
+    bytes.windows(text.len()).any(|window| window == text.as_bytes())
 }
 
 #[test]
@@ -31,9 +29,7 @@ fn the_views_of_a_mesh() {
     let mut screen = demo().browse("");
     assert_snapshot!("heatmap", screen.settled("V/m"));
     screen.press("xx").until("the line", |screen| {
-        ["x = 0 m, y = 0 m", "min "]
-            .iter()
-            .all(|text| screen.text().contains(text))
+        ["x = 0 m, y = 0 m", "min "].iter().all(|text| screen.text().contains(text))
     });
     assert_snapshot!("lineout", screen.settled("[48,6,128]"));
     assert_snapshot!(
@@ -60,10 +56,7 @@ fn without_a_terminal_it_lists() {
 fn a_species_shows_its_phase_space_and_its_spectrum() {
     let mut screen = demo().browse(". beam");
     screen.shows("uz: mean").press("e").shows("energy (MeV)");
-    assert_snapshot!(
-        "spectrum",
-        screen.press("fenergy>60MeV\r").settled("of 4,000")
-    );
+    assert_snapshot!("spectrum", screen.press("fenergy>60MeV\r").settled("of 4,000"));
     screen
         .press("f,,nonsense\r")
         .shows("'nonsense'")
@@ -90,27 +83,15 @@ fn a_short_file_costs_only_its_own_iteration() {
     let folder = ramps();
     folder.truncate("sim_5000.h5", 900);
     let mut screen = folder.browse("");
-    screen
-        .shows("min 100  max 123")
-        .press("]")
-        .shows("iteration 5000")
-        .shows("900");
-    assert_snapshot!(
-        "check",
-        screen.press("7").settled("last whole iteration: 100")
-    );
+    screen.shows("min 100  max 123").press("]").shows("iteration 5000").shows("900");
+    assert_snapshot!("check", screen.press("7").settled("last whole iteration: 100"));
 }
 
 #[test]
 fn the_slice_and_the_zoom_survive_a_step() {
     let mut screen = demo().browse("lwfa_000800.h5 E/z");
-    screen
-        .shows("iteration 800")
-        .press(".+]")
-        .shows("iteration 1200");
-    screen
-        .press("ycommand\r")
-        .shows("meshes/E/z --slice='24:73,7,64:192' -i 1200");
+    screen.shows("iteration 800").press(".+]").shows("iteration 1200");
+    screen.press("ycommand\r").shows("meshes/E/z --slice='24:73,7,64:192' -i 1200");
     assert!(contains(&screen.sent, "\x1b]52;c;"));
 }
 
@@ -145,11 +126,8 @@ fn a_running_job_grows_on_screen() {
     fs::remove_file(folder.join("sim_5000.h5")).unwrap();
     let mut screen = folder.browse("");
     screen.shows("max 123").press("F").shows("following");
-    fs::write(
-        folder.join("sim_5000.h5"),
-        &fs::read(source.join("sim_5000.h5")).unwrap()[..900],
-    )
-    .unwrap();
+    fs::write(folder.join("sim_5000.h5"), &fs::read(source.join("sim_5000.h5")).unwrap()[..900])
+        .unwrap();
     screen.shows("! 5000").shows("iteration 100");
     copy(&source.join("sim_5000.h5"), &folder.join("sim_5000.h5"));
     screen.shows("max 5023");
@@ -176,14 +154,7 @@ fn series_below_the_folder_can_be_opened() {
 fn a_partial_view_says_so_and_does_not_delay_quitting() {
     let folder = Folder::hollow();
     let mut screen = folder.browse("hollow.h5 plane");
-    assert_eq!(
-        screen
-            .shows("% of the data")
-            .shows("max 7.25")
-            .press("q")
-            .end(),
-        0
-    );
+    assert_eq!(screen.shows("% of the data").shows("max 7.25").press("q").end(), 0);
 }
 
 #[test]
@@ -196,11 +167,7 @@ fn a_picture_is_written_but_nothing_overwritten() {
         .shows("wrote rho_5000.png")
         .press("w\r")
         .shows("exists already");
-    assert!(
-        fs::read(folder.join("rho_5000.png"))
-            .unwrap()
-            .starts_with(b"\x89PNG")
-    );
+    assert!(fs::read(folder.join("rho_5000.png")).unwrap().starts_with(b"\x89PNG"));
 }
 
 #[test]
@@ -230,9 +197,7 @@ fn colours_and_graphics_follow_the_terminal_and_the_flags() {
             .until(sequence, |screen| contains(&screen.sent, sequence));
     }
     assert!(
-        Terminal::start(&demo(), "LANG=en_US.ISO-8859-1", "", [80, 24])
-            .settled("V/m")
-            .is_ascii()
+        Terminal::start(&demo(), "LANG=en_US.ISO-8859-1", "", [80, 24]).settled("V/m").is_ascii()
     );
 }
 
@@ -268,24 +233,11 @@ fn no_keys_at_any_size_end_the_browser() {
         .map(String::from)
         .chain(["/\r", "Y\r", "y\r\r", "??"].map(String::from))
         .collect();
-    let sizes = [
-        [80, 24],
-        [1, 1],
-        [20, 5],
-        [57, 3],
-        [200, 50],
-        [3, 40],
-        [60, 9],
-    ];
+    let sizes = [[80, 24], [1, 1], [20, 5], [57, 3], [200, 50], [3, 40], [60, 9]];
     let mut seed = 1u64;
-    for series in [
-        "../../../assets/demo",
-        "storage.h5",
-        "modes.h5",
-        "steering.h5",
-        "beam.h5",
-        "smilei.h5",
-    ] {
+    for series in
+        ["../../../assets/demo", "storage.h5", "modes.h5", "steering.h5", "beam.h5", "smilei.h5"]
+    {
         let mut screen = Folder::fixture("series").browse(series);
         screen.shows("1plot");
         for size in sizes {
@@ -304,9 +256,7 @@ fn no_keys_at_any_size_end_the_browser() {
             status,
             0,
             "{series}: {:?}",
-            String::from_utf8_lossy(&screen.sent)
-                .rsplit("\x1b[?1049l")
-                .next()
+            String::from_utf8_lossy(&screen.sent).rsplit("\x1b[?1049l").next()
         );
     }
 }

@@ -13,14 +13,7 @@ use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
 
 const COPIES: u64 = 120;
-const COMMANDS: [&str; 6] = [
-    "info",
-    "ls -laD",
-    "stats",
-    "check --deep",
-    "du",
-    "ls --json",
-];
+const COMMANDS: [&str; 6] = ["info", "ls -laD", "stats", "check --deep", "du", "ls --json"];
 /// The most data that a process may map, in kilobytes. Every fixture is below 200.
 const MEMORY: u64 = 1 << 20;
 
@@ -35,9 +28,7 @@ fn originals() -> Vec<PathBuf> {
     let mut paths: Vec<_> = entries
         .filter(|path| {
             path.extension().is_some_and(|ending| {
-                ["h5", "json", "toml", "bp"]
-                    .iter()
-                    .any(|known| ending == *known)
+                ["h5", "json", "toml", "bp"].iter().any(|known| ending == *known)
             })
         })
         .collect();
@@ -81,10 +72,8 @@ fn damaged_files_get_an_answer() {
     let originals = originals();
     let failure = |&seed: &u64| {
         let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
-        let (folder, original) = (
-            Folder::empty(),
-            &originals[random.random_range(..originals.len())],
-        );
+        let (folder, original) =
+            (Folder::empty(), &originals[random.random_range(..originals.len())]);
         let name = original.file_name().unwrap().to_str().unwrap();
         copy(original, &folder.join(name));
         let subfiles = original.with_added_extension("dir");
@@ -92,11 +81,7 @@ fn damaged_files_get_an_answer() {
             copy(&subfiles, &folder.join(name).with_added_extension("dir"));
         }
         spoil(&folder.join(name), &mut random);
-        let own = if name.ends_with(".bp") {
-            "bpls -laD"
-        } else {
-            "h5ls -rv"
-        };
+        let own = if name.ends_with(".bp") { "bpls -laD" } else { "h5ls -rv" };
         COMMANDS.iter().chain([&own]).find_map(|command| {
             let run = folder.shell(&format!("ulimit -d {MEMORY}; timeout 60 \"$OPMD\" {command} {name} 2>errors >/dev/null; status=$?; grep -c panicked errors; exit $status"));
             let survived = run.status.is_some_and(|status| status < 100) && run.text() == "0\n";

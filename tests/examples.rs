@@ -15,12 +15,8 @@ fn beside_the_demo() -> Folder {
 }
 
 fn run_all<'a>(folder: &Folder, lines: impl Iterator<Item = &'a str>) -> usize {
-    let examples = lines
-        .map(str::trim)
-        .filter(|line| line.starts_with("opmd "));
-    examples
-        .map(|line| assert_eq!(folder.shell(line).status, Some(0), "{line}"))
-        .count()
+    let examples = lines.map(str::trim).filter(|line| line.starts_with("opmd "));
+    examples.map(|line| assert_eq!(folder.shell(line).status, Some(0), "{line}")).count()
 }
 
 #[test]
@@ -40,26 +36,17 @@ fn every_help_ends_with_examples_that_work() {
     for command in commands.into_iter().chain([""]) {
         let help = folder.text(&format!("{command} --help"));
         let (_, examples) = help.rsplit_once("Examples:\n").unwrap();
-        assert_eq!(
-            run_all(&folder, examples.lines()),
-            examples.lines().count(),
-            "{command}"
-        );
+        assert_eq!(run_all(&folder, examples.lines()), examples.lines().count(), "{command}");
     }
 }
 
 #[test]
 fn the_examples_in_the_manual_work() {
-    let pages = fs::read_dir(repository("docs"))
-        .unwrap()
-        .map(|page| page.unwrap().path());
+    let pages = fs::read_dir(repository("docs")).unwrap().map(|page| page.unwrap().path());
     let (folder, mut count) = (beside_the_demo(), 0);
     for page in pages.chain([repository("README.md")]) {
         let text = fs::read_to_string(page).unwrap();
-        let blocks = text
-            .split("```sh\n")
-            .skip(1)
-            .filter_map(|rest| rest.split("```").next());
+        let blocks = text.split("```sh\n").skip(1).filter_map(|rest| rest.split("```").next());
         count += run_all(&folder, blocks.flat_map(str::lines));
     }
     assert!(count > 20);
@@ -67,18 +54,10 @@ fn the_examples_in_the_manual_work() {
 
 #[test]
 fn the_version_says_what_is_inside() {
-    let text = Folder::empty()
-        .shell("OPMD_ADIOS2_LIBRARY=missing.so opmd --version -v")
-        .exits(0)
-        .text();
+    let text =
+        Folder::empty().shell("OPMD_ADIOS2_LIBRARY=missing.so opmd --version -v").exits(0).text();
     assert_mentions(
         &text,
-        &[
-            env!("CARGO_PKG_VERSION"),
-            "HDF5",
-            "Blosc2",
-            "not found",
-            "missing.so",
-        ],
+        &[env!("CARGO_PKG_VERSION"), "HDF5", "Blosc2", "not found", "missing.so"],
     );
 }

@@ -15,10 +15,8 @@ use serde_json::json;
 
 /// A series of that many files, all with the same content.
 fn many_files(count: usize) -> Folder {
-    let (folder, source) = (
-        Folder::empty(),
-        Folder::fixture("series").join("converted/simData_0000.h5"),
-    );
+    let (folder, source) =
+        (Folder::empty(), Folder::fixture("series").join("converted/simData_0000.h5"));
     (0..count)
         .for_each(|number| symlink(&source, folder.join(format!("sim_{number}.h5"))).unwrap());
     folder
@@ -28,28 +26,16 @@ fn many_files(count: usize) -> Folder {
 fn a_bad_file_costs_only_its_iteration() {
     type Spoil = fn(&Folder, &Path);
     let faults: [(Spoil, &str); 6] = [
-        (
-            |folder, _| folder.truncate("sim_020.h5", 3000),
-            "3000 of at least",
-        ),
+        (|folder, _| folder.truncate("sim_020.h5", 3000), "3000 of at least"),
         (|folder, _| folder.truncate("sim_020.h5", 0), "empty"),
         (|_, path| fs::write(path, "text").unwrap(), "not an HDF5"),
         (
             |folder, _| drop(folder.shell("rm sim_020.h5; mkfifo sim_020.h5").exits(0)),
             "not an HDF5",
         ),
+        (|folder, _| drop(folder.shell("ln -sf nowhere sim_020.h5").exits(0)), "No such file"),
         (
-            |folder, _| drop(folder.shell("ln -sf nowhere sim_020.h5").exits(0)),
-            "No such file",
-        ),
-        (
-            |folder, _| {
-                drop(
-                    folder
-                        .shell("rm sim_020.h5; ln -s sim_020.h5 sim_020.h5")
-                        .exits(0),
-                )
-            },
+            |folder, _| drop(folder.shell("rm sim_020.h5; ln -s sim_020.h5 sim_020.h5").exits(0)),
             "symbolic links",
         ),
     ];
@@ -79,11 +65,7 @@ fn tight_limits_cost_only_speed() {
     let folder = many_files(300);
     for limit in ["ulimit -n 32", "ulimit -v 300000"] {
         assert_eq!(
-            folder
-                .shell(&format!("{limit}; opmd stats --json --threads 16"))
-                .exits(0)
-                .rows()
-                .len(),
+            folder.shell(&format!("{limit}; opmd stats --json --threads 16")).exits(0).rows().len(),
             300,
             "{limit}"
         );
@@ -113,10 +95,7 @@ fn output_never_overwrites_input_nor_leaves_half_a_file() {
     symlink("h5/sim_000.h5", folder.join("alias")).unwrap();
     for target in ["h5/sim_000.h5", "alias", "beam.h5"] {
         let before = fs::read(folder.join(target)).unwrap();
-        assert_mentions(
-            &folder.refusal(&format!("dump h5 rho -o {target}")),
-            &[target],
-        );
+        assert_mentions(&folder.refusal(&format!("dump h5 rho -o {target}")), &[target]);
         assert_eq!(fs::read(folder.join(target)).unwrap(), before);
     }
     fs::create_dir(folder.join("out")).unwrap();
@@ -127,10 +106,7 @@ fn output_never_overwrites_input_nor_leaves_half_a_file() {
         .exits(2);
     assert_mentions(&full.message, &["out/kept.csv", "too large"]);
     assert_eq!(folder.shell("ls -A out; cat out/*").text(), "kept.csv\nold");
-    assert_mentions(
-        &folder.refusal("dump h5 rho -o /dev/full"),
-        &["/dev/full", "No space"],
-    );
+    assert_mentions(&folder.refusal("dump h5 rho -o /dev/full"), &["/dev/full", "No space"]);
 }
 
 /// opmd on many files, held up by a full pipe once its workers have started.
@@ -163,10 +139,8 @@ fn workers(parent: &Child) -> Vec<String> {
 
 /// Reads the rest, and returns how many meshes were listed.
 fn finish(child: Child, out: impl BufRead) -> (usize, Run) {
-    let meshes = out
-        .lines()
-        .filter(|line| line.as_ref().unwrap().contains("\"meshes/ey\""))
-        .count();
+    let meshes =
+        out.lines().filter(|line| line.as_ref().unwrap().contains("\"meshes/ey\"")).count();
     (meshes, Run::new(child.wait_with_output().unwrap()))
 }
 
@@ -175,10 +149,7 @@ fn a_closed_pipe_is_quiet() {
     let folder = many_files(500);
     let (child, out) = held_up(&folder, OPMD.as_ref());
     drop(out);
-    assert_eq!(
-        Run::new(child.wait_with_output().unwrap()).exits(0).message,
-        ""
-    );
+    assert_eq!(Run::new(child.wait_with_output().unwrap()).exits(0).message, "");
 }
 
 #[test]
@@ -187,11 +158,7 @@ fn workers_that_are_killed_or_stopped_are_replaced_even_without_the_binary() {
     for signal in ["KILL", "STOP"] {
         home.shell("cp \"$OPMD\" opmd").exits(0);
         let (child, out) = held_up(&folder, &home.join("opmd"));
-        home.shell(&format!(
-            "rm opmd; kill -{signal} {}",
-            workers(&child).join(" ")
-        ))
-        .exits(0);
+        home.shell(&format!("rm opmd; kill -{signal} {}", workers(&child).join(" "))).exits(0);
         let (meshes, run) = finish(child, out);
         assert_eq!((meshes, run.exits(0).message.as_str()), (500, ""));
     }
@@ -202,9 +169,7 @@ fn no_worker_outlives_the_program() {
     let folder = many_files(500);
     let (mut child, _out) = held_up(&folder, OPMD.as_ref());
     let workers = workers(&child);
-    folder
-        .shell(&format!("kill -STOP {}", workers.join(" ")))
-        .exits(0);
+    folder.shell(&format!("kill -STOP {}", workers.join(" "))).exits(0);
     child.kill().unwrap();
     child.wait().unwrap();
     let alive = |pid: &String| {
@@ -229,8 +194,5 @@ fn files_that_change_during_a_run_cost_only_themselves() {
     folder.truncate("sim_481.h5", 2000);
     let (meshes, run) = finish(child, out);
     assert_eq!(meshes, 498);
-    assert_mentions(
-        &run.exits(1).message,
-        &["sim_480.h5: No such file", "sim_481.h5: cut short"],
-    );
+    assert_mentions(&run.exits(1).message, &["sim_480.h5: No such file", "sim_481.h5: cut short"]);
 }

@@ -13,25 +13,13 @@ use serde_json::json;
 fn every_way_to_name_a_series() {
     for ending in ["h5", "json", "toml"] {
         let folder = Folder::copy_of(&format!("series/{ending}"));
-        fs::write(
-            folder.join("view.pmd"),
-            format!("\u{feff}sim_%03T.{ending}\r\n"),
-        )
-        .unwrap();
+        fs::write(folder.join("view.pmd"), format!("\u{feff}sim_%03T.{ending}\r\n")).unwrap();
         fs::write(folder.join("job_1.log"), "done\n").unwrap();
         fs::write(folder.join("settings.json"), "{\"steps\": 5000}").unwrap();
-        fs::write(
-            folder.join(format!("._sim_000.{ending}")),
-            b"\0\x05\x16\x07",
-        )
-        .unwrap();
+        fs::write(folder.join(format!("._sim_000.{ending}")), b"\0\x05\x16\x07").unwrap();
         let patterns = ["sim_%T.E", "sim_%03T.E", "sim_%T.%E", "'sim_*.E'", "sim_*"]
             .map(|name| name.replace(".E", &format!(".{ending}")));
-        for name in patterns
-            .iter()
-            .map(String::as_str)
-            .chain([".", "./", "view.pmd"])
-        {
+        for name in patterns.iter().map(String::as_str).chain([".", "./", "view.pmd"]) {
             assert_eq!(
                 folder.row(&format!("info {name}"))["iterations"],
                 json!([0, 20, 100, 5000]),
@@ -55,16 +43,10 @@ fn iterations_are_picked_by_number() {
         assert_eq!(picked("20:100"), json!([20, 100]));
         assert_eq!(picked("last,first"), json!([0, 5000]));
         assert_eq!(picked("21:"), json!([100, 5000]));
-        assert_mentions(
-            &folder.refusal(&format!("ls {series} -i 50")),
-            &["20 and 100"],
-        );
+        assert_mentions(&folder.refusal(&format!("ls {series} -i 50")), &["20 and 100"]);
     }
     assert_eq!(
-        column(
-            &folder.rows("ls h5/sim_100.h5 h5/sim_000.h5 rho"),
-            "iteration"
-        ),
+        column(&folder.rows("ls h5/sim_100.h5 h5/sim_000.h5 rho"), "iteration"),
         json!([0, 100])
     );
 }
@@ -73,24 +55,15 @@ fn iterations_are_picked_by_number() {
 fn numbers_come_from_inside_unless_they_collide() {
     let folder = Folder::fixture("series");
     assert_eq!(folder.row("info counted")["iterations"], json!([500, 1000]));
-    assert_eq!(
-        folder.row("info converted")["iterations"],
-        json!([0, 1, 14])
-    );
-    assert_eq!(
-        folder.row("info converted/simData_0014.h5")["iterations"],
-        json!([1])
-    );
+    assert_eq!(folder.row("info converted")["iterations"], json!([0, 1, 14]));
+    assert_eq!(folder.row("info converted/simData_0014.h5")["iterations"], json!([1]));
     assert_eq!(folder.values("converted ey -i 14 --slice 0,0"), [14.0]);
 }
 
 #[test]
 fn names_are_labels_of_iterations_in_natural_order() {
     let info = Folder::fixture("series").row("info beamphysics.h5");
-    assert_eq!(
-        (&info["iterations"], &info["labels"]),
-        (&json!([0, 1]), &json!(["YAG2", "YAG10"]))
-    );
+    assert_eq!((&info["iterations"], &info["labels"]), (&json!([0, 1]), &json!(["YAG2", "YAG10"])));
     assert_eq!(info["species"], json!(["electron"]));
 }
 
@@ -98,10 +71,7 @@ fn names_are_labels_of_iterations_in_natural_order() {
 fn several_series_are_never_mixed_or_guessed() {
     let folder = Folder::copy_of("series/h5");
     for name in ["Fields0.h5", "Fields1.h5"] {
-        copy(
-            &Folder::fixture("series").join("groups.h5"),
-            &folder.join(name),
-        );
+        copy(&Folder::fixture("series").join("groups.h5"), &folder.join(name));
     }
     assert_eq!(
         column(&folder.rows("info ."), "pattern"),
@@ -113,10 +83,7 @@ fn several_series_are_never_mixed_or_guessed() {
 #[test]
 fn a_series_is_found_below_a_folder_without_one() {
     let folder = Folder::empty();
-    copy(
-        &Folder::fixture("series").join("h5"),
-        &folder.join("diags/diag1"),
-    );
+    copy(&Folder::fixture("series").join("h5"), &folder.join("diags/diag1"));
     assert_eq!(folder.row("info")["pattern"], "diags/diag1/sim_%03T.h5");
 }
 
@@ -137,20 +104,11 @@ fn names_need_not_be_utf8() {
 #[test]
 fn mistakes_get_a_hint() {
     let folder = Folder::fixture("series");
-    assert_mentions(
-        &folder.refusal("ls h5/simulation_%T.h5"),
-        &["h5/sim_%03T.h5"],
-    );
+    assert_mentions(&folder.refusal("ls h5/simulation_%T.h5"), &["h5/sim_%03T.h5"]);
     assert_mentions(&folder.refusal("dump h5 roh"), &["meshes/rho"]);
     assert_mentions(&folder.refusal("ls h5 'E*'"), &["E*", "meshes/rho"]);
-    assert_mentions(
-        &folder.refusal("dump beam.h5 z"),
-        &["ambiguous", "momentum/z"],
-    );
-    assert_mentions(
-        &folder.refusal("dump beam.h5 momentum"),
-        &["group", "momentum/z"],
-    );
+    assert_mentions(&folder.refusal("dump beam.h5 z"), &["ambiguous", "momentum/z"]);
+    assert_mentions(&folder.refusal("dump beam.h5 momentum"), &["group", "momentum/z"]);
     assert_mentions(&folder.refusal("dump h5 rho --at q=0"), &["y, x"]);
     assert_mentions(&folder.refusal("dump h5 rho --at x=1mm"), &["outside"]);
 }
@@ -158,18 +116,11 @@ fn mistakes_get_a_hint() {
 #[test]
 fn patterns_are_paths_tails_and_globs() {
     let paths = |pattern: &str| {
-        column(
-            &Folder::fixture("series").rows(&format!("ls beam.h5 {pattern}")),
-            "path",
-        )
+        column(&Folder::fixture("series").rows(&format!("ls beam.h5 {pattern}")), "path")
     };
     assert_eq!(paths("none"), json!(["particles/none/position/x"]));
     assert_eq!(
         paths("'position*/z' mass"),
-        json!([
-            "particles/e/mass",
-            "particles/e/position/z",
-            "particles/e/positionOffset/z"
-        ])
+        json!(["particles/e/mass", "particles/e/position/z", "particles/e/positionOffset/z"])
     );
 }

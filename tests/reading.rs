@@ -35,12 +35,9 @@ fn every_codec_and_layout_gives_the_same_values() {
 #[test]
 fn headers_say_what_libhdf5_says() {
     // With -l the library describes everything; without, most of it is read from object headers.
-    let files = std::fs::read_dir(series().join("."))
-        .unwrap()
-        .map(|entry| entry.unwrap().path());
-    let files: Vec<_> = files
-        .filter(|path| path.extension().is_some_and(|ending| ending == "h5"))
-        .collect();
+    let files = std::fs::read_dir(series().join(".")).unwrap().map(|entry| entry.unwrap().path());
+    let files: Vec<_> =
+        files.filter(|path| path.extension().is_some_and(|ending| ending == "h5")).collect();
     assert!(files.len() > 10);
     for file in files {
         let [short, long] =
@@ -48,11 +45,7 @@ fn headers_say_what_libhdf5_says() {
         assert_eq!(short.len(), long.len());
         for (short, long) in short.iter().zip(&long) {
             assert!(
-                short
-                    .as_object()
-                    .unwrap()
-                    .iter()
-                    .all(|(key, value)| long[key] == *value),
+                short.as_object().unwrap().iter().all(|(key, value)| long[key] == *value),
                 "{short} {long}"
             );
         }
@@ -66,38 +59,22 @@ fn parts_of_a_blosc_chunk_are_right() {
         ("299999:300001", &[299.0, 300.0]),
         ("::250000", &[0.0, 250.0, 500.0]),
     ] {
-        assert_eq!(
-            series().values(&format!("storage.h5 blocks --slice {slice}")),
-            expected
-        );
+        assert_eq!(series().values(&format!("storage.h5 blocks --slice {slice}")), expected);
     }
 }
 
 #[test]
 fn an_unknown_codec_is_named() {
-    assert_eq!(
-        series().row("ls storage.h5 unknown -l")["codecs"],
-        json!(["filter 40123"])
-    );
-    assert_mentions(
-        &series().refusal("dump storage.h5 unknown"),
-        &["storage.h5", "40123"],
-    );
+    assert_eq!(series().row("ls storage.h5 unknown -l")["codecs"], json!(["filter 40123"]));
+    assert_mentions(&series().refusal("dump storage.h5 unknown"), &["storage.h5", "40123"]);
 }
 
 #[test]
 fn unwritten_cells_are_never_data() {
     let dump = |format: &str| {
-        series()
-            .run(&format!(
-                "dump storage.h5 sparse --slice 3:5,3:5 --format {format}"
-            ))
-            .exits(0)
+        series().run(&format!("dump storage.h5 sparse --slice 3:5,3:5 --format {format}")).exits(0)
     };
-    assert_eq!(
-        dump("json").text(),
-        "{\"shape\":[2,2],\"values\":[[null,null],[5.0,null]]}\n"
-    );
+    assert_eq!(dump("json").text(), "{\"shape\":[2,2],\"values\":[[null,null],[5.0,null]]}\n");
     assert_eq!(dump("csv").text(), ",\n5,\n");
     assert!(dump("text").text().ends_with("-- --\n5 --\n"));
     let npy = dump("npy");
@@ -118,14 +95,8 @@ fn stored_types_are_kept() {
         series().text("dump storage.h5 ids --format csv"),
         "9223372036854775809\n9223372036854775811\n"
     );
-    assert_eq!(
-        series().text("dump storage.h5 complex --format csv"),
-        "3+4j\n1-2j\n"
-    );
-    assert_eq!(
-        series().row("dump storage.h5 flags")["values"],
-        json!([true, false])
-    );
+    assert_eq!(series().text("dump storage.h5 complex --format csv"), "3+4j\n1-2j\n");
+    assert_eq!(series().row("dump storage.h5 flags")["values"], json!([true, false]));
 }
 
 #[test]
@@ -135,10 +106,7 @@ fn blocks_are_listed_and_read_one_by_one() {
         column(blocks.as_array().unwrap(), "start"),
         json!([[0, 0], [0, 4], [3, 0], [3, 4]])
     );
-    assert_eq!(
-        series().values("groups.h5 rho -i 20 --block 3"),
-        [42.0, 43.0]
-    );
+    assert_eq!(series().values("groups.h5 rho -i 20 --block 3"), [42.0, 43.0]);
 }
 
 #[test]
@@ -154,10 +122,7 @@ fn axes_are_in_si_with_stagger_and_fortran_order() {
         &[20e-6, 11e-6, 3e-6, 2e-6],
         1e-15,
     );
-    assert_eq!(
-        series().values("fortran.h5 Ex --at x=15um --si"),
-        [8.0, 32.0, 56.0, 80.0]
-    );
+    assert_eq!(series().values("fortran.h5 Ex --at x=15um --si"), [8.0, 32.0, 56.0, 80.0]);
 }
 
 #[test]
@@ -173,10 +138,7 @@ fn the_draft_standard_has_units_per_axis_and_may_lack_factors() {
 #[test]
 fn constants_take_the_length_of_their_species() {
     assert_eq!(series().values("beam.h5 e/mass"), [1.0; 3]);
-    assert_eq!(
-        series().row("dump beam.h5 none/position/x"),
-        json!({"shape": [0], "values": []})
-    );
+    assert_eq!(series().row("dump beam.h5 none/position/x"), json!({"shape": [0], "values": []}));
 }
 
 #[test]
@@ -196,35 +158,18 @@ fn nothing_in_a_file_is_hidden() {
 #[test]
 fn attributes_come_with_their_groups() {
     let rows = series().rows("ls h5 -i 20 -a");
+    assert_eq!(column(&rows, "path"), json!(["/", "", "meshes", "meshes/rho"]));
     assert_eq!(
-        column(&rows, "path"),
-        json!(["/", "", "meshes", "meshes/rho"])
-    );
-    assert_eq!(
-        json!([
-            rows[0]["attributes"]["openPMD"],
-            rows[1]["attributes"]["time"]
-        ]),
+        json!([rows[0]["attributes"]["openPMD"], rows[1]["attributes"]["time"]]),
         json!(["1.1.0", 10.0])
     );
 }
 
 #[test]
 fn text_from_a_file_stays_text() {
-    for command in [
-        "info",
-        "ls",
-        "ls -a",
-        "ls -a --json",
-        "stats",
-        "du",
-        "check",
-    ] {
+    for command in ["info", "ls", "ls -a", "ls -a --json", "stats", "du", "check"] {
         let text = series().text(&format!("{command} steering.h5"));
-        assert!(
-            text.contains("[31mb") && !text.contains(['\x1b', '\x07']),
-            "{command}: {text}"
-        );
+        assert!(text.contains("[31mb") && !text.contains(['\x1b', '\x07']), "{command}: {text}");
     }
     assert_eq!(
         series().text("dump storage.h5 names --format csv"),
@@ -259,15 +204,9 @@ fn smilei_is_read_in_its_own_terms() {
         column(&rows, "stored"),
         json!(["/data/0000000100/Er_mode_1", "/data/0000000100/Ex"])
     );
-    assert_eq!(
-        json!([rows[0]["shape"], grid(&rows[0], "label")]),
-        json!([[4, 3], ["x", "r"]])
-    );
+    assert_eq!(json!([rows[0]["shape"], grid(&rows[0], "label")]), json!([[4, 3], ["x", "r"]]));
     assert_close(&numbers(&grid(&rows[1], "start")), &[10e-6, 0.0], 1e-15);
-    assert_eq!(
-        series().values("smilei.h5 Er_mode_1 --slice 1,1"),
-        [8.0, 9.0]
-    );
+    assert_eq!(series().values("smilei.h5 Er_mode_1 --slice 1,1"), [8.0, 9.0]);
     assert_eq!(series().row("ls smilei.h5 E/x")["path"], "meshes/Ex");
 }
 

@@ -11,10 +11,7 @@ const SEPARATOR: &[u8] = b"-NEXT-FILE-";
 
 fn split(mut input: &[u8]) -> Vec<Vec<u8>> {
     let mut files = Vec::new();
-    while let Some(at) = input
-        .windows(SEPARATOR.len())
-        .position(|bytes| bytes == SEPARATOR)
-    {
+    while let Some(at) = input.windows(SEPARATOR.len()).position(|bytes| bytes == SEPARATOR) {
         files.push(input[..at].to_vec());
         input = &input[at + SEPARATOR.len()..];
     }

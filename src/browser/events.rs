@@ -24,10 +24,7 @@ const LARGE_FRAME: usize = 8 << 10;
 
 /// Runs the browser until it is told to quit, or until a signal comes, which it returns.
 pub async fn run(arguments: Browse) -> Result<Option<i32>> {
-    let (theme, graphics) = (
-        arguments.appearance.theme(true)?,
-        arguments.appearance.graphics(),
-    );
+    let (theme, graphics) = (arguments.appearance.theme(true)?, arguments.appearance.graphics());
     let mut signals = Signals::new()?;
     let mut input = Input::new(Pixels::worth_asking(graphics, &theme));
     let mut app = App::new(arguments, theme);
@@ -85,11 +82,7 @@ struct Signals(Vec<(i32, Signal)>);
 impl Signals {
     fn new() -> io::Result<Self> {
         let listen = |number| Ok((number, signal(SignalKind::from_raw(number))?));
-        ENDINGS
-            .into_iter()
-            .map(listen)
-            .collect::<io::Result<_>>()
-            .map(Self)
+        ENDINGS.into_iter().map(listen).collect::<io::Result<_>>().map(Self)
     }
 
     async fn next(&mut self) -> i32 {
@@ -154,8 +147,6 @@ impl Input {
             return Ok(heard.unwrap_or(Heard::Receipt));
         }
         let event = self.events.get_or_insert_default().next().await;
-        event
-            .unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into()))
-            .map(Heard::Event)
+        event.unwrap_or_else(|| Err(io::ErrorKind::UnexpectedEof.into())).map(Heard::Event)
     }
 }

@@ -178,11 +178,7 @@ pub fn is_interrupt(key: KeyEvent) -> bool {
 
 /// An Enter that was typed before raw mode began arrives as a line feed, which is Ctrl-J.
 pub fn normal(key: KeyEvent) -> KeyEvent {
-    if key == KeyEvent::new(Char('j'), KeyModifiers::CONTROL) {
-        Enter.into()
-    } else {
-        key
-    }
+    if key == KeyEvent::new(Char('j'), KeyModifiers::CONTROL) { Enter.into() } else { key }
 }
 
 /// The command of a key press.
@@ -190,12 +186,9 @@ pub fn command(key: KeyEvent) -> Option<Command> {
     if key.modifiers.contains(KeyModifiers::CONTROL) {
         return None;
     }
-    let mut keys = SECTIONS
-        .iter()
-        .flat_map(|(_, bindings)| *bindings)
-        .flat_map(|binding| binding.keys);
-    keys.find(|(code, _)| *code == key.code)
-        .map(|&(_, command)| command)
+    let mut keys =
+        SECTIONS.iter().flat_map(|(_, bindings)| *bindings).flat_map(|binding| binding.keys);
+    keys.find(|(code, _)| *code == key.code).map(|&(_, command)| command)
 }
 
 #[cfg(test)]

@@ -95,12 +95,7 @@ impl<J: Job> Run<J> {
                 NEWS.notify_one();
             };
             let publish = |partial| send(Ok(partial), false);
-            send(
-                own_watch
-                    .check()
-                    .and_then(|()| own_job.run(&own_watch, &publish)),
-                true,
-            );
+            send(own_watch.check().and_then(|()| own_job.run(&own_watch, &publish)), true);
         };
         let task = tokio::spawn(async move {
             if let Some(predecessor) = predecessor {
@@ -108,14 +103,7 @@ impl<J: Job> Run<J> {
             }
             let _ = spawn_blocking(work).await;
         });
-        Self {
-            job,
-            watch,
-            updates,
-            seen: None,
-            task,
-            started: Instant::now(),
-        }
+        Self { job, watch, updates, seen: None, task, started: Instant::now() }
     }
 
     fn retire(self) -> JoinHandle<()> {
@@ -157,12 +145,7 @@ pub struct Slot<J: Job> {
 
 impl<J: Job> Default for Slot<J> {
     fn default() -> Self {
-        Self {
-            current: None,
-            ahead: None,
-            outdated: None,
-            fresh: false,
-        }
+        Self { current: None, ahead: None, outdated: None, fresh: false }
     }
 }
 
@@ -237,9 +220,7 @@ impl<J: Job> Slot<J> {
 
     /// The outcome, once for each time that it changes.
     pub fn news(&mut self) -> Option<Result<Arc<J::Output>>> {
-        self.outcome()
-            .cloned()
-            .filter(|_| std::mem::take(&mut self.fresh))
+        self.outcome().cloned().filter(|_| std::mem::take(&mut self.fresh))
     }
 
     pub fn output(&self) -> Option<&Arc<J::Output>> {
@@ -248,10 +229,7 @@ impl<J: Job> Slot<J> {
 
     /// The output, or for a moment the one before it.
     pub fn shown(&self) -> Option<&Arc<J::Output>> {
-        let recent = self
-            .outdated
-            .as_ref()
-            .filter(|(_, since)| since.elapsed() < GRACE);
+        let recent = self.outdated.as_ref().filter(|(_, since)| since.elapsed() < GRACE);
         self.output().or(recent.map(|(output, _)| output))
     }
 

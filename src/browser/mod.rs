@@ -50,12 +50,7 @@ pub struct Browse {
 impl Browse {
     /// Whether iterations or a region were chosen, which a command behind them would not heed.
     pub fn chooses_data(&self) -> bool {
-        let RegionArgs {
-            slice,
-            at,
-            block,
-            theta,
-        } = &self.region;
+        let RegionArgs { slice, at, block, theta } = &self.region;
         self.iterations.pick.is_some()
             || slice.is_some()
             || at.is_some()
@@ -66,25 +61,17 @@ impl Browse {
     pub fn run(self) -> Result<()> {
         if !std::io::stdout().is_terminal() {
             let components = Components { words: self.words };
-            return Ls {
-                components,
-                iterations: self.iterations,
-                options: Default::default(),
-            }
-            .run();
+            return Ls { components, iterations: self.iterations, options: Default::default() }
+                .run();
         }
         let usher = usher::Usher::hire()?;
         require_threads()?;
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
+        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(events::run(self));
         // A read may be stalled for good, so nothing is waited for.
         runtime.shutdown_background();
         let signal = outcome?;
-        usher
-            .into_iter()
-            .for_each(|usher| usher.dismiss(signal.is_some()));
+        usher.into_iter().for_each(|usher| usher.dismiss(signal.is_some()));
         Ok(signal.map_or(Ok(()), signal_hook::low_level::emulate_default_handler)?)
     }
 }
@@ -96,9 +83,7 @@ fn require_threads() -> Result<()> {
     let started = std::thread::scope(|scope| {
         let _closed = gate.lock();
         (0..NEEDED).try_for_each(|_| {
-            std::thread::Builder::new()
-                .spawn_scoped(scope, || drop(gate.lock()))
-                .map(drop)
+            std::thread::Builder::new().spawn_scoped(scope, || drop(gate.lock())).map(drop)
         })
     });
     started.context("the browser cannot start its threads; raise `ulimit -u`, or use a command such as `opmd ls`")

@@ -36,31 +36,20 @@ pub fn is_multiplexed() -> bool {
 
 fn cell_size() -> Option<[usize; 2]> {
     let size = crossterm::terminal::window_size().ok()?;
-    let cell = [
-        size.width.checked_div(size.columns)?,
-        size.height.checked_div(size.rows)?,
-    ];
+    let cell = [size.width.checked_div(size.columns)?, size.height.checked_div(size.rows)?];
     (!cell.contains(&0)).then_some(cell.map(usize::from))
 }
 
 impl Pixels {
     fn new(kitty: bool, cell: [usize; 2]) -> Self {
-        Self {
-            kitty,
-            cell,
-            picture: Slot::default(),
-            canvas: Rect::ZERO,
-        }
+        Self { kitty, cell, picture: Slot::default(), canvas: Rect::ZERO }
     }
 
     /// The graphics that the command line insists on.
     pub fn forced(graphics: Option<Graphics>) -> Option<Self> {
         let wanted =
             graphics.filter(|graphics| matches!(graphics, Graphics::Kitty | Graphics::Sixel))?;
-        Some(Self::new(
-            wanted == Graphics::Kitty,
-            cell_size().unwrap_or(USUAL_CELL),
-        ))
+        Some(Self::new(wanted == Graphics::Kitty, cell_size().unwrap_or(USUAL_CELL)))
     }
 
     /// Multiplexers drop graphics, and a terminal that has them knows its size in pixels.
@@ -83,16 +72,9 @@ impl Pixels {
     /// forgets the picture, which other text has drawn over.
     pub fn draw(&mut self, heatmap: Option<(Same<Scene>, Shader, Rect)>, buffer: &mut Buffer) {
         let (kitty, cell) = (self.kitty, self.cell);
-        let job =
-            heatmap
-                .filter(|(.., canvas)| !canvas.is_empty())
-                .map(|(scene, shader, canvas)| Encode {
-                    scene,
-                    shader,
-                    canvas,
-                    kitty,
-                    cell,
-                });
+        let job = heatmap
+            .filter(|(.., canvas)| !canvas.is_empty())
+            .map(|(scene, shader, canvas)| Encode { scene, shader, canvas, kitty, cell });
         let canvas = job.as_ref().map_or(Rect::ZERO, |job| job.canvas);
         if std::mem::replace(&mut self.canvas, canvas) != canvas {
             self.picture.want(None);
@@ -121,10 +103,8 @@ impl Job for Encode {
             return Err(Error::Cancelled);
         };
         let cells = self.canvas.as_size();
-        let (width, height) = (
-            usize::from(cells.width) * self.cell[0],
-            usize::from(cells.height) * self.cell[1],
-        );
+        let (width, height) =
+            (usize::from(cells.width) * self.cell[0], usize::from(cells.height) * self.cell[1]);
         let pixels = heatmap.pixels(&self.shader, [width, height], PAPER);
         let image = DynamicImage::from(RgbaImage::from_fn(width as u32, height as u32, |x, y| {
             let [red, green, blue] = pixels[y as usize * width + x as usize];

@@ -40,17 +40,8 @@ impl Terminal {
         }));
         terminal::enable_raw_mode()?;
         TAKEN.store(true, Relaxed);
-        let mut this = Self {
-            shown: Buffer::default(),
-            pending: Vec::new(),
-            writing: None,
-        };
-        queue!(
-            this.pending,
-            terminal::EnterAlternateScreen,
-            cursor::Hide,
-            EnableBracketedPaste
-        )?;
+        let mut this = Self { shown: Buffer::default(), pending: Vec::new(), writing: None };
+        queue!(this.pending, terminal::EnterAlternateScreen, cursor::Hide, EnableBracketedPaste)?;
         this.pending.extend(MOUSE_ON.bytes());
         let (columns, rows) = terminal::size()?;
         this.resize(columns, rows)?;

@@ -67,13 +67,6 @@ impl Usher {
     /// Lets the usher go, once the terminal is restored.
     pub fn dismiss(self, by_signal: bool) {
         // If it is gone already, so much the better.
-        let _ = kill_process(
-            self.0,
-            if by_signal {
-                Signal::USR2
-            } else {
-                Signal::USR1
-            },
-        );
+        let _ = kill_process(self.0, if by_signal { Signal::USR2 } else { Signal::USR1 });
     }
 }

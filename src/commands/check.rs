@@ -55,22 +55,12 @@ impl Check {
         let mut sink = |iteration: Option<u64>, findings: &[Finding]| {
             verdict.add(iteration, findings);
             let mut lines = Vec::new();
-            for Finding {
-                severity,
-                iteration,
-                path,
-                message,
-                ..
-            } in findings.iter().filter(|_| self.json)
+            for Finding { severity, iteration, path, message, .. } in
+                findings.iter().filter(|_| self.json)
             {
                 json::push_line(
                     &mut lines,
-                    &Line {
-                        severity: severity.name(),
-                        iteration: *iteration,
-                        path,
-                        message,
-                    },
+                    &Line { severity: severity.name(), iteration: *iteration, path, message },
                 );
             }
             Ok(out.write_all(&lines)?)
@@ -98,15 +88,9 @@ impl Check {
             Err(error) => return Err(error),
         }
         if !self.json {
-            report(&verdict)
-                .iter()
-                .try_for_each(|line| writeln!(out, "{}", text::escape(line)))?;
+            report(&verdict).iter().try_for_each(|line| writeln!(out, "{}", text::escape(line)))?;
         }
-        if verdict
-            .groups()
-            .iter()
-            .any(|group| group.first.severity == Severity::Error)
-        {
+        if verdict.groups().iter().any(|group| group.first.severity == Severity::Error) {
             status::set_incomplete();
         }
         out.finish()
@@ -123,10 +107,7 @@ impl Check {
             let position = job.checked_sub(1).map(|job| positions[job]);
             let findings = series::check(series, position, self.deep, progress.watch());
             position.inspect(|_| progress.step());
-            (
-                position.map(|position| series.entries()[position].number),
-                findings,
-            )
+            (position.map(|position| series.entries()[position].number), findings)
         };
         parallel::ordered(positions.len() + 1, check, |(iteration, findings)| {
             sink(iteration, &findings?)
@@ -168,9 +149,7 @@ pub fn report(verdict: &Verdict) -> Vec<String> {
     lines.extend((verdict.checked > 0).then(|| {
         format!(
             "last whole iteration: {}",
-            verdict
-                .last_whole
-                .map_or("none".into(), |number| number.to_string())
+            verdict.last_whole.map_or("none".into(), |number| number.to_string())
         )
     }));
     lines

@@ -18,10 +18,7 @@ use crate::progress::Progress;
 use crate::status;
 use crate::text::{self, number::exact};
 
-const DETAIL: Detail = Detail {
-    attributes: true,
-    ..Detail::PHYSICS
-};
+const DETAIL: Detail = Detail { attributes: true, ..Detail::PHYSICS };
 
 /// Compare two series: structure, attributes and values
 ///
@@ -114,17 +111,12 @@ impl Diff {
                             .into_iter()
                             .chain([line.path.clone()]);
                         let place = text::join(place.filter(|part| !part.is_empty()), ", ");
-                        writeln!(
-                            text,
-                            "{}",
-                            text::escape(&format!("{place}: {}", line.message))
-                        )?;
+                        writeln!(text, "{}", text::escape(&format!("{place}: {}", line.message)))?;
                     }
                 }
             }
             count += lines.len() as u64;
-            out.write_all(&text)
-                .inspect_err(|_| progress.watch().cancel())
+            out.write_all(&text).inspect_err(|_| progress.watch().cancel())
         })?;
         drop(progress);
         let matched = patterns.require_matched();
@@ -150,32 +142,22 @@ impl Diff {
     /// Iterations pair by number, unless each side has only one.
     fn pair(&self, series: &[Series; 2]) -> Result<Vec<Pairing>> {
         let mut pairings = vec![Pairing::Outside];
-        if let ([only], [_], None) = (
-            series[0].entries(),
-            series[1].entries(),
-            &self.iterations.pick,
-        ) {
+        if let ([only], [_], None) =
+            (series[0].entries(), series[1].entries(), &self.iterations.pick)
+        {
             pairings.push(Pairing::Iteration(only.number, [Some(0); 2]));
             return Ok(pairings);
         }
         let mut entries: Vec<Entry> = series.iter().flat_map(Series::entries).cloned().collect();
         entries.sort_by_key(|entry| entry.number);
         entries.dedup_by_key(|entry| entry.number);
-        let chosen = self
-            .iterations
-            .pick
-            .as_ref()
-            .unwrap_or(&Pick::all())
-            .resolve(&entries)?;
+        let chosen = self.iterations.pick.as_ref().unwrap_or(&Pick::all()).resolve(&entries)?;
         pairings.extend(chosen.into_iter().map(|at| {
             let number = entries[at].number;
             Pairing::Iteration(
                 number,
                 series.each_ref().map(|series| {
-                    series
-                        .entries()
-                        .binary_search_by_key(&number, |entry| entry.number)
-                        .ok()
+                    series.entries().binary_search_by_key(&number, |entry| entry.number).ok()
                 }),
             )
         }));
@@ -189,11 +171,8 @@ impl Diff {
         patterns: &Patterns,
         watch: &Watch,
     ) -> Vec<Line> {
-        let iteration = if let Pairing::Iteration(number, _) = pairing {
-            Some(*number)
-        } else {
-            None
-        };
+        let iteration =
+            if let Pairing::Iteration(number, _) = pairing { Some(*number) } else { None };
         let whole = |message: String| Line {
             iteration,
             path: if iteration.is_some() { "" } else { "/" }.into(),
@@ -202,10 +181,9 @@ impl Diff {
         };
         let opened = match *pairing {
             Pairing::Outside => series.each_ref().map(|series| series.outside(DETAIL)),
-            Pairing::Iteration(_, [Some(a), Some(b)]) => [
-                series[0].iteration(a, DETAIL),
-                series[1].iteration(b, DETAIL),
-            ],
+            Pairing::Iteration(_, [Some(a), Some(b)]) => {
+                [series[0].iteration(a, DETAIL), series[1].iteration(b, DETAIL)]
+            }
             Pairing::Iteration(_, [a, _]) => {
                 return vec![whole(format!(
                     "only in {}",
@@ -219,16 +197,9 @@ impl Diff {
                 return vec![whole(format!("cannot be compared: {error}"))];
             }
         };
-        let renumbered = (a.number != b.number).then(|| {
-            whole(format!(
-                "it is compared with iteration {}",
-                b.number.unwrap_or(0)
-            ))
-        });
-        let tolerance = Tolerance {
-            relative: self.rtol,
-            absolute: self.atol,
-        };
+        let renumbered = (a.number != b.number)
+            .then(|| whole(format!("it is compared with iteration {}", b.number.unwrap_or(0))));
+        let tolerance = Tolerance { relative: self.rtol, absolute: self.atol };
         let differences = series::diff(
             [(&a, &patterns.choose(&a)), (&b, &patterns.choose(&b))],
             tolerance,
@@ -265,10 +236,9 @@ impl Diff {
 
     fn describe(&self, difference: &Difference, item: Option<&Item>) -> String {
         match difference {
-            Difference::Only(side) => format!(
-                "only in {}",
-                if *side == Side::A { &self.a } else { &self.b }.display()
-            ),
+            Difference::Only(side) => {
+                format!("only in {}", if *side == Side::A { &self.a } else { &self.b }.display())
+            }
             Difference::Kind => "not the same kind of object".into(),
             Difference::Dtype([a, b]) => format!("type {} against {}", a.name(), b.name()),
             Difference::Shape([None, None]) => "the blocks differ in number or shape".into(),
@@ -284,9 +254,7 @@ impl Diff {
             Difference::Attribute(name, values) => format!(
                 "attribute {name} is {}",
                 text::join(
-                    values
-                        .iter()
-                        .map(|value| value.as_ref().map_or("absent".into(), text::value)),
+                    values.iter().map(|value| value.as_ref().map_or("absent".into(), text::value)),
                     " against "
                 )
             ),
@@ -312,10 +280,7 @@ fn describe_values(mismatch: &Mismatch, item: Option<&Item>) -> String {
                 text::quantity(axis.coordinate(index), axis.unit.as_deref())
             )
         });
-        let block = mismatch
-            .block
-            .map(|block| format!(" of block {block}"))
-            .unwrap_or_default();
+        let block = mismatch.block.map(|block| format!(" of block {block}")).unwrap_or_default();
         format!(
             "{} of {} differ, at most by {} ({} against {}) at {}{block}{}",
             text::count(mismatch.differing),
@@ -327,11 +292,7 @@ fn describe_values(mismatch: &Mismatch, item: Option<&Item>) -> String {
             text::join(place, "")
         )
     });
-    let one_sided = (mismatch.one_sided > 0).then(|| {
-        format!(
-            "{} written on one side only",
-            text::counted(mismatch.one_sided, "cell")
-        )
-    });
+    let one_sided = (mismatch.one_sided > 0)
+        .then(|| format!("{} written on one side only", text::counted(mismatch.one_sided, "cell")));
     text::join(largest.into_iter().chain(one_sided), "; ")
 }

@@ -52,10 +52,7 @@ impl Du {
             series: &series,
             positions: self.iterations.or_all(&series)?,
             outside: true,
-            detail: Detail {
-                storage: true,
-                ..Detail::PHYSICS
-            },
+            detail: Detail { storage: true, ..Detail::PHYSICS },
         };
         let measure = |visit: &mut Visit<'_>| {
             let items = patterns.choose(visit.iteration);
@@ -85,11 +82,8 @@ impl Du {
             out.write_all(&lines)?;
         } else {
             let everything = patterns.is_empty() && sweep.positions.len() == series.entries().len();
-            let on_disk = everything.then(|| {
-                parallel::map(series.files(), |path| file_bytes(path))
-                    .into_iter()
-                    .sum()
-            });
+            let on_disk = everything
+                .then(|| parallel::map(series.files(), |path| file_bytes(path)).into_iter().sum());
             table(&usage, on_disk, self.each).write(&mut out)?;
         }
         out.finish()
@@ -99,11 +93,7 @@ impl Du {
 /// The length of a file, with those of the subfiles that ADIOS2 keeps in it or beside it.
 fn file_bytes(path: &Path) -> u64 {
     let own = Stat::of(path).ok().filter(|stat| stat.is_file());
-    let folder = if own.is_some() {
-        path.with_added_extension("dir")
-    } else {
-        path.to_owned()
-    };
+    let folder = if own.is_some() { path.with_added_extension("dir") } else { path.to_owned() };
     let is_bp = own.is_none() || path.extension().is_some_and(|ending| ending == "bp");
     let subfiles = is_bp
         .then(|| folder.read_dir().ok())
@@ -111,10 +101,7 @@ fn file_bytes(path: &Path) -> u64 {
         .into_iter()
         .flatten()
         .filter_map(|entry| Stat::of(entry.ok()?.path()).ok());
-    own.into_iter()
-        .chain(subfiles)
-        .map(|stat| stat.length)
-        .sum()
+    own.into_iter().chain(subfiles).map(|stat| stat.length).sum()
 }
 
 /// The report. `on_disk` is the length of the files, if the usage covers all that is in them.
@@ -128,31 +115,13 @@ pub fn table(usage: &Usage, on_disk: Option<u64>, each: bool) -> Table {
     ]);
     let total = usage.total();
     let cells = |size: Size, name: &str| {
-        let share = format!(
-            "{:.1}%",
-            100.0 * size.stored as f64 / total.stored.max(1) as f64
-        );
-        let ratio = size
-            .ratio()
-            .map(|ratio| format!("{ratio:.1}×"))
-            .unwrap_or_default();
-        [
-            text::bytes(size.stored),
-            text::bytes(size.logical),
-            ratio,
-            share,
-            name.to_owned(),
-        ]
+        let share = format!("{:.1}%", 100.0 * size.stored as f64 / total.stored.max(1) as f64);
+        let ratio = size.ratio().map(|ratio| format!("{ratio:.1}×")).unwrap_or_default();
+        [text::bytes(size.stored), text::bytes(size.logical), ratio, share, name.to_owned()]
     };
     table.row(cells(total, "all arrays"));
     if let Some(bytes) = on_disk {
-        table.row([
-            &text::bytes(bytes),
-            "",
-            "",
-            "",
-            "the files, with their metadata",
-        ]);
+        table.row([&text::bytes(bytes), "", "", "", "the files, with their metadata"]);
     }
     let iterations = usage.iterations();
     let shown = if each || iterations.len() <= LARGEST_ITERATIONS + 1 {
@@ -166,14 +135,9 @@ pub fn table(usage: &Usage, on_disk: Option<u64>, each: bool) -> Table {
         .collect();
     if let [_, ..] = &iterations[shown..] {
         let mut rest = Size::default();
-        iterations[shown..]
-            .iter()
-            .for_each(|&(_, size)| rest += size);
+        iterations[shown..].iter().for_each(|&(_, size)| rest += size);
         by_iteration.push((
-            format!(
-                "{} more; --each lists them",
-                text::count((iterations.len() - shown) as u64)
-            ),
+            format!("{} more; --each lists them", text::count((iterations.len() - shown) as u64)),
             rest,
         ));
     }
@@ -188,8 +152,7 @@ pub fn table(usage: &Usage, on_disk: Option<u64>, each: bool) -> Table {
         if !rows.is_empty() {
             table.line("");
         }
-        rows.into_iter()
-            .for_each(|(name, size)| table.row(cells(size, name)));
+        rows.into_iter().for_each(|(name, size)| table.row(cells(size, name)));
     }
     table
 }

@@ -103,41 +103,38 @@ impl Hist {
                 .map(|histogram| (visit.iteration.number, histogram))
         };
         let (mut out, mut printed) = (Output::stdout()?, false);
-        Sweep {
-            series: &series,
-            positions,
-            outside: false,
-            detail: Detail::PHYSICS,
-        }
-        .run(count, |counted| {
-            let Some((iteration, histogram)) = counted else {
-                return Ok(());
-            };
-            if self.json {
-                let mut line = Vec::new();
-                json::push_line(&mut line, &Line::new(iteration, &histogram));
-                out.write_all(&line)?;
-            } else {
-                let gap = if printed { "\n" } else { "" };
-                writeln!(
-                    out,
-                    "{gap}{}, iteration {}",
-                    text::escape(species),
-                    iteration.unwrap_or(0)
-                )?;
-                view::print(
-                    &view::histogram_plot(&histogram),
-                    &look,
-                    &self.appearance,
-                    &mut out,
-                )?;
-                for line in view::histogram_summary(&histogram) {
-                    writeln!(out, "{}", text::escape(&line))?;
+        Sweep { series: &series, positions, outside: false, detail: Detail::PHYSICS }.run(
+            count,
+            |counted| {
+                let Some((iteration, histogram)) = counted else {
+                    return Ok(());
+                };
+                if self.json {
+                    let mut line = Vec::new();
+                    json::push_line(&mut line, &Line::new(iteration, &histogram));
+                    out.write_all(&line)?;
+                } else {
+                    let gap = if printed { "\n" } else { "" };
+                    writeln!(
+                        out,
+                        "{gap}{}, iteration {}",
+                        text::escape(species),
+                        iteration.unwrap_or(0)
+                    )?;
+                    view::print(
+                        &view::histogram_plot(&histogram),
+                        &look,
+                        &self.appearance,
+                        &mut out,
+                    )?;
+                    for line in view::histogram_summary(&histogram) {
+                        writeln!(out, "{}", text::escape(&line))?;
+                    }
                 }
-            }
-            printed = true;
-            Ok(())
-        })?;
+                printed = true;
+                Ok(())
+            },
+        )?;
         ensure!(printed, Reported);
         out.finish()
     }
@@ -149,21 +146,12 @@ impl Hist {
         );
         let axis = |(number, quantity): (usize, &String)| AxisRequest {
             quantity: quantity.clone(),
-            bins: self
-                .bins
-                .get(number)
-                .or(self.bins.first())
-                .copied()
-                .unwrap_or(Subject::BINS),
+            bins: self.bins.get(number).or(self.bins.first()).copied().unwrap_or(Subject::BINS),
             range: self.range.get(number).cloned().unwrap_or_default(),
         };
         Ok(HistogramRequest {
             axes: quantities.iter().enumerate().map(axis).collect(),
-            cuts: self
-                .cuts
-                .iter()
-                .map(|cut| cut.parse())
-                .collect::<Result<_, _>>()?,
+            cuts: self.cuts.iter().map(|cut| cut.parse()).collect::<Result<_, _>>()?,
             sample: None,
         })
     }

@@ -52,11 +52,7 @@ impl Info {
         let (mut out, found) = (Output::stdout()?, series::locate(&self.series)?);
         let (alone, mut described) = (found.len() == 1, false);
         for found in found {
-            match found
-                .open()
-                .map_err(Into::into)
-                .and_then(|series| self.describe(&series))
-            {
+            match found.open().map_err(Into::into).and_then(|series| self.describe(&series)) {
                 Ok(description) => {
                     out.write_all(if described && !self.json { b"\n" } else { b"" })?;
                     out.write_all(&description)?;
@@ -73,10 +69,8 @@ impl Info {
     }
 
     fn describe(&self, series: &Series) -> Result<Vec<u8>> {
-        let (contents, mut out) = (
-            Contents::read(series, self.iterations.or_all(series)?)?,
-            Vec::new(),
-        );
+        let (contents, mut out) =
+            (Contents::read(series, self.iterations.or_all(series)?)?, Vec::new());
         if self.json {
             json::push_line(&mut out, &Line::new(series, &contents));
         } else {
@@ -89,23 +83,13 @@ impl Info {
 
 impl Contents {
     fn read(series: &Series, positions: Vec<usize>) -> Result<Self> {
-        let (mut contents, sweep) = (
-            Self::default(),
-            Sweep {
-                series,
-                positions,
-                outside: false,
-                detail: Detail::OUTLINE,
-            },
-        );
+        let (mut contents, sweep) =
+            (Self::default(), Sweep { series, positions, outside: false, detail: Detail::OUTLINE });
         let outline = |visit: &mut Visit<'_>| {
             let iteration = visit.iteration;
             visit.report_broken(&iteration.items.iter().collect::<Vec<_>>());
             let names = |role| {
-                iteration
-                    .with_role(role)
-                    .map(|item| item.name().to_owned())
-                    .collect::<Vec<_>>()
+                iteration.with_role(role).map(|item| item.name().to_owned()).collect::<Vec<_>>()
             };
             (
                 iteration.number.unwrap_or(0),
@@ -118,28 +102,19 @@ impl Contents {
             contents.times = time
                 .map(|time| (contents.times.map_or(time, |(first, _)| first), time))
                 .or(contents.times);
-            for (seen, names) in [&mut contents.meshes, &mut contents.species]
-                .into_iter()
-                .zip(names)
+            for (seen, names) in
+                [&mut contents.meshes, &mut contents.species].into_iter().zip(names)
             {
-                names
-                    .into_iter()
-                    .for_each(|name| seen.entry(name).or_default().push(number));
+                names.into_iter().for_each(|name| seen.entry(name).or_default().push(number));
             }
             Ok(())
         })?;
         series.lost().for_each(status::problem);
-        Ok(Self {
-            positions: sweep.positions,
-            ..contents
-        })
+        Ok(Self { positions: sweep.positions, ..contents })
     }
 
     fn numbers(&self, series: &Series) -> Vec<u64> {
-        self.positions
-            .iter()
-            .map(|&position| series.entries()[position].number)
-            .collect()
+        self.positions.iter().map(|&position| series.entries()[position].number).collect()
     }
 }
 
@@ -172,9 +147,7 @@ impl<'a> Line<'a> {
             format: series.format().to_string(),
             iterations: contents.numbers(series),
             labels: labels(series, contents).collect(),
-            time: contents
-                .times
-                .map(|(first, last)| [Float(first.value), Float(last.value)]),
+            time: contents.times.map(|(first, last)| [Float(first.value), Float(last.value)]),
             time_unit: contents.times.and_then(|(first, _)| first.unit),
             meshes: sorted(&contents.meshes),
             species: sorted(&contents.species),
@@ -185,10 +158,7 @@ impl<'a> Line<'a> {
 }
 
 fn labels<'a>(series: &'a Series, contents: &'a Contents) -> impl Iterator<Item = &'a str> {
-    contents
-        .positions
-        .iter()
-        .filter_map(|&position| series.entries()[position].label.as_deref())
+    contents.positions.iter().filter_map(|&position| series.entries()[position].label.as_deref())
 }
 
 fn table(series: &Series, contents: &Contents) -> Table {
@@ -196,21 +166,13 @@ fn table(series: &Series, contents: &Contents) -> Table {
     let mut row = |name: &str, value: String| {
         (!value.is_empty()).then(|| table.row([format!("  {name}"), value]))
     };
-    let attribute = |name: &str| {
-        series
-            .attributes()
-            .text(name)
-            .filter(|text| !text.is_empty())
-    };
+    let attribute = |name: &str| series.attributes().text(name).filter(|text| !text.is_empty());
     let attributes = |names: &[&str], separator| {
         text::join(names.iter().filter_map(|name| attribute(name)), separator)
     };
 
     let standard = if series.is_openpmd() {
-        format!(
-            "openPMD {}",
-            attribute("openPMD").unwrap_or("of no stated version")
-        )
+        format!("openPMD {}", attribute("openPMD").unwrap_or("of no stated version"))
     } else {
         "not openPMD".into()
     };
@@ -226,17 +188,13 @@ fn table(series: &Series, contents: &Contents) -> Table {
             ", ",
         ),
     );
-    row(
-        "software",
-        attributes(&["software", "softwareVersion"], " "),
-    );
+    row("software", attributes(&["software", "softwareVersion"], " "));
     for name in ["author", "date", "machine", "comment"] {
         row(name, attributes(&[name], ""));
     }
     if series.unfinished() {
-        let age = series
-            .modified()
-            .and_then(|modified| SystemTime::now().duration_since(modified).ok());
+        let age =
+            series.modified().and_then(|modified| SystemTime::now().duration_since(modified).ok());
         let since = age.map(|age| format!("; last written {} ago", indicatif::HumanDuration(age)));
         row(
             "state",
@@ -247,11 +205,8 @@ fn table(series: &Series, contents: &Contents) -> Table {
         );
     }
     let numbers = contents.numbers(series);
-    let source = if series.numbering() == Numbering::NamesOnly {
-        ", numbered by file name"
-    } else {
-        ""
-    };
+    let source =
+        if series.numbering() == Numbering::NamesOnly { ", numbered by file name" } else { "" };
     row(
         "iterations",
         if numbers.is_empty() {
@@ -274,38 +229,20 @@ fn table(series: &Series, contents: &Contents) -> Table {
         let span = if first == last {
             text::time(last)
         } else {
-            format!(
-                "{} to {}",
-                text::quantity(first.value, first.unit),
-                text::time(last)
-            )
+            format!("{} to {}", text::quantity(first.value, first.unit), text::time(last))
         };
-        row(
-            if first.symbol == "t" {
-                "time"
-            } else {
-                "path length"
-            },
-            span,
-        );
+        row(if first.symbol == "t" { "time" } else { "path length" }, span);
     }
 
-    let newest = contents.readable.last().and_then(|&number| {
-        series
-            .entries()
-            .iter()
-            .position(|entry| entry.number == number)
-    });
+    let newest = contents
+        .readable
+        .last()
+        .and_then(|&number| series.entries().iter().position(|entry| entry.number == number));
     let newest = newest.and_then(|position| series.iteration(position, Detail::PHYSICS).ok());
-    for (heading, group, seen) in [
-        ("meshes", "meshes", &contents.meshes),
-        ("species", "particles", &contents.species),
-    ] {
-        let width = seen
-            .keys()
-            .map(|name| name.chars().count())
-            .max()
-            .unwrap_or(0);
+    for (heading, group, seen) in
+        [("meshes", "meshes", &contents.meshes), ("species", "particles", &contents.species)]
+    {
+        let width = seen.keys().map(|name| name.chars().count()).max().unwrap_or(0);
         for (number, name) in sorted(seen).into_iter().enumerate() {
             let path = format!("{group}/{name}");
             let size = newest.as_ref().and_then(|newest| {
@@ -315,10 +252,7 @@ fn table(series: &Series, contents: &Contents) -> Table {
                 .then(|| format!("only in {}", text::iterations(&seen[name])));
             row(
                 if number == 0 { heading } else { "" },
-                format!(
-                    "{name:width$}  {}",
-                    text::join(size.into_iter().chain(only), ", ")
-                ),
+                format!("{name:width$}  {}", text::join(size.into_iter().chain(only), ", ")),
             );
         }
     }
@@ -343,9 +277,7 @@ fn table(series: &Series, contents: &Contents) -> Table {
 /// How large a mesh or a species is.
 fn size(iteration: &Iteration, item: &Item) -> Option<String> {
     if item.role == Role::Species {
-        return iteration
-            .particle_count(item)
-            .map(|count| text::counted(count, "macroparticle"));
+        return iteration.particle_count(item).map(|count| text::counted(count, "macroparticle"));
     }
     let component = std::iter::once(item)
         .chain(iteration.below(item))
@@ -358,10 +290,7 @@ fn size(iteration: &Iteration, item: &Item) -> Option<String> {
     );
     let geometry = Some(grid.geometry.as_str()).filter(|&geometry| geometry != "cartesian");
     Some(text::join(
-        [size.as_str()]
-            .into_iter()
-            .chain(geometry)
-            .chain(component.scale.unit.as_deref()),
+        [size.as_str()].into_iter().chain(geometry).chain(component.scale.unit.as_deref()),
         ", ",
     ))
 }

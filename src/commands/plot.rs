@@ -52,9 +52,7 @@ pub struct Plot {
 impl Plot {
     pub fn run(self) -> Result<()> {
         let (names, paths) = arguments::split(&self.words, 1);
-        let [path] = &paths[..] else {
-            bail!("plot takes one path, not {}", paths.join(" and "))
-        };
+        let [path] = &paths[..] else { bail!("plot takes one path, not {}", paths.join(" and ")) };
         let series = arguments::open(&names)?;
         let positions = self.iterations.or_last(&series)?;
         let subject = self.subject(&series, &positions, path)?;
@@ -96,12 +94,7 @@ impl Plot {
                     &Species::find(&reader.iteration, &item.path)?.quantities(),
                 )
             {
-                return Ok(Subject::histogram(
-                    &item.path,
-                    &quantities,
-                    [Subject::BINS; 2],
-                    &[],
-                ));
+                return Ok(Subject::histogram(&item.path, &quantities, [Subject::BINS; 2], &[]));
             }
             let field = Field::open(&reader, path, reading)?;
             Ok(Subject::Field {
@@ -117,9 +110,7 @@ impl Plot {
 
     fn print(&self, scene: &Scene, moment: &str, look: &Look, out: &mut Output) -> Result<()> {
         let heading = text::join(
-            [&scene.title, moment, &scene.place]
-                .into_iter()
-                .filter(|part| !part.is_empty()),
+            [&scene.title, moment, &scene.place].into_iter().filter(|part| !part.is_empty()),
             ", ",
         );
         writeln!(out, "{}", text::escape(&heading))?;
@@ -130,11 +121,7 @@ impl Plot {
 
 /// The iterations, or else what lies outside of all.
 fn places(positions: &[usize]) -> Vec<Option<usize>> {
-    if positions.is_empty() {
-        vec![None]
-    } else {
-        positions.iter().copied().map(Some).collect()
-    }
+    if positions.is_empty() { vec![None] } else { positions.iter().copied().map(Some).collect() }
 }
 
 /// Writes the picture that `-o` asks for.
@@ -147,16 +134,7 @@ pub fn save(
 ) -> Result<()> {
     let mut out = Output::create(Some(file), series)?.clean_up_on_signal();
     let progress = Progress::new(1);
-    let export = Export {
-        series,
-        positions,
-        subject,
-        look,
-        watch: progress.watch(),
-    };
-    export
-        .write(Format::of(file)?, &mut out)?
-        .into_iter()
-        .for_each(status::problem);
+    let export = Export { series, positions, subject, look, watch: progress.watch() };
+    export.write(Format::of(file)?, &mut out)?.into_iter().for_each(status::problem);
     out.finish()
 }

@@ -37,17 +37,12 @@ impl Visit<'_> {
             series::Error::File { .. } => format!("{error} ({})", item.path),
             _ => error.to_string(),
         };
-        outcome
-            .map_err(|error| self.problems.push(describe(error)))
-            .ok()
+        outcome.map_err(|error| self.problems.push(describe(error))).ok()
     }
 
     /// Keeps the items that cannot be read as problems.
     pub fn report_broken(&mut self, items: &[&Item]) {
-        for item in items
-            .iter()
-            .filter(|item| matches!(item.role, Role::Broken(_)))
-        {
+        for item in items.iter().filter(|item| matches!(item.role, Role::Broken(_))) {
             self.attempt(item, self.iteration.component(item));
         }
     }
@@ -69,24 +64,16 @@ impl Sweep<'_> {
         let progress = Progress::new(self.positions.len());
         let visit = |job: usize| {
             let iteration = match places[job] {
-                Some(position) => self
-                    .series
-                    .iteration(position, self.detail)
-                    .inspect_err(|_| progress.step())?,
+                Some(position) => {
+                    self.series.iteration(position, self.detail).inspect_err(|_| progress.step())?
+                }
                 None => self.series.outside(self.detail)?,
             };
-            let mut visit = Visit {
-                iteration: &iteration,
-                watch: progress.watch(),
-                problems: Vec::new(),
-            };
+            let mut visit =
+                Visit { iteration: &iteration, watch: progress.watch(), problems: Vec::new() };
             let result = work(&mut visit);
             iteration.number.inspect(|_| progress.step());
-            Ok((
-                result,
-                visit.problems,
-                iteration.number.is_some() || iteration.items.len() > 1,
-            ))
+            Ok((result, visit.problems, iteration.number.is_some() || iteration.items.len() > 1))
         };
         let (mut told, mut read) = (HashSet::new(), false);
         parallel::ordered(places.len(), visit, |outcome: series::Result<_>| {

@@ -26,9 +26,7 @@ impl<W: Write> Animation<W> {
         let mut known = HashMap::new();
         let mut indices = Vec::new();
         for run in figure.bitmap(look)?.as_chunks().0.chunk_by(Rgb::eq) {
-            let index = known
-                .entry(run[0])
-                .or_insert_with(|| nearest(&palette, run[0]));
+            let index = known.entry(run[0]).or_insert_with(|| nearest(&palette, run[0]));
             indices.resize(indices.len() + run.len(), *index);
         }
         let (width, height) = (SIZE.0 as u16, SIZE.1 as u16);

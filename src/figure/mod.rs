@@ -32,10 +32,7 @@ impl Format {
             Some("png") => Ok(Self::Png),
             Some("svg") => Ok(Self::Svg),
             Some("gif") => Ok(Self::Gif),
-            _ => bail!(
-                "{}: a picture's name ends in .png, .svg or .gif",
-                path.display()
-            ),
+            _ => bail!("{}: a picture's name ends in .png, .svg or .gif", path.display()),
         }
     }
 }

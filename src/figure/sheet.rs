@@ -36,12 +36,7 @@ struct Panel {
 
 impl Panel {
     fn between(left: i32, right_margin: i32) -> Self {
-        Self {
-            left,
-            right: SIZE.0 as i32 - right_margin,
-            top: 104,
-            bottom: SIZE.1 as i32 - 92,
-        }
+        Self { left, right: SIZE.0 as i32 - right_margin, top: 104, bottom: SIZE.1 as i32 - 92 }
     }
 
     fn size(self) -> [usize; 2] {
@@ -86,11 +81,7 @@ impl<B: DrawingBackend> Sheet<B> {
     fn figure(&self, figure: &Figure, look: &Look) -> Drawn<B, Vec<Raster>> {
         self.0.fill(&WHITE)?;
         self.text(&figure.title, (130, 38), &font(38, HPos::Left))?;
-        self.text(
-            &figure.caption,
-            (130, 76),
-            &font(24, HPos::Left).color(&LINES),
-        )?;
+        self.text(&figure.caption, (130, 76), &font(24, HPos::Left).color(&LINES))?;
         let rasters = match &figure.plot {
             Plot::Heatmap(heatmap) => self.heatmap(heatmap, look)?,
             Plot::Chart(chart) => self.chart(chart, look).map(|()| Vec::new())?,
@@ -144,8 +135,7 @@ impl<B: DrawingBackend> Sheet<B> {
             }
             if !chart.bars {
                 for [from, to] in Chart::strokes(&columns).into_iter().map(|s| s.map(place)) {
-                    self.0
-                        .draw(&PathElement::new([from, to], ink.stroke_width(2)))?;
+                    self.0.draw(&PathElement::new([from, to], ink.stroke_width(2)))?;
                     self.0.draw(&Circle::new(to, 1, ink.filled()))?;
                 }
             }
@@ -203,9 +193,7 @@ impl<B: DrawingBackend> Sheet<B> {
         let illegal = |c: char| c.is_control() || matches!(c, '\u{fffe}' | '\u{ffff}');
         match text {
             "" => Ok(()),
-            _ => self
-                .0
-                .draw_text(&text.replace(illegal, "\u{fffd}"), style, at),
+            _ => self.0.draw_text(&text.replace(illegal, "\u{fffd}"), style, at),
         }
     }
 }

@@ -50,21 +50,13 @@ fn round_quickly(mantissa: u64, binary: i32, precision: usize) -> Option<(u64, i
         let &(factor, scale) = TABLE.get(usize::try_from(position).ok()?)?;
         let point = Some(-(binary + scale)).filter(|point| (66..128).contains(point))?;
         let product = u128::from(mantissa) * u128::from(factor);
-        let (whole, fraction, half) = (
-            (product >> point) as u64,
-            product & ((1 << point) - 1),
-            1 << (point - 1),
-        );
+        let (whole, fraction, half) =
+            ((product >> point) as u64, product & ((1 << point) - 1), 1 << (point - 1));
         if whole < limit {
             // Quantised data is full of exact ties, which go to the even digit.
             let power = precision as i32 - 1 - exponent;
             let tie = power >= 0 && binary + mantissa.trailing_zeros() as i32 + power == -1;
-            let digits = whole
-                + if tie {
-                    whole % 2
-                } else {
-                    u64::from(fraction > half)
-                };
+            let digits = whole + if tie { whole % 2 } else { u64::from(fraction > half) };
             // The factor is short by up to its last bit, which the mantissa magnifies.
             return (tie || fraction.abs_diff(half) > 1 << 65)
                 .then_some((digits, exponent + i32::from(digits == limit)));
@@ -79,11 +71,7 @@ fn round_exactly(mantissa: u64, binary: i32, precision: usize) -> (Vec<u8>, i32)
     const STRIDE: u32 = 13;
     // A negative power of two is the same power of ten times a positive one of five.
     let (factor, steps) = (if binary < 0 { 5u64 } else { 2 }, binary.unsigned_abs());
-    let mut limbs = vec![
-        mantissa % BASE,
-        mantissa / BASE % BASE,
-        mantissa / BASE / BASE,
-    ];
+    let mut limbs = vec![mantissa % BASE, mantissa / BASE % BASE, mantissa / BASE / BASE];
     for done in (0..steps).step_by(STRIDE as usize) {
         let (factor, mut carry) = (factor.pow(STRIDE.min(steps - done)), 0);
         for limb in &mut limbs {
@@ -95,11 +83,7 @@ fn round_exactly(mantissa: u64, binary: i32, precision: usize) -> (Vec<u8>, i32)
             carry /= BASE;
         }
     }
-    let text: String = limbs
-        .iter()
-        .rev()
-        .map(|limb| format!("{limb:09}"))
-        .collect();
+    let text: String = limbs.iter().rev().map(|limb| format!("{limb:09}")).collect();
     let mut digits = text.trim_start_matches('0').as_bytes().to_vec();
     let exponent = digits.len() as i32 - 1 + binary.min(0);
     let rest = digits.split_off(precision.min(digits.len()));

@@ -27,11 +27,7 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     }
     let mut safe = String::new();
     for char in text.chars() {
-        if steers(char) {
-            safe.extend(char.escape_default())
-        } else {
-            safe.push(char)
-        }
+        if steers(char) { safe.extend(char.escape_default()) } else { safe.push(char) }
     }
     safe.into()
 }
@@ -60,30 +56,18 @@ pub fn count(count: u64) -> String {
 
 /// A share as a percentage, which is 100% only for the whole.
 pub fn percent(share: f64) -> String {
-    let percent = if share < 1.0 {
-        (share * 100.0).min(99.0)
-    } else {
-        100.0
-    };
+    let percent = if share < 1.0 { (share * 100.0).min(99.0) } else { 100.0 };
     format!("{}%", widgets::number(percent, 2))
 }
 
 /// A count of things: `1 file`, `2 files`.
 pub fn counted(number: u64, thing: &str) -> String {
-    format!(
-        "{} {thing}{}",
-        count(number),
-        if number == 1 { "" } else { "s" }
-    )
+    format!("{} {thing}{}", count(number), if number == 1 { "" } else { "s" })
 }
 
 /// A shape, such as `64×32`.
 pub fn shape(shape: &[u64]) -> String {
-    if shape.is_empty() {
-        "scalar".into()
-    } else {
-        join(shape, "×")
-    }
+    if shape.is_empty() { "scalar".into() } else { join(shape, "×") }
 }
 
 /// An index, such as `[4, 1]`.
@@ -93,11 +77,7 @@ pub fn index(index: &[u64]) -> String {
 
 /// Things with a separator between them.
 pub fn join<T: ToString>(things: impl IntoIterator<Item = T>, separator: &str) -> String {
-    things
-        .into_iter()
-        .map(|thing| thing.to_string())
-        .collect::<Vec<_>>()
-        .join(separator)
+    things.into_iter().map(|thing| thing.to_string()).collect::<Vec<_>>().join(separator)
 }
 
 /// Ascending iteration numbers, with even stretches folded: `0 to 900 by 100, 950`.
@@ -110,10 +90,7 @@ pub fn iterations(numbers: &[u64]) -> String {
             break;
         }
         let step = later.first().map_or(0, |second| second - first);
-        let even = 1 + rest
-            .windows(2)
-            .take_while(|pair| pair[1] - pair[0] == step)
-            .count();
+        let even = 1 + rest.windows(2).take_while(|pair| pair[1] - pair[0] == step).count();
         let taken = if even > 3 { even } else { 1 };
         parts.push(match (taken, step) {
             (1, _) => first.to_string(),
@@ -127,20 +104,12 @@ pub fn iterations(numbers: &[u64]) -> String {
 
 /// A value with its unit and a prefix, if it has a unit.
 pub fn quantity(value: f64, unit: Option<&str>) -> String {
-    unit.map_or_else(
-        || widgets::number(value, DIGITS),
-        |unit| widgets::si(value, unit, DIGITS),
-    )
+    unit.map_or_else(|| widgets::number(value, DIGITS), |unit| widgets::si(value, unit, DIGITS))
 }
 
 /// A time, such as `1.5 ps`.
 pub fn time(time: Time) -> String {
-    quantity(time.value, time.unit)
-        + if time.unit.is_none() {
-            " (code units)"
-        } else {
-            ""
-        }
+    quantity(time.value, time.unit) + if time.unit.is_none() { " (code units)" } else { "" }
 }
 
 /// What one stored unit is worth: `V/m`, `×4 V/m` or `code units`.
@@ -149,19 +118,14 @@ pub fn unit(scale: &Scale) -> String {
     match scale.factor() {
         _ if scale.code_units => "code units".into(),
         1.0 => unit.into(),
-        factor => format!("×{} {unit}", widgets::number(factor, DIGITS))
-            .trim_end()
-            .into(),
+        factor => format!("×{} {unit}", widgets::number(factor, DIGITS)).trim_end().into(),
     }
 }
 
 /// An attribute's value on one line. It still needs [`escape`].
 pub fn value(value: &Value) -> String {
     fn list(items: impl ExactSizeIterator<Item = String>) -> String {
-        let more = items
-            .len()
-            .checked_sub(LISTED + 1)
-            .map(|more| format!("… {} more", more + 1));
+        let more = items.len().checked_sub(LISTED + 1).map(|more| format!("… {} more", more + 1));
         format!("[{}]", join(items.take(LISTED).chain(more), ", "))
     }
     let quoted = |text: &str| format!("\"{text}\"");

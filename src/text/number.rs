@@ -51,13 +51,8 @@ pub fn write_in_parallel(
     const STRETCH: usize = 8192;
     let stretch = |number: usize| {
         let mut text = Vec::with_capacity(count.min(STRETCH) * 12);
-        format(
-            &mut text,
-            number * STRETCH..count.min((number + 1) * STRETCH),
-        );
+        format(&mut text, number * STRETCH..count.min((number + 1) * STRETCH));
         text
     };
-    series::parallel::ordered(count.div_ceil(STRETCH), stretch, |text| {
-        out.write_all(&text)
-    })
+    series::parallel::ordered(count.div_ceil(STRETCH), stretch, |text| out.write_all(&text))
 }

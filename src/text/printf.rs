@@ -53,10 +53,8 @@ fn push_magnitude(out: &mut Vec<u8>, mantissa: u64, binary: i32, precision: usiz
 }
 
 fn lay_out(out: &mut Vec<u8>, digits: &[u8], exponent: i32, precision: usize) {
-    let digits = &digits[..digits
-        .iter()
-        .rposition(|&digit| digit != b'0')
-        .map_or(1, |last| last + 1)];
+    let digits =
+        &digits[..digits.iter().rposition(|&digit| digit != b'0').map_or(1, |last| last + 1)];
     let scientific = exponent < -4 || exponent >= precision as i32;
     let point = if scientific { 1 } else { exponent + 1 };
     if point <= 0 {
@@ -110,11 +108,7 @@ mod tests {
     /// Any bits, widened floats, and decimals that lie on or next to a tie or a power of ten.
     fn number() -> impl Strategy<Value = f64> {
         let decimal = (
-            prop_oneof![
-                0..20_000_000u64,
-                999_990..1_000_010u64,
-                9_999_990..10_000_010u64
-            ],
+            prop_oneof![0..20_000_000u64, 999_990..1_000_010u64, 9_999_990..10_000_010u64],
             -12..12,
         )
             .prop_map(|(digits, power)| digits as f64 * 10f64.powi(power));
@@ -149,10 +143,7 @@ mod tests {
             String::from_utf8(text).unwrap()
         };
         assert_eq!(text(0xbffd_aaaa_aaaa_aaaa_aaab), "-0.333333333333333333");
-        assert_eq!(
-            text(0x7ffe_ffff_ffff_ffff_ffff),
-            "1.18973149535723177e+4932"
-        );
+        assert_eq!(text(0x7ffe_ffff_ffff_ffff_ffff), "1.18973149535723177e+4932");
         assert_eq!(text(1), "3.6451995318824746e-4951");
     }
 }

@@ -29,19 +29,13 @@ pub struct Table {
 impl Table {
     /// A table with these headings; if all are empty, it has no heading line.
     pub fn new(columns: &[(&'static str, Align)]) -> Self {
-        Self {
-            columns: columns.to_vec(),
-            widths: vec![0; columns.len()],
-            rows: Vec::new(),
-        }
+        Self { columns: columns.to_vec(), widths: vec![0; columns.len()], rows: Vec::new() }
     }
 
     /// Adds a row.
     pub fn row(&mut self, cells: impl IntoIterator<Item = impl AsRef<str>>) {
-        let cells: Vec<_> = cells
-            .into_iter()
-            .map(|cell| escape(cell.as_ref()).into_owned())
-            .collect();
+        let cells: Vec<_> =
+            cells.into_iter().map(|cell| escape(cell.as_ref()).into_owned()).collect();
         self.widths
             .iter_mut()
             .zip(&cells)
@@ -62,26 +56,21 @@ impl Table {
             .zip(&self.widths)
             .any(|((heading, _), &width)| !heading.is_empty() && width > 0);
         let headings = headed.then(|| self.align(self.columns.iter().map(|&(heading, _)| heading)));
-        headings
-            .into_iter()
-            .chain(self.rows.iter().map(|row| match row {
-                Row::Cells(cells) => self.align(cells.iter().map(String::as_str)),
-                Row::Free(text) => text.clone(),
-            }))
+        headings.into_iter().chain(self.rows.iter().map(|row| match row {
+            Row::Cells(cells) => self.align(cells.iter().map(String::as_str)),
+            Row::Free(text) => text.clone(),
+        }))
     }
 
     /// Writes it.
     pub fn write(&self, out: &mut impl Write) -> io::Result<()> {
-        self.lines()
-            .try_for_each(|line| out.write_all((line + "\n").as_bytes()))
+        self.lines().try_for_each(|line| out.write_all((line + "\n").as_bytes()))
     }
 
     fn align<'a>(&self, cells: impl Iterator<Item = &'a str>) -> String {
         let mut line = String::new();
-        for ((cell, &(heading, align)), &width) in cells
-            .zip(&self.columns)
-            .zip(&self.widths)
-            .filter(|&(_, &width)| width > 0)
+        for ((cell, &(heading, align)), &width) in
+            cells.zip(&self.columns).zip(&self.widths).filter(|&(_, &width)| width > 0)
         {
             let padding = width.max(heading.width()) - cell.width();
             let before = if align == Align::Right { padding } else { 0 };

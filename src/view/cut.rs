@@ -47,10 +47,8 @@ impl Section {
 impl Cut {
     /// The cut that shows a region of the command line, or a plane of it if it has more axes.
     pub fn of(region: &RegionArgs, iteration: &Iteration, field: &Field) -> Result<Self> {
-        let (selection, shape) = (
-            region.select(&iteration.items[field.components[0]], &field.shape)?,
-            &field.shape,
-        );
+        let (selection, shape) =
+            (region.select(&iteration.items[field.components[0]], &field.shape)?, &field.shape);
         let mut cut = Self::default();
         for (axis, (&span, &extent)) in selection.ascending().spans.iter().zip(shape).enumerate() {
             if span.dropped {
@@ -72,27 +70,15 @@ impl Cut {
             .map(|(axis, &extent)| self.window(axis, extent))
             .collect();
         let nearest = |(axis, window): (usize, &Span)| {
-            let index = self
-                .cursor
-                .get(&axis)
-                .copied()
-                .unwrap_or_else(|| field.home(axis));
+            let index = self.cursor.get(&axis).copied().unwrap_or_else(|| field.home(axis));
             window.at((index.saturating_sub(window.start) / window.step)
                 .min(window.count.saturating_sub(1)))
         };
         let cursor: Shape = windows.iter().enumerate().map(nearest).collect();
         let span = |axis: usize| {
-            if shown.contains(&axis) {
-                windows[axis]
-            } else {
-                Span::index(cursor[axis])
-            }
+            if shown.contains(&axis) { windows[axis] } else { Span::index(cursor[axis]) }
         };
-        Section {
-            selection: (0..windows.len()).map(span).collect(),
-            shown,
-            cursor,
-        }
+        Section { selection: (0..windows.len()).map(span).collect(), shown, cursor }
     }
 
     /// The same picture wherever the cursor is in it, which thus need not be read again.
@@ -104,10 +90,7 @@ impl Cut {
 
     /// The line through the cursor along `axis`.
     pub fn along(&self, axis: usize) -> Self {
-        Self {
-            plane: vec![axis],
-            ..self.clone()
-        }
+        Self { plane: vec![axis], ..self.clone() }
     }
 
     pub fn is_zoomed(&self) -> bool {
@@ -123,29 +106,19 @@ impl Cut {
             .flat_map(|(at, &a)| free[at + 1..].iter().map(move |&b| vec![a, b]));
         let planes: Vec<_> = pairs.collect();
         let current = planes.iter().position(|plane| field.orient(plane) == shown);
-        self.plane = planes
-            .iter()
-            .cycle()
-            .nth(current.map_or(0, |at| at + 1))
-            .cloned()
-            .unwrap_or_default();
+        self.plane =
+            planes.iter().cycle().nth(current.map_or(0, |at| at + 1)).cloned().unwrap_or_default();
     }
 
     /// Puts the cursor at `index`, and pans as little as keeps it in sight.
     pub fn point(&mut self, field: &Field, axis: usize, index: u64) {
         let extent = field.shape[axis];
-        let (index, window) = (
-            index.min(extent.saturating_sub(1)),
-            self.window(axis, extent),
-        );
+        let (index, window) = (index.min(extent.saturating_sub(1)), self.window(axis, extent));
         let reach = window.count.saturating_sub(1) * window.step;
         self.cursor.insert(axis, index);
         self.zoom_to(
             axis,
-            Span {
-                start: window.start.clamp(index.saturating_sub(reach), index),
-                ..window
-            },
+            Span { start: window.start.clamp(index.saturating_sub(reach), index), ..window },
             extent,
         );
     }
@@ -168,10 +141,7 @@ impl Cut {
             .saturating_mul(window.step as i64);
         self.zoom_to(
             axis,
-            Span {
-                start: window.start.saturating_add_signed(cells),
-                ..window
-            },
+            Span { start: window.start.saturating_add_signed(cells), ..window },
             extent,
         );
         self.point(field, axis, cursor.saturating_add_signed(cells));
@@ -179,18 +149,10 @@ impl Cut {
 
     /// Halves or doubles the shown axes around the cursor.
     pub fn zoom(&mut self, field: &Field, closer: bool) {
-        let Section {
-            shown,
-            selection,
-            cursor,
-        } = self.section(field);
+        let Section { shown, selection, cursor } = self.section(field);
         for axis in shown {
             let length = selection.spans[axis].count * selection.spans[axis].step;
-            let length = if closer {
-                length.div_ceil(2).max(CLOSEST)
-            } else {
-                length * 2
-            };
+            let length = if closer { length.div_ceil(2).max(CLOSEST) } else { length * 2 };
             let start = cursor[axis].saturating_sub(length / 2);
             self.zoom_to(axis, Span::range(start..start + length), field.shape[axis]);
         }
@@ -227,9 +189,7 @@ impl Cut {
         };
         let count = window.count.min(extent.div_ceil(window.step));
         Span {
-            start: window
-                .start
-                .min(extent - 1 - count.saturating_sub(1) * window.step),
+            start: window.start.min(extent - 1 - count.saturating_sub(1) * window.step),
             count,
             ..window
         }

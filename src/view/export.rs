@@ -49,13 +49,8 @@ impl Export<'_> {
         if let (Some(error), []) = (errors.last(), &readable[..]) {
             bail!(error.clone());
         }
-        let (look, mut animation) = (
-            Look {
-                lock: self.look.lock.or(Some(limits)),
-                ..self.look
-            },
-            Animation::new(out)?,
-        );
+        let (look, mut animation) =
+            (Look { lock: self.look.lock.or(Some(limits)), ..self.look }, Animation::new(out)?);
         for position in readable {
             animation.add(&self.figure(Some(position))?, &look)?;
         }
@@ -74,26 +69,16 @@ impl Export<'_> {
 impl Scene {
     /// The scene with a caption that says what it is from.
     pub fn into_figure(self, series: &Series, moment: &str) -> Figure {
-        let name = series
-            .pattern()
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy();
+        let name = series.pattern().file_name().unwrap_or_default().to_string_lossy();
         let partial = if self.share < 1.0 {
             format!("from {} of the data", text::percent(self.share))
         } else {
             String::new()
         };
         let caption = text::join(
-            [&name, moment, &self.place, &partial]
-                .into_iter()
-                .filter(|part| !part.is_empty()),
+            [&name, moment, &self.place, &partial].into_iter().filter(|part| !part.is_empty()),
             "  ·  ",
         );
-        Figure {
-            title: self.title,
-            caption,
-            plot: self.plot,
-        }
+        Figure { title: self.title, caption, plot: self.plot }
     }
 }

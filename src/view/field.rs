@@ -61,10 +61,7 @@ impl Field {
             _ => vec![item],
         };
         let component = iteration.component(parts.first().unwrap_or(&item))?;
-        if parts
-            .iter()
-            .flat_map(|part| &part.component)
-            .any(|other| other.shape != component.shape)
+        if parts.iter().flat_map(|part| &part.component).any(|other| other.shape != component.shape)
         {
             return Err(Error::Request(format!(
                 "the components of {} differ in shape; choose one of them",
@@ -74,11 +71,8 @@ impl Field {
         let shape = component.shape.clone().unwrap_or_default();
         let grid = component.grid.as_ref();
         let vector = item.component.is_none();
-        let part = if component.dtype.is_complex() && !vector {
-            reading.part
-        } else {
-            Part::default()
-        };
+        let part =
+            if component.dtype.is_complex() && !vector { reading.part } else { Part::default() };
         let name = item
             .path
             .strip_prefix("meshes/")
@@ -103,27 +97,12 @@ impl Field {
             label,
             axes: grid.map_or_else(|| index_axes(shape.len()), |grid| grid.axes.clone()),
             shape,
-            dtype: if vector {
-                Dtype::Float64
-            } else {
-                component.dtype
-            },
-            factor: if vector {
-                1.0
-            } else {
-                component.scale.factor()
-            },
-            reading: Reading {
-                theta: component.angle(),
-                part,
-                block: reading.block,
-            },
+            dtype: if vector { Dtype::Float64 } else { component.dtype },
+            factor: if vector { 1.0 } else { component.scale.factor() },
+            reading: Reading { theta: component.angle(), part, block: reading.block },
             mode_axis: grid.and_then(|grid| grid.modes).map(|_| 0),
             is_magnitude: vector,
-            components: parts
-                .iter()
-                .filter_map(|part| iteration.position(part))
-                .collect(),
+            components: parts.iter().filter_map(|part| iteration.position(part)).collect(),
             beam: match iteration.producer {
                 Producer::PIConGpu => "y",
                 Producer::Smilei => "x",
@@ -157,16 +136,12 @@ impl Field {
             axes.retain(|axis| plane.contains(axis));
         }
         let mut take = |labels: &[&str]| {
-            let liked = labels.iter().find_map(|label| {
-                axes.iter()
-                    .position(|&axis| self.axes[axis].label == *label)
-            });
+            let liked = labels
+                .iter()
+                .find_map(|label| axes.iter().position(|&axis| self.axes[axis].label == *label));
             Some(axes.remove(liked.or(axes.len().checked_sub(1))?))
         };
-        [take(&[self.beam]), take(&["x", "r", "y"])]
-            .into_iter()
-            .flatten()
-            .collect()
+        [take(&[self.beam]), take(&["x", "r", "y"])].into_iter().flatten().collect()
     }
 
     /// Where the cursor and the slice start along an axis.
@@ -189,11 +164,7 @@ impl Field {
         let own = &self.axes[axis];
         if Some(axis) == self.mode_axis {
             let part = [" sin", " cos"][index as usize % 2];
-            format!(
-                "mode {}{}",
-                index.div_ceil(2),
-                if index == 0 { "" } else { part }
-            )
+            format!("mode {}{}", index.div_ceil(2), if index == 0 { "" } else { part })
         } else if self.is_indexed(axis) {
             format!("{} = {index}", own.label)
         } else {
@@ -211,11 +182,7 @@ impl Field {
     /// The real value of a cell, in the unit of the label.
     pub fn value(&self, cell: series::Number) -> f64 {
         let cell = cell.scaled(self.factor);
-        if self.dtype.is_complex() {
-            self.reading.part.of(cell.parts())
-        } else {
-            cell.to_f64()
-        }
+        if self.dtype.is_complex() { self.reading.part.of(cell.parts()) } else { cell.to_f64() }
     }
 
     /// Reads a few cells.
@@ -239,9 +206,7 @@ impl Field {
     }
 
     fn items<'a>(&self, reader: &'a Reader) -> impl Iterator<Item = &'a Item> {
-        self.components
-            .iter()
-            .map(|&position| &reader.iteration.items[position])
+        self.components.iter().map(|&position| &reader.iteration.items[position])
     }
 
     fn datasets(&self, reader: &Reader) -> Result<Vec<Arc<Dataset>>> {
@@ -265,11 +230,7 @@ impl Reading {
     /// What the command line asks for. Modes are summed unless the region goes by stored axes.
     pub fn of(region: &RegionArgs, part: Part) -> Self {
         let stored = region.slice.is_some() || region.block.is_some();
-        Self {
-            theta: region.theta.or((!stored).then_some(0.0)),
-            part,
-            block: region.block,
-        }
+        Self { theta: region.theta.or((!stored).then_some(0.0)), part, block: region.block }
     }
 }
 
@@ -286,12 +247,6 @@ fn vector_components(items: &[Item]) -> Vec<&Item> {
 
 fn index_axes(rank: usize) -> Vec<Axis> {
     (0..rank)
-        .map(|axis| {
-            Axis::indices(if rank == 1 {
-                "index".into()
-            } else {
-                format!("axis{axis}")
-            })
-        })
+        .map(|axis| Axis::indices(if rank == 1 { "index".into() } else { format!("axis{axis}") }))
         .collect()
 }

@@ -12,14 +12,8 @@ const GLIMPSE: u64 = 200_000;
 const PARTICLE_BYTES: u64 = 32;
 
 /// The phase spaces to start with, in the order of liking.
-const PHASE_SPACES: [[&str; 2]; 6] = [
-    ["z", "uz"],
-    ["x", "ux"],
-    ["z", "momentum/z"],
-    ["x", "momentum/x"],
-    ["z", "x"],
-    ["x", "y"],
-];
+const PHASE_SPACES: [[&str; 2]; 6] =
+    [["z", "uz"], ["x", "ux"], ["z", "momentum/z"], ["x", "momentum/x"], ["z", "x"], ["x", "y"]];
 
 /// What to show of a species with these quantities when nothing is asked for.
 pub fn usual_quantities(known: &[String]) -> Option<Vec<String>> {
@@ -27,8 +21,7 @@ pub fn usual_quantities(known: &[String]) -> Option<Vec<String>> {
         .iter()
         .map(|pair| pair.map(String::from))
         .find(|pair| pair.iter().all(|name| known.contains(name)));
-    pair.map(Vec::from)
-        .or_else(|| Some(vec![known.last()?.clone()]))
+    pair.map(Vec::from).or_else(|| Some(vec![known.last()?.clone()]))
 }
 
 impl Subject {
@@ -53,11 +46,7 @@ impl Subject {
             cuts,
             sample: None,
         };
-        Self::Histogram {
-            species: species.into(),
-            request,
-            filter: filter.into(),
-        }
+        Self::Histogram { species: species.into(), request, filter: filter.into() }
     }
 }
 
@@ -81,11 +70,7 @@ pub(super) fn scene(
             place: filter.join(", "),
             plot: plot(&histogram),
             facts: summary(&histogram),
-            share: if read < all {
-                read as f64 / all as f64
-            } else {
-                1.0
-            },
+            share: if read < all { read as f64 / all as f64 } else { 1.0 },
         })
     };
     if let Some(publish) = effort.publish.filter(|_| particles.len() > 10 * GLIMPSE) {
@@ -96,16 +81,9 @@ pub(super) fn scene(
 
 /// The counts, with empty bins left blank.
 pub fn plot(histogram: &Histogram) -> Plot {
-    let value = Label::new(
-        "weight per bin",
-        histogram.weight_unit.as_deref().unwrap_or_default(),
-    );
+    let value = Label::new("weight per bin", histogram.weight_unit.as_deref().unwrap_or_default());
     let sample = |&count: &f64| {
-        if count == 0.0 {
-            Sample::default()
-        } else {
-            Sample::of(count)
-        }
+        if count == 0.0 { Sample::default() } else { Sample::of(count) }
     };
     match &histogram.axes[..] {
         [x, y] => {
@@ -125,11 +103,7 @@ pub fn plot(histogram: &Histogram) -> Plot {
 fn axis(axis: &HistogramAxis) -> Axis {
     let [start, end] =
         [axis.edges.first(), axis.edges.last()].map(|edge| edge.copied().unwrap_or_default());
-    Axis::new(
-        Label::new(&axis.name, axis.unit.as_deref().unwrap_or_default()),
-        start,
-        end,
-    )
+    Axis::new(Label::new(&axis.name, axis.unit.as_deref().unwrap_or_default()), start, end)
 }
 
 /// The lines beneath a histogram. They still need [`text::escape`].
@@ -138,38 +112,27 @@ pub fn summary(histogram: &Histogram) -> Vec<String> {
     let particles = if counted == all {
         text::counted(all, "macroparticle")
     } else {
-        format!(
-            "{} of {}",
-            text::count(counted),
-            text::counted(all, "macroparticle")
-        )
+        format!("{} of {}", text::count(counted), text::counted(all, "macroparticle"))
     };
     let weight = format!(
         "total weight {}",
         text::quantity(histogram.weight, histogram.weight_unit.as_deref())
     );
-    let charge = histogram
-        .charge
-        .map(|charge| format!("charge {}", text::quantity(charge, Some("C"))));
+    let charge =
+        histogram.charge.map(|charge| format!("charge {}", text::quantity(charge, Some("C"))));
     let moments = histogram.axes.iter().filter_map(|axis| {
         let [mean, rms] =
             [axis.mean?, axis.rms?].map(|value| text::quantity(value, axis.unit.as_deref()));
         Some(format!("{}: mean {mean}, rms {rms}", axis.name))
     });
     let emittance = histogram.emittance.as_ref().map(|(area, unit)| {
-        format!(
-            "normalised emittance {}",
-            text::quantity(*area, unit.as_deref())
-        )
+        format!("normalised emittance {}", text::quantity(*area, unit.as_deref()))
     });
     let notes = histogram.notes.iter().map(|note| format!("note: {note}"));
-    [text::join(
-        [particles, weight].into_iter().chain(charge),
-        ", ",
-    )]
-    .into_iter()
-    .chain(moments)
-    .chain(emittance)
-    .chain(notes)
-    .collect()
+    [text::join([particles, weight].into_iter().chain(charge), ", ")]
+        .into_iter()
+        .chain(moments)
+        .chain(emittance)
+        .chain(notes)
+        .collect()
 }

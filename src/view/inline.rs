@@ -22,16 +22,9 @@ pub fn print(
     out: &mut Output,
 ) -> anyhow::Result<()> {
     let theme: Theme = appearance.theme(out.is_terminal())?;
-    let (columns, rows) = out
-        .is_terminal()
-        .then(crossterm::terminal::size)
-        .and_then(Result::ok)
-        .unwrap_or((80, 28));
-    let tallest = if matches!(plot, Plot::Heatmap(_)) {
-        32
-    } else {
-        20
-    };
+    let (columns, rows) =
+        out.is_terminal().then(crossterm::terminal::size).and_then(Result::ok).unwrap_or((80, 28));
+    let tallest = if matches!(plot, Plot::Heatmap(_)) { 32 } else { 20 };
     let mut buffer = Buffer::empty(Rect::new(
         0,
         0,
@@ -42,10 +35,7 @@ pub fn print(
     if appearance.graphics() == Some(Graphics::Ascii) {
         widgets::to_ascii(&mut buffer);
     }
-    Ok(buffer
-        .area
-        .rows()
-        .try_for_each(|row| write_row(&buffer, row, out))?)
+    Ok(buffer.area.rows().try_for_each(|row| write_row(&buffer, row, out))?)
 }
 
 fn write_row(buffer: &Buffer, row: Rect, out: &mut impl Write) -> io::Result<()> {
@@ -57,10 +47,7 @@ fn write_row(buffer: &Buffer, row: Rect, out: &mut impl Write) -> io::Result<()>
             colors = (cell.fg, cell.bg);
             crossterm::queue!(
                 line,
-                SetColors(Colors::new(
-                    cell.fg.into_crossterm(),
-                    cell.bg.into_crossterm()
-                ))
+                SetColors(Colors::new(cell.fg.into_crossterm(), cell.bg.into_crossterm()))
             )?;
         }
         line.extend(cell.symbol().bytes());

@@ -27,17 +27,9 @@ const KEPT_DATASETS: usize = 4;
 #[derive(Clone, Debug, PartialEq)]
 pub enum Subject {
     /// A line or plane of an array, or of the magnitude of a vector.
-    Field {
-        path: String,
-        reading: Reading,
-        cut: Cut,
-    },
+    Field { path: String, reading: Reading, cut: Cut },
     /// Particles by one or two quantities. `filter` is the request's cuts as they were typed.
-    Histogram {
-        species: String,
-        request: HistogramRequest,
-        filter: Vec<String>,
-    },
+    Histogram { species: String, request: HistogramRequest, filter: Vec<String> },
 }
 
 /// How finely to look, and at what cost.
@@ -60,12 +52,7 @@ impl<'a> Effort<'a> {
 
     /// Reads all of the data.
     pub fn whole(size: [usize; 2], watch: &'a Watch) -> Self {
-        Self {
-            size,
-            budget: u64::MAX,
-            watch,
-            publish: None,
-        }
+        Self { size, budget: u64::MAX, watch, publish: None }
     }
 }
 
@@ -95,10 +82,7 @@ impl Subject {
             Self::Field { reading, .. } => reading.theta,
             Self::Histogram { .. } => None,
         };
-        Ok(Reader::new(
-            arguments::holder(series, position, self.path(), Detail::PHYSICS)?,
-            theta,
-        ))
+        Ok(Reader::new(arguments::holder(series, position, self.path(), Detail::PHYSICS)?, theta))
     }
 
     /// The scale that suits it: the counts of a phase space span many decades.
@@ -114,11 +98,9 @@ impl Subject {
             Self::Field { path, reading, cut } => {
                 picture::scene(reader, &Field::open(reader, path, *reading)?, cut, effort)
             }
-            Self::Histogram {
-                species,
-                request,
-                filter,
-            } => histogram::scene(reader, species, request, filter, effort),
+            Self::Histogram { species, request, filter } => {
+                histogram::scene(reader, species, request, filter, effort)
+            }
         }
     }
 }
@@ -133,18 +115,11 @@ pub struct Reader {
 impl Reader {
     /// With an angle, thetaMode meshes are summed into the plane there.
     pub fn new(iteration: Iteration, theta: Option<f64>) -> Self {
-        let mut grids = iteration
-            .items
-            .iter()
-            .filter_map(|item| item.component.as_ref()?.grid.as_ref());
+        let mut grids =
+            iteration.items.iter().filter_map(|item| item.component.as_ref()?.grid.as_ref());
         let theta = theta.filter(|_| grids.any(|grid| grid.modes.is_some()));
-        let iteration = theta
-            .map(|theta| iteration.at_angle(theta))
-            .unwrap_or(iteration);
-        Self {
-            iteration,
-            datasets: Mutex::default(),
-        }
+        let iteration = theta.map(|theta| iteration.at_angle(theta)).unwrap_or(iteration);
+        Self { iteration, datasets: Mutex::default() }
     }
 
     pub fn dataset(&self, item: &Item) -> Result<Arc<Dataset>> {
@@ -160,14 +135,9 @@ impl Reader {
 
     /// Its number and time: `iteration 100, t = 1.5 ps`.
     pub fn moment(&self) -> String {
-        let number = self
-            .iteration
-            .number
-            .map(|number| format!("iteration {number}"));
-        let time = self
-            .iteration
-            .time
-            .map(|time| format!("{} = {}", time.symbol, text::time(time)));
+        let number = self.iteration.number.map(|number| format!("iteration {number}"));
+        let time =
+            self.iteration.time.map(|time| format!("{} = {}", time.symbol, text::time(time)));
         text::join(number.into_iter().chain(time), ", ")
     }
 

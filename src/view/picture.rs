@@ -21,10 +21,7 @@ pub fn scene(reader: &Reader, field: &Field, cut: &Cut, effort: Effort<'_>) -> R
         _ => [1, 4 * across],
     };
     let preview = |picture: &Picture| {
-        effort
-            .publish
-            .into_iter()
-            .for_each(|publish| publish(stage(field, &section, picture)))
+        effort.publish.into_iter().for_each(|publish| publish(stage(field, &section, picture)))
     };
     let sitting = Sitting {
         selection: &section.selection,
@@ -37,23 +34,13 @@ pub fn scene(reader: &Reader, field: &Field, cut: &Cut, effort: Effort<'_>) -> R
 }
 
 fn stage(field: &Field, section: &Section, picture: &Picture) -> Scene {
-    let lacking = if picture.share() < 1.0 {
-        State::Unread
-    } else {
-        State::Unwritten
-    };
+    let lacking = if picture.share() < 1.0 { State::Unread } else { State::Unwritten };
     let sample = |row, column| {
-        picture
-            .bin(row, column)
-            .map_or(Sample::without_value(lacking), |bin| Sample {
-                min: bin.min,
-                max: bin.max,
-                state: if bin.not_finite {
-                    State::NotFinite
-                } else {
-                    State::Finite
-                },
-            })
+        picture.bin(row, column).map_or(Sample::without_value(lacking), |bin| Sample {
+            min: bin.min,
+            max: bin.max,
+            state: if bin.not_finite { State::NotFinite } else { State::Finite },
+        })
     };
     let ([rows, columns], value) = (picture.size(), field.label.clone());
     let plot = match section.shown[..] {
@@ -71,15 +58,11 @@ fn stage(field: &Field, section: &Section, picture: &Picture) -> Scene {
             ))
         }
         _ => {
-            let x = section.shown.first().map_or_else(
-                || Axis::counting("index", 0, 0),
-                |&axis| section.axis(field, axis),
-            );
-            Plot::Chart(Chart::even(
-                x,
-                value,
-                (0..columns).map(|column| sample(0, column)),
-            ))
+            let x = section
+                .shown
+                .first()
+                .map_or_else(|| Axis::counting("index", 0, 0), |&axis| section.axis(field, axis));
+            Plot::Chart(Chart::even(x, value, (0..columns).map(|column| sample(0, column))))
         }
     };
     Scene {
@@ -97,15 +80,10 @@ fn facts(field: &Field, section: &Section, picture: &Picture) -> Vec<String> {
         let counts = !field.dtype.is_float() && !field.dtype.is_complex() && field.factor == 1.0;
         let [min, max] =
             [min, max].map(|value| widgets::number(value, if counts { 15 } else { DIGITS }));
-        facts.push(
-            format!("min {min}  max {max} {}", field.label.unit)
-                .trim_end()
-                .into(),
-        );
+        facts.push(format!("min {min}  max {max} {}", field.label.unit).trim_end().into());
     }
-    let odd = [(picture.nan, "NaN"), (picture.inf, "Inf")]
-        .into_iter()
-        .filter(|&(count, _)| count > 0);
+    let odd =
+        [(picture.nan, "NaN"), (picture.inf, "Inf")].into_iter().filter(|&(count, _)| count > 0);
     facts.extend(odd.map(|(count, what)| format!("× {} {what}", text::count(count))));
     if picture.unwritten > 0 {
         facts.push(format!(
@@ -139,9 +117,7 @@ impl Section {
         let (own, span) = (&field.axes[axis], self.selection.spans[axis]);
         let (first, last) = (span.start, span.at(span.count.saturating_sub(1)));
         let uneven = |edges: &[f64]| {
-            edges
-                .windows(2)
-                .any(|cell| ((cell[1] - cell[0]) / own.step - 1.0).abs() > 1e-3)
+            edges.windows(2).any(|cell| ((cell[1] - cell[0]) / own.step - 1.0).abs() > 1e-3)
         };
         if own.edges.as_deref().is_some_and(uneven) {
             return Axis::counting(format!("{} bin", own.label), first, last);
@@ -150,11 +126,7 @@ impl Section {
         let label = Label::new(own.label.as_str(), own.unit.as_deref().unwrap_or_default());
         Axis {
             counts: field.is_indexed(axis),
-            ..Axis::new(
-                label,
-                own.coordinate(first) - half,
-                own.coordinate(last) + half,
-            )
+            ..Axis::new(label, own.coordinate(first) - half, own.coordinate(last) + half)
         }
     }
 }

@@ -35,20 +35,15 @@ pub struct Recipe<'a> {
 impl Recipe<'_> {
     /// The command that draws it.
     pub fn command(&self, look: &Look) -> series::Result<String> {
-        let mut words = vec![
-            self.pattern.to_string_lossy().into_owned(),
-            self.subject.path().into(),
-        ];
+        let mut words =
+            vec![self.pattern.to_string_lossy().into_owned(), self.subject.path().into()];
         let command = match self.subject {
             Subject::Field { path, reading, cut } => {
                 let field = Field::of(self.iteration, self.iteration.find(path)?, *reading)?;
                 let selection = cut.section(&field).selection;
                 words.extend(field.reading.theta.map(|theta| format!("--theta={theta}")));
                 if selection != Selection::all(&field.shape) {
-                    words.push(format!(
-                        "--slice={}",
-                        subscript(&selection, &field.shape, ",")
-                    ));
+                    words.push(format!("--slice={}", subscript(&selection, &field.shape, ",")));
                 }
                 let part = PARTS
                     .iter()
@@ -56,28 +51,20 @@ impl Recipe<'_> {
                 words.extend(part.map(|(_, name)| format!("--part={name}")));
                 "plot"
             }
-            Subject::Histogram {
-                request, filter, ..
-            } => {
+            Subject::Histogram { request, filter, .. } => {
                 words.extend(request.axes.iter().map(|axis| axis.quantity.clone()));
                 words.extend(filter.iter().map(|cut| format!("--where={cut}")));
                 "hist"
             }
         };
         words.extend(
-            self.iteration
-                .number
-                .into_iter()
-                .flat_map(|number| ["-i".into(), number.to_string()]),
+            self.iteration.number.into_iter().flat_map(|number| ["-i".into(), number.to_string()]),
         );
         words.extend(
             (look.scale != self.subject.usual_scale())
                 .then(|| format!("--scale={}", look.scale.name())),
         );
-        words.extend(
-            look.colormap
-                .map(|map| format!("--colormap={}", map.name())),
-        );
+        words.extend(look.colormap.map(|map| format!("--colormap={}", map.name())));
         words.extend((look.clip > 0.0).then(|| format!("--clip={}", look.clip * 100.0)));
         words.extend(
             look.lock
@@ -90,10 +77,7 @@ impl Recipe<'_> {
             Some((flag, value)) => format!("{flag}={}", quote(value)),
             None => quote(word).into_owned(),
         };
-        Ok(format!(
-            "opmd {command} {}",
-            text::join(words.iter().map(word), " ")
-        ))
+        Ok(format!("opmd {command} {}", text::join(words.iter().map(word), " ")))
     }
 
     /// The lines that load its values in SI, if it belongs to a mesh or a species.
@@ -119,12 +103,8 @@ impl Recipe<'_> {
                         None => Some(format!("load({}, {region})", self.address(item)?)),
                     }
                 };
-                let loads = field
-                    .components
-                    .iter()
-                    .map(load)
-                    .collect::<Option<Vec<_>>>()?
-                    .join(", ");
+                let loads =
+                    field.components.iter().map(load).collect::<Option<Vec<_>>>()?.join(", ");
                 lines += field.reading.theta.map_or("", |_| PLANE);
                 lines += &if field.is_magnitude {
                     format!("values = np.linalg.norm([{loads}], axis=0)\n")
@@ -153,11 +133,7 @@ impl Recipe<'_> {
             name => {
                 let (sin, cos) = theta.sin_cos();
                 let (r, t) = if name == "x" { (cos, -sin) } else { (sin, cos) };
-                format!(
-                    "({r:?} * {} + {t:?} * {})",
-                    sum("[\"r\"]", -1),
-                    sum("[\"t\"]", -1)
-                )
+                format!("({r:?} * {} + {t:?} * {})", sum("[\"r\"]", -1), sum("[\"t\"]", -1))
             }
         })
     }
@@ -170,10 +146,7 @@ impl Recipe<'_> {
             Role::Mesh | Role::Species | Role::Record | Role::Component => literal(item.name()),
             _ => return None,
         };
-        Some(format!(
-            "{}[{own}]",
-            self.address(&self.iteration.items[item.parent?])?
-        ))
+        Some(format!("{}[{own}]", self.address(&self.iteration.items[item.parent?])?))
     }
 }
 

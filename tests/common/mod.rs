@@ -28,19 +28,13 @@ pub struct Folder {
 impl Folder {
     /// A folder below tests/fixtures, to be left as it is.
     pub fn fixture(name: &str) -> Self {
-        Self {
-            path: repository("tests/fixtures").join(name),
-            scratch: None,
-        }
+        Self { path: repository("tests/fixtures").join(name), scratch: None }
     }
 
     /// An empty scratch folder.
     pub fn empty() -> Self {
         let scratch = TempDir::new().unwrap();
-        Self {
-            path: scratch.path().to_owned(),
-            scratch: Some(scratch),
-        }
+        Self { path: scratch.path().to_owned(), scratch: Some(scratch) }
     }
 
     /// A scratch copy of a folder below tests/fixtures.
@@ -58,12 +52,7 @@ impl Folder {
     /// Cuts one of its files short.
     pub fn truncate(&self, name: &str, length: u64) {
         assert!(self.scratch.is_some());
-        fs::File::options()
-            .write(true)
-            .open(self.join(name))
-            .unwrap()
-            .set_len(length)
-            .unwrap();
+        fs::File::options().write(true).open(self.join(name)).unwrap().set_len(length).unwrap();
     }
 
     /// Runs a line of `sh` in it, with the binary as `opmd`.
@@ -121,15 +110,8 @@ pub struct Run {
 impl Run {
     pub fn new(output: Output) -> Self {
         let message = String::from_utf8_lossy(&output.stderr).into_owned();
-        assert!(
-            !message.contains("panicked") && !message.contains("HDF5-DIAG"),
-            "{message}"
-        );
-        Self {
-            status: output.status.code(),
-            stdout: output.stdout,
-            message,
-        }
+        assert!(!message.contains("panicked") && !message.contains("HDF5-DIAG"), "{message}");
+        Self { status: output.status.code(), stdout: output.stdout, message }
     }
 
     #[track_caller]
@@ -143,10 +125,7 @@ impl Run {
     }
 
     pub fn rows(&self) -> Vec<Value> {
-        self.text()
-            .lines()
-            .map(|line| serde_json::from_str(line).unwrap())
-            .collect()
+        self.text().lines().map(|line| serde_json::from_str(line).unwrap()).collect()
     }
 }
 
@@ -179,9 +158,7 @@ pub fn column(rows: &[Value], key: &str) -> Value {
 
 #[track_caller]
 pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
-    let scale = expected
-        .iter()
-        .fold(0.0f64, |scale, value| scale.max(value.abs()));
+    let scale = expected.iter().fold(0.0f64, |scale, value| scale.max(value.abs()));
     let close =
         |(a, b): (&f64, &f64)| (a - b).abs() <= tolerance * scale || a.is_nan() && b.is_nan();
     assert!(
@@ -192,8 +169,5 @@ pub fn assert_close(found: &[f64], expected: &[f64], tolerance: f64) {
 
 #[track_caller]
 pub fn assert_mentions(text: &str, parts: &[&str]) {
-    assert!(
-        parts.iter().all(|part| text.contains(part)),
-        "{parts:?} not all in: {text}"
-    );
+    assert!(parts.iter().all(|part| text.contains(part)), "{parts:?} not all in: {text}");
 }

@@ -17,10 +17,7 @@ impl Folder {
     pub fn hollow() -> Self {
         let (folder, head) = (Self::empty(), repository("tests/fixtures/hollow.head"));
         copy(&head, &folder.join("hollow.h5"));
-        folder.truncate(
-            "hollow.h5",
-            std::fs::read(head).unwrap().len() as u64 - 4 + (4 << 30),
-        );
+        folder.truncate("hollow.h5", std::fs::read(head).unwrap().len() as u64 - 4 + (4 << 30));
         folder
     }
 
@@ -41,12 +38,7 @@ pub struct Terminal {
 }
 
 fn pty_size([cols, rows]: [u16; 2]) -> PtySize {
-    PtySize {
-        cols,
-        rows,
-        pixel_width: 0,
-        pixel_height: 0,
-    }
+    PtySize { cols, rows, pixel_width: 0, pixel_height: 0 }
 }
 
 impl Terminal {
@@ -55,11 +47,7 @@ impl Terminal {
         let pty = native_pty_system().openpty(pty_size(size)).unwrap();
         let mut command = CommandBuilder::new("sh");
         let environment = format!("env -i TERM=xterm-256color HOME=\"$PWD\" {variables}");
-        command.args([
-            "-c",
-            &format!("ulimit -n 32; exec {environment} \"$0\" {arguments}"),
-            OPMD,
-        ]);
+        command.args(["-c", &format!("ulimit -n 32; exec {environment} \"$0\" {arguments}"), OPMD]);
         command.cwd(folder.join(""));
         let child = pty.slave.spawn_command(command).unwrap();
         let (mut reader, (sender, output)) = (pty.master.try_clone_reader().unwrap(), channel());
@@ -92,8 +80,7 @@ impl Terminal {
     }
 
     pub fn resize(&mut self, size: [u16; 2]) {
-        self.parser
-            .set_size(size[1].try_into().unwrap(), size[0].try_into().unwrap());
+        self.parser.set_size(size[1].try_into().unwrap(), size[0].try_into().unwrap());
         self.master.resize(pty_size(size)).unwrap();
     }
 
@@ -139,14 +126,10 @@ impl Terminal {
     #[track_caller]
     pub fn settled(&mut self, text: &str) -> String {
         let busy = |screen: &str| {
-            ["reading…", "data…", "iterations…", "… at"]
-                .iter()
-                .any(|sign| screen.contains(sign))
+            ["reading…", "data…", "iterations…", "… at"].iter().any(|sign| screen.contains(sign))
         };
-        self.until(text, |terminal| {
-            terminal.text().contains(text) && !busy(&terminal.text())
-        })
-        .text()
+        self.until(text, |terminal| terminal.text().contains(text) && !busy(&terminal.text()))
+            .text()
     }
 
     pub fn process(&self) -> u32 {
@@ -165,10 +148,7 @@ impl Terminal {
             "{}",
             self.text()
         );
-        assert_eq!(
-            self.screen().mouse_protocol_mode(),
-            vt100::MouseProtocolMode::None
-        );
+        assert_eq!(self.screen().mouse_protocol_mode(), vt100::MouseProtocolMode::None);
         self.child.wait().unwrap().exit_code()
     }
 }

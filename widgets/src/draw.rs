@@ -21,13 +21,7 @@ pub struct PlotView<'a> {
 impl<'a> PlotView<'a> {
     /// `plot` as `look` and `theme` have it.
     pub fn new(plot: &'a Plot, look: &'a Look, theme: &'a Theme) -> Self {
-        Self {
-            plot,
-            look,
-            theme,
-            cursor: None,
-            outline: None,
-        }
+        Self { plot, look, theme, cursor: None, outline: None }
     }
 
     /// Marks a place, given as fractions of the two axes. A chart uses only the first.

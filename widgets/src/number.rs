@@ -1,13 +1,9 @@
 //! Numbers for people: a few significant digits, and SI prefixes.
 
-const PREFIXES: [&str; 13] = [
-    "a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E",
-];
+const PREFIXES: [&str; 13] = ["a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"];
 
 /// Symbols that take a prefix. `kg` has one already, and in `m³` it would be cubed too.
-const PREFIXABLE: [&str; 13] = [
-    "m", "s", "A", "V", "T", "C", "J", "W", "N", "Hz", "Pa", "eV", "B",
-];
+const PREFIXABLE: [&str; 13] = ["m", "s", "A", "V", "T", "C", "J", "W", "N", "Hz", "Pa", "eV", "B"];
 
 /// `value` with at most `digits` significant digits: `7.25`, `1200`, `1.6e-19`.
 pub fn number(value: f64, digits: usize) -> String {
@@ -23,12 +19,8 @@ pub fn number(value: f64, digits: usize) -> String {
 
 /// The double nearest to `value` in so many significant digits.
 pub(crate) fn rounded(value: f64, digits: usize) -> f64 {
-    let parsed = format!("{value:.*e}", digits.saturating_sub(1))
-        .parse()
-        .ok();
-    parsed
-        .filter(|rounded: &f64| rounded.is_finite())
-        .unwrap_or(value)
+    let parsed = format!("{value:.*e}", digits.saturating_sub(1)).parse().ok();
+    parsed.filter(|rounded: &f64| rounded.is_finite()).unwrap_or(value)
 }
 
 /// `value` in `unit`, with a prefix where the unit takes one: `1.5 µm`.
@@ -38,27 +30,19 @@ pub fn si(value: f64, unit: &str, digits: usize) -> String {
         Some(unit) => (value / 10f64.powi(power), unit),
         None => (value, unit.into()),
     };
-    format!("{} {unit}", number(value, digits))
-        .trim_end()
-        .into()
+    format!("{} {unit}", number(value, digits)).trim_end().into()
 }
 
 /// The multiple of three that leaves `value` between 1 and 1000 as a power of ten.
 pub(crate) fn thousands(value: f64) -> i32 {
-    if value.is_normal() {
-        3 * ((value.abs().log10() + 1e-9) / 3.0).floor() as i32
-    } else {
-        0
-    }
+    if value.is_normal() { 3 * ((value.abs().log10() + 1e-9) / 3.0).floor() as i32 } else { 0 }
 }
 
 /// `unit` times ten to the `power`, if a prefix can say that.
 pub(crate) fn prefixed(unit: &str, power: i32) -> Option<String> {
     let first = unit.split(['/', ' ', '·', '*']).next()?;
     let prefix = PREFIXES.get(usize::try_from(power / 3 + 6).ok()?)?;
-    PREFIXABLE
-        .contains(&first)
-        .then(|| format!("{prefix}{unit}"))
+    PREFIXABLE.contains(&first).then(|| format!("{prefix}{unit}"))
 }
 
 #[cfg(test)]

@@ -161,11 +161,7 @@ impl Theme {
 
     fn patched(mut self, text: &str) -> Result<Self, ThemeError> {
         let mistake = |span: Range<usize>, message: String| ThemeError {
-            line: 1 + text
-                .bytes()
-                .take(span.start)
-                .filter(|&b| b == b'\n')
-                .count(),
+            line: 1 + text.bytes().take(span.start).filter(|&b| b == b'\n').count(),
             message,
         };
         let patch: Patch = toml::from_str(text)
@@ -178,8 +174,7 @@ impl Theme {
             })?;
         }
         for (role, value) in &patch.colors {
-            self.set(role, value.get_ref())
-                .map_err(|message| mistake(value.span(), message))?;
+            self.set(role, value.get_ref()).map_err(|message| mistake(value.span(), message))?;
         }
         self.sequential = patch.maps.sequential.unwrap_or(self.sequential);
         self.diverging = patch.maps.diverging.unwrap_or(self.diverging);
@@ -237,10 +232,7 @@ mod tests {
         ];
         for (text, line, hint) in cases {
             let error = Theme::parse(text).unwrap_err();
-            assert!(
-                error.line == line && error.message.contains(hint),
-                "{error}"
-            );
+            assert!(error.line == line && error.message.contains(hint), "{error}");
         }
     }
 }

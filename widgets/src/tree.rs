@@ -203,11 +203,7 @@ impl StatefulWidget for TreeView<'_> {
             }
             if row == tree.cursor {
                 let resting = Style::new().fg(theme.accent).bold().underlined();
-                let bar = if self.focused {
-                    theme.selected()
-                } else {
-                    resting
-                };
+                let bar = if self.focused { theme.selected() } else { resting };
                 buffer.set_style(line, bar);
             }
         }

@@ -83,10 +83,7 @@ fn bars_stand_on_zero() {
 fn a_long_tree_scrolls_to_what_is_revealed() {
     let (mut tree, theme) = (tree(100_000), Theme::default());
     assert!(tree.reveal("leaf70000"));
-    let view = TreeView {
-        theme: &theme,
-        focused: true,
-    };
+    let view = TreeView { theme: &theme, focused: true };
     let text = screen(22, 2, |area, buffer| view.render(area, buffer, &mut tree));
     assert_eq!(text, "      leaf69999   4×6 \n      leaf70000   4×6 ");
 

@@ -102,29 +102,20 @@ impl Library {
         // The strings end in NUL. The buffer holds the selection, given the caller's promise.
         unsafe {
             let adios = Owned::new("adios2_init_serial", (api.init_serial)(), api.finalize)?;
-            let io = handle(
-                "adios2_declare_io",
-                (api.declare_io)(adios.handle, c"opmd".as_ptr()),
-            )?;
+            let io = handle("adios2_declare_io", (api.declare_io)(adios.handle, c"opmd".as_ptr()))?;
             status("adios2_set_engine", (api.set_engine)(io, c"BP3".as_ptr()))?;
             let engine = (api.open)(io, file.as_ptr(), ffi::MODE_READ);
             let engine = Owned::new("adios2_open", engine, api.close)?;
             let variable = (api.inquire_variable)(io, variable.as_ptr());
             let variable = handle("adios2_inquire_variable", variable)?;
             let mut elements = 0;
-            status(
-                "adios2_selection_size",
-                (api.selection_size)(&raw mut elements, variable),
-            )?;
+            status("adios2_selection_size", (api.selection_size)(&raw mut elements, variable))?;
             let bytes = buffer.len();
             if elements.checked_mul(element_size) != Some(bytes) {
                 return Err(Error::Size { elements, bytes });
             }
             let data = buffer.as_mut_ptr().cast();
-            status(
-                "adios2_get",
-                (api.get)(engine.handle, variable, data, ffi::MODE_SYNC),
-            )
+            status("adios2_get", (api.get)(engine.handle, variable, data, ffi::MODE_SYNC))
         }
     }
 }
@@ -153,17 +144,9 @@ impl<T> Drop for Owned<T> {
 }
 
 fn handle<T>(function: &'static str, pointer: *mut T) -> Result<*mut T, Error> {
-    if pointer.is_null() {
-        Err(Error::Call(function))
-    } else {
-        Ok(pointer)
-    }
+    if pointer.is_null() { Err(Error::Call(function)) } else { Ok(pointer) }
 }
 
 fn status(function: &'static str, code: c_int) -> Result<(), Error> {
-    if code == 0 {
-        Ok(())
-    } else {
-        Err(Error::Call(function))
-    }
+    if code == 0 { Ok(()) } else { Err(Error::Call(function)) }
 }

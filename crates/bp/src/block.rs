@@ -39,8 +39,7 @@ impl Block<'_> {
 
     /// The stored range, if it can be true: of real numbers, without NaN, and in order.
     pub fn usable_range(&self) -> Option<(Number, Number)> {
-        self.range
-            .filter(|(min, max)| min <= max && !matches!(min, Number::Complex(..)))
+        self.range.filter(|(min, max)| min <= max && !matches!(min, Number::Complex(..)))
     }
 }
 

@@ -30,9 +30,7 @@ impl Dataset {
     /// Reads the index. It never waits for a writer: a step that is not complete is left out.
     pub fn open(source: Arc<dyn Source>, container: Container) -> Result<Self> {
         if container == Container::File {
-            return Ok(Self(Reader::Tables(Arc::new(bp4::Tables::open_bp3(
-                &source,
-            )?))));
+            return Ok(Self(Reader::Tables(Arc::new(bp4::Tables::open_bp3(&source)?))));
         }
         // The index comes first: a running writer adds to it last.
         let index = Windowed::new(&source, Part::Index);

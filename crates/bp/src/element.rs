@@ -105,11 +105,7 @@ pub fn from_x87(bits: u128) -> f64 {
             significand as f64 * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
         }
     };
-    if bits >> 79 & 1 == 1 {
-        -magnitude
-    } else {
-        magnitude
-    }
+    if bits >> 79 & 1 == 1 { -magnitude } else { magnitude }
 }
 
 #[cfg(test)]

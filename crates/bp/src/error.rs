@@ -56,9 +56,6 @@ pub(crate) trait Blame<T> {
 
 impl<T, C: Into<Cause>> Blame<T> for Result<T, C> {
     fn blame(self, part: Part) -> Result<T> {
-        self.map_err(|cause| Error {
-            part,
-            cause: cause.into(),
-        })
+        self.map_err(|cause| Error { part, cause: cause.into() })
     }
 }

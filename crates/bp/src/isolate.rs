@@ -14,9 +14,7 @@ impl Operator {
     ///
     /// It is `None` where no release of ADIOS2 from 2.8 on could decode the payload.
     pub fn isolate(&self, element: Type, count: &[u64], payload: &[u8]) -> Option<Vec<u8>> {
-        let raw_len = count
-            .iter()
-            .try_fold(element.size() as u64, |n, &c| n.checked_mul(c))?;
+        let raw_len = count.iter().try_fold(element.size() as u64, |n, &c| n.checked_mul(c))?;
         let mut file = [&self.missing_tag(raw_len)?, payload].concat();
         let name = Self::name_in(*file.first()?);
         let (code, rank) = (type_code(element)?, u8::try_from(count.len()).ok()?);
@@ -24,14 +22,7 @@ impl Operator {
         let triples: Vec<u8> = count.iter().flat_map(|&c| words([c, c, 0])).collect();
         let dimensions = [&[rank], &str16(&triples)[..]].concat();
         let lens = str16(&words([raw_len, file.len() as u64]));
-        let operator = [
-            &[name.len() as u8],
-            name.as_bytes(),
-            &[code],
-            &dimensions,
-            &lens,
-        ]
-        .concat();
+        let operator = [&[name.len() as u8], name.as_bytes(), &[code], &dimensions, &lens].concat();
         let items = [
             (set::STEP, &1u32.to_le_bytes()[..]),
             (set::SUBFILE, &0u32.to_le_bytes()),
@@ -42,9 +33,7 @@ impl Operator {
 
         let mut offsets = [0; 3];
         for (offset, table) in
-            offsets
-                .iter_mut()
-                .zip([groups(), variables(code, &items), vec![0; 12]])
+            offsets.iter_mut().zip([groups(), variables(code, &items), vec![0; 12]])
         {
             *offset = file.len() as u64;
             file.extend(table);
@@ -66,18 +55,11 @@ fn groups() -> Vec<u8> {
 
 /// The table of variables: one entry with one set.
 fn variables(type_code: u8, items: &[(u8, &[u8])]) -> Vec<u8> {
-    let tagged = items
-        .iter()
-        .flat_map(|(tag, body)| [&[*tag], *body].concat());
+    let tagged = items.iter().flat_map(|(tag, body)| [&[*tag], *body].concat());
     let set = [vec![items.len() as u8], str32(&tagged.collect::<Vec<_>>())].concat();
     let names = [str16(b""), str16(ISOLATED_NAME.as_bytes()), str16(b"")].concat();
     let entry = str32(&[&[0; 4], &names[..], &[type_code], &words([1]), &set].concat());
-    [
-        &1u32.to_le_bytes(),
-        &words([entry.len() as u64])[..],
-        &entry,
-    ]
-    .concat()
+    [&1u32.to_le_bytes(), &words([entry.len() as u64])[..], &entry].concat()
 }
 
 fn words<const N: usize>(numbers: [u64; N]) -> Vec<u8> {

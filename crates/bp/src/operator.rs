@@ -97,9 +97,7 @@ pub enum ZfpMode {
 impl ZfpMode {
     fn parse(key: &[u8], value: &[u8]) -> Parsed<Option<Self>> {
         let number = || {
-            let number = str::from_utf8(value)
-                .ok()
-                .and_then(|text| text.trim().parse().ok());
+            let number = str::from_utf8(value).ok().and_then(|text| text.trim().parse().ok());
             number.ok_or(Damage("the setting of zfp is not a number"))
         };
         Ok(match key {
@@ -112,16 +110,11 @@ impl ZfpMode {
 }
 
 impl Operator {
-    pub(crate) const TAGGED: Self = Self {
-        name: None,
-        layout: Layout::Tagged,
-    };
+    pub(crate) const TAGGED: Self = Self { name: None, layout: Layout::Tagged };
 
     /// From the name and the operator's own data in a BP3 or BP4 table.
     pub(crate) fn of_table(name: &[u8], data: &[u8], writer: Option<Version>) -> Parsed<Self> {
-        let known = NAMES
-            .iter()
-            .find(|(_, known)| name.eq_ignore_ascii_case(known.as_bytes()));
+        let known = NAMES.iter().find(|(_, known)| name.eq_ignore_ascii_case(known.as_bytes()));
         let layout = match (writer, known) {
             // ADIOS 1 has transforms of the same names, with other layouts.
             (Some(Version(..2, ..)), _) => Layout::Foreign,
@@ -173,9 +166,7 @@ impl Operator {
             Layout::Bzip2 => return Ok(Encoding::Bzip2 { offset: 0 }),
             Layout::Zfp(mode) => return Ok(Encoding::Zfp { offset: 0, mode }),
             Layout::Foreign => {
-                return Ok(Encoding::Foreign {
-                    name: self.name.unwrap_or(UNKNOWN),
-                });
+                return Ok(Encoding::Foreign { name: self.name.unwrap_or(UNKNOWN) });
             }
         }
         Ok(match cursor.array()? {
@@ -183,30 +174,19 @@ impl Operator {
             [BZIP2, 1, 0, 0] => {
                 let [_raw_len, streams] = cursor.u64s()?;
                 cursor.items(streams, 16)?;
-                Encoding::Bzip2 {
-                    offset: offset(cursor),
-                }
+                Encoding::Bzip2 { offset: offset(cursor) }
             }
             [ZFP, 1, 0, 0] => {
                 let mode = zfp_mode(&mut cursor)?;
-                Encoding::Zfp {
-                    offset: offset(cursor),
-                    mode,
-                }
+                Encoding::Zfp { offset: offset(cursor), mode }
             }
             [NULL, 1, 0, 0] => {
                 cursor.u64()?;
-                Encoding::Raw {
-                    offset: offset(cursor),
-                }
+                Encoding::Raw { offset: offset(cursor) }
             }
-            [number, 1..=u8::MAX, _, _] => Encoding::Foreign {
-                name: Self::name_in(number),
-            },
+            [number, 1..=u8::MAX, _, _] => Encoding::Foreign { name: Self::name_in(number) },
             _ => {
-                return Err(Damage(
-                    "a compressed block does not start with its operator",
-                ));
+                return Err(Damage("a compressed block does not start with its operator"));
             }
         })
     }

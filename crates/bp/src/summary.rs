@@ -63,11 +63,8 @@ impl Summary {
     }
 
     fn add_storage(&mut self, block: &Block<'_>) {
-        self.irregular |= !self
-            .block_shape
-            .get_or_insert_with(|| block.count.to_vec())
-            .iter()
-            .eq(block.count);
+        self.irregular |=
+            !self.block_shape.get_or_insert_with(|| block.count.to_vec()).iter().eq(block.count);
         let (bytes, has_operator) = match block.payload {
             Payload::Inline(bytes) => (bytes.len() as u64, false),
             Payload::Stored { len, operator, .. } => (len, operator.is_some()),

@@ -54,35 +54,24 @@ impl Variable {
     /// Visits the blocks in stored order: by rank, then by write call.
     pub fn blocks(&self, mut visit: impl FnMut(&Block<'_>)) -> Result<()> {
         let mut joined = [0u64; MAX_RANK];
-        self.puts
-            .visit(&mut |Put { block, .. }| match self.joined_axis {
-                Some(axis) if axis < block.count.len() => {
-                    let start = &joined[..block.count.len()];
-                    visit(&Block {
-                        shape: &self.shape,
-                        start,
-                        ..*block
-                    });
-                    joined[axis] = joined[axis].saturating_add(block.count[axis]);
-                }
-                _ if self.kind == Kind::LocalArray => visit(&Block {
-                    shape: &[],
-                    start: &[],
-                    ..*block
-                }),
-                _ => visit(block),
-            })
+        self.puts.visit(&mut |Put { block, .. }| match self.joined_axis {
+            Some(axis) if axis < block.count.len() => {
+                let start = &joined[..block.count.len()];
+                visit(&Block { shape: &self.shape, start, ..*block });
+                joined[axis] = joined[axis].saturating_add(block.count[axis]);
+            }
+            _ if self.kind == Kind::LocalArray => {
+                visit(&Block { shape: &[], start: &[], ..*block })
+            }
+            _ => visit(block),
+        })
     }
 }
 
 impl fmt::Debug for Variable {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let name = self.name.escape_ascii();
-        write!(
-            f,
-            "{name}: {:?} {:?} {:?}",
-            self.kind, self.element, self.shape
-        )
+        write!(f, "{name}: {:?} {:?} {:?}", self.kind, self.element, self.shape)
     }
 }
 
@@ -131,31 +120,22 @@ impl<R: Reader> Puts for Sites<R> {
 /// The variables of a step, by name. This is one pass over its metadata, which is not kept.
 pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
     let mut found: HashMap<Vec<u8>, (Summary, Vec<R::Site>)> = HashMap::with_capacity(28);
-    reader.sites(step, &mut |Found {
-                                  name,
-                                  element,
-                                  site,
-                                  puts,
-                              }| {
+    reader.sites(step, &mut |Found { name, element, site, puts }| {
         let (summary, sites) = match found.get_mut(name) {
             Some(known) => known,
-            None => found
-                .entry(name.to_vec())
-                .or_insert((Summary::new(element), Vec::with_capacity(1))),
+            None => {
+                found.entry(name.to_vec()).or_insert((Summary::new(element), Vec::with_capacity(1)))
+            }
         };
         match puts(&site, &mut |put| summary.add(put, R::LAST_SHAPE_WINS)) {
-            Err(Error {
-                cause: Cause::Damaged(_),
-                ..
-            }) => summary.damaged = true,
+            Err(Error { cause: Cause::Damaged(_), .. }) => summary.damaged = true,
             other => other?,
         }
         sites.push(site);
         Ok(())
     })?;
-    let written = found
-        .into_iter()
-        .filter(|(_, (summary, _))| summary.blocks > 0 || summary.damaged);
+    let written =
+        found.into_iter().filter(|(_, (summary, _))| summary.blocks > 0 || summary.damaged);
     let mut variables: Vec<_> = written
         .map(|(name, (summary, sites))| {
             let reader = Arc::clone(reader);

@@ -110,17 +110,11 @@ impl Windowed {
     pub fn read(&self, start: u64, len: u64) -> Result<Bytes> {
         let range = start..start.saturating_add(len);
         let window = self.window(&range)?;
-        Ok(Bytes {
-            range: window.place(&range),
-            buffer: window.buffer,
-        })
+        Ok(Bytes { range: window.place(&range), buffer: window.buffer })
     }
 
     pub fn scan(&self) -> Scan<'_> {
-        Scan {
-            file: self,
-            window: Window::default(),
-        }
+        Scan { file: self, window: Window::default() }
     }
 
     fn window(&self, range: &Range<u64>) -> Result<Window> {
@@ -153,10 +147,7 @@ impl Windowed {
         let mut buffer = vec![0; (end - start) as usize];
         let read = self.source.read(self.part, start, &mut buffer);
         read.blame(self.part)?;
-        let window = Window {
-            start,
-            buffer: Arc::new(buffer),
-        };
+        let window = Window { start, buffer: Arc::new(buffer) };
         self.keep(window.clone());
         Ok(window)
     }

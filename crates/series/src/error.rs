@@ -95,10 +95,7 @@ pub enum Cause {
 impl Cause {
     /// Blames a file.
     pub fn at(self, path: impl AsRef<Path>) -> Error {
-        Error::File {
-            path: path.as_ref().to_owned(),
-            cause: self,
-        }
+        Error::File { path: path.as_ref().to_owned(), cause: self }
     }
 
     pub(crate) fn damaged(what: impl ToString) -> Self {
@@ -125,10 +122,7 @@ pub(crate) fn suggest<'a>(typed: &str, names: impl IntoIterator<Item = &'a str>)
             })
             .fold(0.0, f64::max)
     };
-    let mut names: Vec<_> = names
-        .into_iter()
-        .map(|name| (likeness(name), name))
-        .collect();
+    let mut names: Vec<_> = names.into_iter().map(|name| (likeness(name), name)).collect();
     let Some(best) = names.iter().map(|&(likeness, _)| likeness).reduce(f64::max) else {
         return String::new();
     };

@@ -43,10 +43,7 @@ struct Table {
     opening: usize,
 }
 
-static TABLE: Mutex<Table> = Mutex::new(Table {
-    open: Vec::new(),
-    opening: 0,
-});
+static TABLE: Mutex<Table> = Mutex::new(Table { open: Vec::new(), opening: 0 });
 
 /// A file that is only ever read, and never locked or mapped.
 #[derive(Debug)]
@@ -88,11 +85,7 @@ impl DataFile {
             // A running job may have written more by now.
             found = Stat::of_open(self.descriptor()?).map_or(found, |now| now.length);
         }
-        if found < needed {
-            Err(self.blame(Cause::Short { found, needed }))
-        } else {
-            Ok(())
-        }
+        if found < needed { Err(self.blame(Cause::Short { found, needed })) } else { Ok(()) }
     }
 
     /// Fills `buffer` from `offset` on.
@@ -102,10 +95,9 @@ impl DataFile {
             let file = self.descriptor()?;
             Ok(file.read_exact_at(buffer, offset).map_err(|error| {
                 match (error.kind(), Stat::of_open(&file)) {
-                    (ErrorKind::UnexpectedEof | ErrorKind::InvalidInput, Ok(now)) => Cause::Short {
-                        found: now.length,
-                        needed,
-                    },
+                    (ErrorKind::UnexpectedEof | ErrorKind::InvalidInput, Ok(now)) => {
+                        Cause::Short { found: now.length, needed }
+                    }
                     _ => error.into(),
                 }
             }))
@@ -142,10 +134,7 @@ impl DataFile {
                 return Ok(file);
             }
             let full = table.open.len() + table.opening >= *DESCRIPTORS / 2;
-            let idle = table
-                .open
-                .iter()
-                .position(|(_, file)| Arc::strong_count(file) == 1);
+            let idle = table.open.iter().position(|(_, file)| Arc::strong_count(file) == 1);
             if !full || idle.is_some() {
                 table.opening += 1;
                 break idle.filter(|_| full).map(|at| table.open.remove(at));
@@ -177,27 +166,17 @@ impl DataFile {
 
 impl Drop for DataFile {
     fn drop(&mut self) {
-        let closing: Vec<_> = TABLE
-            .lock()
-            .open
-            .extract_if(.., |(id, _)| *id == self.id)
-            .collect();
+        let closing: Vec<_> = TABLE.lock().open.extract_if(.., |(id, _)| *id == self.id).collect();
         waiting(|| drop(closing));
     }
 }
 
 /// Opens a regular file; a named pipe or a device is refused without waiting for it.
 pub(crate) fn open_regular(path: &Path) -> Result<(File, Stat), Cause> {
-    let file = File::options()
-        .read(true)
-        .custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY)
-        .open(path)?;
+    let file =
+        File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
     let stat = Stat::of_open(&file)?;
-    if stat.is_file() {
-        Ok((file, stat))
-    } else {
-        Err(Cause::Foreign)
-    }
+    if stat.is_file() { Ok((file, stat)) } else { Err(Cause::Foreign) }
 }
 
 pub(crate) fn out_of_memory() -> Cause {

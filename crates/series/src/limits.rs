@@ -23,11 +23,7 @@ pub const BINS: u64 = 1 << 22;
 
 pub(crate) fn check(what: &str, found: u64, limit: u64) -> Result<(), Cause> {
     if found > limit {
-        return Err(Cause::Limit {
-            what: what.to_owned(),
-            found,
-            limit,
-        });
+        return Err(Cause::Limit { what: what.to_owned(), found, limit });
     }
     Ok(())
 }

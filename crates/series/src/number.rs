@@ -82,11 +82,7 @@ impl Dtype {
 
     /// The type of values in double precision.
     pub fn widened(self) -> Self {
-        if self.is_complex() {
-            Self::Complex128
-        } else {
-            Self::Float64
-        }
+        if self.is_complex() { Self::Complex128 } else { Self::Float64 }
     }
 
     /// Whether cells are numbers or booleans.
@@ -101,26 +97,15 @@ impl Dtype {
 
     /// Whether cells are real floating-point numbers.
     pub fn is_float(self) -> bool {
-        matches!(
-            self,
-            Self::Float16 | Self::Float32 | Self::Float64 | Self::Float128
-        )
+        matches!(self, Self::Float16 | Self::Float32 | Self::Float64 | Self::Float128)
     }
 
     /// Changes the byte order of packed cells.
     pub(crate) fn swap_bytes(self, cells: &mut [u8]) {
         fn swap<const WORD: usize>(bytes: &mut [u8]) {
-            bytes
-                .as_chunks_mut::<WORD>()
-                .0
-                .iter_mut()
-                .for_each(|word| word.reverse());
+            bytes.as_chunks_mut::<WORD>().0.iter_mut().for_each(|word| word.reverse());
         }
-        match if self.is_complex() {
-            self.size() / 2
-        } else {
-            self.size()
-        } {
+        match if self.is_complex() { self.size() / 2 } else { self.size() } {
             2 => swap::<2>(cells),
             4 => swap::<4>(cells),
             8 => swap::<8>(cells),

@@ -28,10 +28,7 @@ const THREAD_BYTES: u64 = 64 << 20;
 static THREADS: OnceLock<usize> = OnceLock::new();
 /// Helpers that exist, less the callers that are idle until their helpers finish.
 static HELPERS: AtomicIsize = AtomicIsize::new(0);
-static CORES: Mutex<Cores> = Mutex::new(Cores {
-    taken: 0,
-    returns: 0,
-});
+static CORES: Mutex<Cores> = Mutex::new(Cores { taken: 0, returns: 0 });
 static CORE_RETURNED: Condvar = Condvar::new();
 
 /// The cores on which helpers compute.
@@ -57,20 +54,13 @@ pub fn set_threads(threads: NonZero<usize>) {
 
 /// How many cores are used.
 pub fn threads() -> usize {
-    *THREADS.get_or_init(|| {
-        thread::available_parallelism()
-            .map_or(1, NonZero::get)
-            .min(POLITE_THREADS)
-    })
+    *THREADS
+        .get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get).min(POLITE_THREADS))
 }
 
 /// How many threads should work at once, counting those that wait on the file system.
 pub(crate) fn lanes() -> usize {
-    let waiting = if files::distant() {
-        DISTANT_LANES.min(*files::DESCRIPTORS / 2)
-    } else {
-        0
-    };
+    let waiting = if files::distant() { DISTANT_LANES.min(*files::DESCRIPTORS / 2) } else { 0 };
     waiting.max(threads()).min(*AFFORDABLE)
 }
 
@@ -113,10 +103,7 @@ struct Lane;
 impl Lane {
     fn take() -> Option<Self> {
         let free = |helpers: isize| (helpers + 1 < lanes() as isize).then_some(helpers + 1);
-        HELPERS
-            .fetch_update(Relaxed, Relaxed, free)
-            .ok()
-            .map(|_| Self)
+        HELPERS.fetch_update(Relaxed, Relaxed, free).ok().map(|_| Self)
     }
 }
 
@@ -153,10 +140,7 @@ impl<R> Shared<R> {
     }
 
     fn help<S: Default>(&self, work: &impl Fn(&mut S, u64) -> R) {
-        let _stop = StopOnDrop {
-            shared: self,
-            only_on_panic: true,
-        };
+        let _stop = StopOnDrop { shared: self, only_on_panic: true };
         let mut scratch = S::default();
         let mut queue = self.queue.lock();
         while !queue.stopped && queue.started < self.jobs {
@@ -227,12 +211,7 @@ pub fn ordered<R: Send, E>(
     work: impl Fn(usize) -> R + Sync,
     sink: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    ordered_with(
-        jobs as u64,
-        usize::MAX,
-        |(): &mut (), job| work(job as usize),
-        sink,
-    )
+    ordered_with(jobs as u64, usize::MAX, |(): &mut (), job| work(job as usize), sink)
 }
 
 /// Maps a list in parallel.
@@ -260,24 +239,12 @@ pub(crate) fn ordered_with<S: Default, R: Send, E>(
     if jobs <= 1 || most <= 1 {
         return (0..jobs).try_for_each(|job| sink(work(&mut scratch, job)));
     }
-    let queue = Mutex::new(Queue {
-        started: 0,
-        delivered: 0,
-        finished: BTreeMap::new(),
-        stopped: false,
-    });
-    let shared = &Shared {
-        queue,
-        changed: Condvar::new(),
-        jobs,
-        most,
-    };
+    let queue =
+        Mutex::new(Queue { started: 0, delivered: 0, finished: BTreeMap::new(), stopped: false });
+    let shared = &Shared { queue, changed: Condvar::new(), jobs, most };
     let (work, had_core) = (&work, HAS_CORE.get());
     let outcome = thread::scope(|scope| {
-        let _stop = StopOnDrop {
-            shared,
-            only_on_panic: false,
-        };
+        let _stop = StopOnDrop { shared, only_on_panic: false };
         let (mut helpers, mut delivered) = (0, 0);
         while delivered < jobs {
             match waiting(|| shared.next()) {
@@ -299,11 +266,7 @@ pub(crate) fn ordered_with<S: Default, R: Send, E>(
                                 shared.help(work);
                             },
                         );
-                        helpers = if helper.is_ok() {
-                            helpers + 1
-                        } else {
-                            u64::MAX
-                        };
+                        helpers = if helper.is_ok() { helpers + 1 } else { u64::MAX };
                     }
                     let result = work(&mut scratch, job);
                     shared.queue.lock().finished.insert(job, result);
@@ -331,11 +294,8 @@ mod tests {
 
     #[test]
     fn an_error_of_the_sink_ends_the_work() {
-        let outcome = ordered(
-            usize::MAX,
-            |job| job,
-            |job| if job < 10 { Ok(()) } else { Err(job) },
-        );
+        let outcome =
+            ordered(usize::MAX, |job| job, |job| if job < 10 { Ok(()) } else { Err(job) });
         assert_eq!(outcome, Err(10));
     }
 }

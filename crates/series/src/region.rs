@@ -10,9 +10,7 @@ pub type Shape = SmallVec<[u64; 4]>;
 
 /// The number of cells in a shape, or `u64::MAX` if there are more.
 pub fn cells(shape: &[u64]) -> u64 {
-    shape
-        .iter()
-        .fold(1, |cells, &extent| cells.saturating_mul(extent))
+    shape.iter().fold(1, |cells, &extent| cells.saturating_mul(extent))
 }
 
 /// A box of cells.
@@ -27,10 +25,7 @@ pub struct Region {
 impl Region {
     /// All of an array.
     pub fn whole(shape: &[u64]) -> Self {
-        Self {
-            start: smallvec![0; shape.len()],
-            count: shape.into(),
-        }
+        Self { start: smallvec![0; shape.len()], count: shape.into() }
     }
 
     /// The number of axes.
@@ -106,17 +101,9 @@ impl Region {
             *extent = extent.div_ceil(parts).max(1);
             room = if parts > 1 { 1 } else { room / *extent };
         }
-        let grid: Shape = self
-            .count
-            .iter()
-            .zip(&tile)
-            .map(|(count, &tile)| count.div_ceil(tile))
-            .collect();
-        Tiles {
-            region: self.clone(),
-            tile,
-            grid: Self::whole(&grid),
-        }
+        let grid: Shape =
+            self.count.iter().zip(&tile).map(|(count, &tile)| count.div_ceil(tile)).collect();
+        Tiles { region: self.clone(), tile, grid: Self::whole(&grid) }
     }
 }
 
@@ -126,10 +113,8 @@ fn common(a: Range<u64>, b: Range<u64>) -> Range<u64> {
 
 impl FromIterator<Range<u64>> for Region {
     fn from_iter<I: IntoIterator<Item = Range<u64>>>(ranges: I) -> Self {
-        let (start, count) = ranges
-            .into_iter()
-            .map(|range| (range.start, range.end - range.start))
-            .unzip();
+        let (start, count) =
+            ranges.into_iter().map(|range| (range.start, range.end - range.start)).unzip();
         Self { start, count }
     }
 }
@@ -176,17 +161,12 @@ pub(crate) mod tests {
     }
 
     pub(crate) fn region() -> impl Strategy<Value = Region> {
-        prop::collection::vec((0..6u64, 0..6u64), 3).prop_map(|axes| {
-            axes.into_iter()
-                .map(|(start, count)| start..start + count)
-                .collect()
-        })
+        prop::collection::vec((0..6u64, 0..6u64), 3)
+            .prop_map(|axes| axes.into_iter().map(|(start, count)| start..start + count).collect())
     }
 
     pub(crate) fn indices(region: &Region) -> Vec<Shape> {
-        (0..region.cells())
-            .map(|position| region.index_at(position))
-            .collect()
+        (0..region.cells()).map(|position| region.index_at(position)).collect()
     }
 
     proptest! {

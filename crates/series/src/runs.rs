@@ -16,11 +16,7 @@ pub(crate) struct Runs {
 impl Runs {
     /// The runs of `selection`, which lies inside `packed` and is not empty.
     pub(crate) fn new(packed: &Region, selection: &Selection, cell_size: usize) -> Self {
-        let mut runs = Self {
-            first: 0,
-            length: cell_size as u64,
-            repeats: SmallVec::new(),
-        };
+        let mut runs = Self { first: 0, length: cell_size as u64, repeats: SmallVec::new() };
         let mut stride = cell_size as u64;
         for (axis, span) in selection.spans.iter().enumerate().rev() {
             runs.first += (span.start - packed.start[axis]) * stride;
@@ -47,11 +43,7 @@ impl Runs {
 
     /// From the start of the first run to the end of the last.
     pub(crate) fn span(&self) -> std::ops::Range<u64> {
-        let last: u64 = self
-            .repeats
-            .iter()
-            .map(|&(count, distance)| (count - 1) * distance)
-            .sum();
+        let last: u64 = self.repeats.iter().map(|&(count, distance)| (count - 1) * distance).sum();
         self.first..self.first + last + self.length
     }
 

@@ -26,33 +26,17 @@ impl Span {
     /// Consecutive indices.
     pub fn range(range: Range<u64>) -> Self {
         let count = range.end.saturating_sub(range.start);
-        Self {
-            start: range.start,
-            count,
-            step: 1,
-            reversed: false,
-            dropped: false,
-        }
+        Self { start: range.start, count, step: 1, reversed: false, dropped: false }
     }
 
     /// One index, which drops its axis.
     pub fn index(index: u64) -> Self {
-        Self {
-            start: index,
-            count: 1,
-            step: 1,
-            reversed: false,
-            dropped: true,
-        }
+        Self { start: index, count: 1, step: 1, reversed: false, dropped: true }
     }
 
     /// The stored index that comes at `position` in the result.
     pub fn at(&self, position: u64) -> u64 {
-        let rank = if self.reversed {
-            self.count.saturating_sub(position + 1)
-        } else {
-            position
-        };
+        let rank = if self.reversed { self.count.saturating_sub(position + 1) } else { position };
         self.start + rank * self.step
     }
 }
@@ -80,11 +64,7 @@ impl Selection {
 
     /// The shape of the result, which lacks the dropped axes.
     pub fn shape(&self) -> Shape {
-        self.spans
-            .iter()
-            .filter(|span| !span.dropped)
-            .map(|span| span.count)
-            .collect()
+        self.spans.iter().filter(|span| !span.dropped).map(|span| span.count).collect()
     }
 
     /// The number of wanted cells.
@@ -94,38 +74,20 @@ impl Selection {
 
     /// The stored index of a wanted cell.
     pub fn stored_index(&self, position: &[u64]) -> Shape {
-        self.spans
-            .iter()
-            .zip(position)
-            .map(|(span, &position)| span.at(position))
-            .collect()
+        self.spans.iter().zip(position).map(|(span, &position)| span.at(position)).collect()
     }
 
     /// The same cells, from the lowest index up along every axis.
     pub fn ascending(&self) -> Self {
-        self.spans
-            .iter()
-            .map(|&span| Span {
-                reversed: false,
-                ..span
-            })
-            .collect()
+        self.spans.iter().map(|&span| Span { reversed: false, ..span }).collect()
     }
 
     /// The selection of one box of the wanted cells.
     pub fn narrow(&self, window: &Region) -> Self {
         let narrow = |(axis, span): (usize, &Span)| {
             let (first, count) = (window.start[axis], window.count[axis]);
-            let lowest = if span.reversed {
-                (first + count).saturating_sub(1)
-            } else {
-                first
-            };
-            Span {
-                start: span.at(lowest),
-                count,
-                ..*span
-            }
+            let lowest = if span.reversed { (first + count).saturating_sub(1) } else { first };
+            Span { start: span.at(lowest), count, ..*span }
         };
         self.spans.iter().enumerate().map(narrow).collect()
     }
@@ -133,25 +95,16 @@ impl Selection {
     /// The smallest stored box around the wanted cells.
     pub(crate) fn bounds(&self) -> Region {
         let end = |span: &Span| {
-            span.count
-                .checked_sub(1)
-                .map_or(span.start, |last| span.start + last * span.step + 1)
+            span.count.checked_sub(1).map_or(span.start, |last| span.start + last * span.step + 1)
         };
-        self.spans
-            .iter()
-            .map(|span| span.start..end(span))
-            .collect()
+        self.spans.iter().map(|span| span.start..end(span)).collect()
     }
 
     /// The wanted cells that lie in a stored box, counted upwards.
     pub(crate) fn project(&self, stored: &Region) -> Option<Region> {
         let project = |(axis, span): (usize, &Span)| {
-            let below = |index: u64| {
-                index
-                    .saturating_sub(span.start)
-                    .div_ceil(span.step)
-                    .min(span.count)
-            };
+            let below =
+                |index: u64| index.saturating_sub(span.start).div_ceil(span.step).min(span.count);
             let Range { start, end } = stored.range(axis);
             Some(below(start)..below(end)).filter(|range| !range.is_empty())
         };
@@ -172,8 +125,6 @@ impl Selection {
 
 impl FromIterator<Span> for Selection {
     fn from_iter<I: IntoIterator<Item = Span>>(spans: I) -> Self {
-        Self {
-            spans: spans.into_iter().collect(),
-        }
+        Self { spans: spans.into_iter().collect() }
     }
 }

@@ -11,46 +11,26 @@ pub struct Slice(Vec<Subscript>);
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 enum Subscript {
     Index(i128),
-    Range {
-        start: Option<i128>,
-        stop: Option<i128>,
-        step: i128,
-    },
+    Range { start: Option<i128>, stop: Option<i128>, step: i128 },
     Ellipsis,
 }
 
-const EVERY: Subscript = Subscript::Range {
-    start: None,
-    stop: None,
-    step: 1,
-};
+const EVERY: Subscript = Subscript::Range { start: None, stop: None, step: 1 };
 
 impl Slice {
     /// Applies NumPy's rules: negative indices count from the end, and ranges are clipped.
     pub fn resolve(&self, shape: &[u64]) -> Result<Selection> {
-        let named = self
-            .0
-            .iter()
-            .filter(|&&subscript| subscript != Subscript::Ellipsis)
-            .count();
+        let named = self.0.iter().filter(|&&subscript| subscript != Subscript::Ellipsis).count();
         let Some(unnamed) = shape.len().checked_sub(named) else {
             return Err(Error::Request(format!(
                 "the slice has {named} axes, but the shape is {shape:?}"
             )));
         };
-        let gap = self
-            .0
-            .iter()
-            .position(|&subscript| subscript == Subscript::Ellipsis);
+        let gap = self.0.iter().position(|&subscript| subscript == Subscript::Ellipsis);
         let (before, after) = self.0.split_at(gap.unwrap_or(named));
-        let subscripts = before
-            .iter()
-            .chain(std::iter::repeat_n(&EVERY, unnamed))
-            .chain(after.iter().skip(1));
-        subscripts
-            .zip(shape)
-            .map(|(subscript, &extent)| subscript.resolve(extent))
-            .collect()
+        let subscripts =
+            before.iter().chain(std::iter::repeat_n(&EVERY, unnamed)).chain(after.iter().skip(1));
+        subscripts.zip(shape).map(|(subscript, &extent)| subscript.resolve(extent)).collect()
     }
 }
 
@@ -63,30 +43,18 @@ impl Subscript {
             Self::Index(index) if (0..length).contains(&absolute(index)) => {
                 Ok(Span::index(absolute(index) as u64))
             }
-            Self::Index(index) => Err(Error::Request(format!(
-                "index {index} is outside an axis of length {extent}"
-            ))),
+            Self::Index(index) => {
+                Err(Error::Request(format!("index {index} is outside an axis of length {extent}")))
+            }
             Self::Range { start, stop, step } => {
                 let reversed = step < 0;
-                let (low, high) = if reversed {
-                    (-1, length - 1)
-                } else {
-                    (0, length)
-                };
+                let (low, high) = if reversed { (-1, length - 1) } else { (0, length) };
                 let (first, last) = if reversed { (high, low) } else { (low, high) };
                 let clip = |index: i128| absolute(index).clamp(low, high);
                 let (start, stop) = (start.map_or(first, clip), stop.map_or(last, clip));
                 let count = (((stop - start) * step.signum()).max(0) + step.abs() - 1) / step.abs();
-                let lowest = if reversed {
-                    start + (count - 1).max(0) * step
-                } else {
-                    start
-                };
-                let step = if count > 1 {
-                    step.unsigned_abs() as u64
-                } else {
-                    1
-                };
+                let lowest = if reversed { start + (count - 1).max(0) * step } else { start };
+                let step = if count > 1 { step.unsigned_abs() as u64 } else { 1 };
                 Ok(Span {
                     start: lowest.max(0) as u64,
                     count: count as u64,
@@ -113,18 +81,13 @@ impl FromStr for Subscript {
         }
         let number = |field: &str| match field.trim() {
             "" => Ok(None),
-            digits => digits
-                .parse::<i64>()
-                .map(|number| Some(i128::from(number)))
-                .map_err(|_| wrong()),
+            digits => {
+                digits.parse::<i64>().map(|number| Some(i128::from(number))).map_err(|_| wrong())
+            }
         };
         match text.split(':').map(number).collect::<Result<Vec<_>>>()?[..] {
             [Some(index)] => Ok(Self::Index(index)),
-            [start, stop] | [start, stop, None] => Ok(Self::Range {
-                start,
-                stop,
-                step: 1,
-            }),
+            [start, stop] | [start, stop, None] => Ok(Self::Range { start, stop, step: 1 }),
             [start, stop, Some(step)] if step != 0 => Ok(Self::Range { start, stop, step }),
             _ => Err(wrong()),
         }
@@ -135,18 +98,9 @@ impl FromStr for Slice {
     type Err = Error;
 
     fn from_str(text: &str) -> Result<Self> {
-        let list = text
-            .trim()
-            .trim_start_matches('[')
-            .trim_end_matches(']')
-            .split_terminator(',');
+        let list = text.trim().trim_start_matches('[').trim_end_matches(']').split_terminator(',');
         let subscripts = list.map(str::parse).collect::<Result<Vec<Subscript>>>()?;
-        if subscripts
-            .iter()
-            .filter(|&&subscript| subscript == Subscript::Ellipsis)
-            .count()
-            > 1
-        {
+        if subscripts.iter().filter(|&&subscript| subscript == Subscript::Ellipsis).count() > 1 {
             return Err(Error::Request("a slice can hold '...' only once".into()));
         }
         Ok(Self(subscripts))
@@ -161,12 +115,7 @@ mod tests {
     use crate::region::tests::seeded;
 
     fn picked(slice: &str, extent: u64) -> Vec<u64> {
-        let span = slice
-            .parse::<Slice>()
-            .unwrap()
-            .resolve(&[extent])
-            .unwrap()
-            .spans[0];
+        let span = slice.parse::<Slice>().unwrap().resolve(&[extent]).unwrap().spans[0];
         (0..span.count).map(|position| span.at(position)).collect()
     }
 
@@ -179,11 +128,7 @@ mod tests {
         assert_eq!(picked("-100:100:3", 7), [0, 3, 6]);
         assert_eq!(picked("3:1", 7), [0; 0]);
         assert_eq!(picked("::-2", 0), [0; 0]);
-        let selection = "[..., 2]"
-            .parse::<Slice>()
-            .unwrap()
-            .resolve(&[3, 4, 5])
-            .unwrap();
+        let selection = "[..., 2]".parse::<Slice>().unwrap().resolve(&[3, 4, 5]).unwrap();
         assert_eq!(selection.shape()[..], [3, 4]);
     }
 

@@ -35,9 +35,8 @@ impl Stat {
 
     fn new(stat: &rustix::fs::Stat) -> Self {
         let since_1970 = Duration::new(stat.st_mtime.max(0) as u64, stat.st_mtime_nsec as u32);
-        let modified = SystemTime::UNIX_EPOCH
-            .checked_add(since_1970)
-            .unwrap_or(SystemTime::UNIX_EPOCH);
+        let modified =
+            SystemTime::UNIX_EPOCH.checked_add(since_1970).unwrap_or(SystemTime::UNIX_EPOCH);
         Self {
             identity: (stat.st_dev, stat.st_ino),
             length: stat.st_size as u64,

@@ -29,11 +29,7 @@ pub enum Value {
 impl Value {
     /// A single number.
     pub fn scalar(dtype: Dtype, number: Number) -> Self {
-        Self::Numbers {
-            dtype,
-            shape: Shape::new(),
-            numbers: [number].into(),
-        }
+        Self::Numbers { dtype, shape: Shape::new(), numbers: [number].into() }
     }
 
     /// Numbers from packed cells in native byte order.
@@ -43,11 +39,7 @@ impl Value {
         for number in cells.filter_map(|cell| dtype.number(cell)) {
             numbers.push(number);
         }
-        Self::Numbers {
-            dtype,
-            shape,
-            numbers,
-        }
+        Self::Numbers { dtype, shape, numbers }
     }
 
     /// The numbers; a single one is a list of one, and anything else an empty list.
@@ -121,10 +113,7 @@ impl Attributes {
 
     /// The value of that name.
     pub fn get(&self, name: &str) -> Option<&Value> {
-        self.list
-            .iter()
-            .find(|(own, _)| own == name)
-            .map(|(_, value)| value)
+        self.list.iter().find(|(own, _)| own == name).map(|(_, value)| value)
     }
 
     /// The string of that name.
@@ -149,9 +138,6 @@ impl Attributes {
 
 impl FromIterator<(CompactString, Value)> for Attributes {
     fn from_iter<I: IntoIterator<Item = (CompactString, Value)>>(attributes: I) -> Self {
-        Self {
-            list: attributes.into_iter().collect(),
-            variable_length: Vec::new(),
-        }
+        Self { list: attributes.into_iter().collect(), variable_length: Vec::new() }
     }
 }

@@ -7,10 +7,7 @@ pub fn libraries() -> Vec<(&'static str, String)> {
     let hdf5 = hdf5_sys::HDF5_VERSION;
 
     vec![
-        (
-            "HDF5",
-            format!("{}.{}.{}", hdf5.major, hdf5.minor, hdf5.micro),
-        ),
+        ("HDF5", format!("{}.{}.{}", hdf5.major, hdf5.minor, hdf5.micro)),
         ("Blosc2", crate::codec::blosc_ffi::version()),
         ("zstd", zstd::zstd_safe::version_string().into()),
         (

@@ -29,11 +29,7 @@ impl Watch {
         if self.giving_way.load(Relaxed) {
             std::thread::yield_now();
         }
-        if self.cancelled.load(Relaxed) {
-            Err(Error::Cancelled)
-        } else {
-            Ok(())
-        }
+        if self.cancelled.load(Relaxed) { Err(Error::Cancelled) } else { Ok(()) }
     }
 
     /// The decoded bytes that have been read, and those that are planned so far.

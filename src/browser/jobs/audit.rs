@@ -48,10 +48,7 @@ impl Job for Space {
     type Output = Report;
 
     fn run(&self, watch: &Watch, publish: &dyn Fn(Report)) -> Result<Report> {
-        let detail = Detail {
-            storage: true,
-            ..Detail::PHYSICS
-        };
+        let detail = Detail { storage: true, ..Detail::PHYSICS };
         let read = |position: Option<usize>| {
             let iteration = position.map_or_else(
                 || self.0.outside(detail),
@@ -63,51 +60,24 @@ impl Job for Space {
             more.map_or_else(|_| *unreadable += 1, |more| usage.merge(more));
             watch.check()
         };
-        sweep(&self.0, publish, read, add, |(usage, unreadable)| {
-            sizes(usage, *unreadable)
-        })
+        sweep(&self.0, publish, read, add, |(usage, unreadable)| sizes(usage, *unreadable))
     }
 }
 
 fn sizes(usage: &Usage, unreadable: u64) -> Report {
     let total = usage.total();
     let by_path = |(path, size): (&str, Size)| {
-        (
-            path.to_owned(),
-            size,
-            Target {
-                path: Some(path.into()),
-                ..Target::default()
-            },
-        )
+        (path.to_owned(), size, Target { path: Some(path.into()), ..Target::default() })
     };
     let by_number = |(number, size)| {
-        (
-            format!("iteration {number}"),
-            size,
-            Target {
-                number: Some(number),
-                ..Target::default()
-            },
-        )
+        (format!("iteration {number}"), size, Target { number: Some(number), ..Target::default() })
     };
     let sections: [(_, Vec<_>); 3] = [
-        (
-            "by record, over all iterations",
-            usage.records().into_iter().map(by_path).collect(),
-        ),
-        (
-            "by species",
-            usage.species().into_iter().map(by_path).collect(),
-        ),
+        ("by record, over all iterations", usage.records().into_iter().map(by_path).collect()),
+        ("by species", usage.species().into_iter().map(by_path).collect()),
         (
             "the largest iterations",
-            usage
-                .iterations()
-                .into_iter()
-                .take(LARGEST)
-                .map(by_number)
-                .collect(),
+            usage.iterations().into_iter().take(LARGEST).map(by_number).collect(),
         ),
     ];
     let mut table = Table::new(&[
@@ -123,10 +93,7 @@ fn sizes(usage: &Usage, unreadable: u64) -> Report {
         targets.push(None);
         for (name, size, target) in rows.into_iter().filter(|(_, size, _)| size.stored > 0) {
             let share = size.stored as f64 / total.stored as f64;
-            let ratio = size
-                .ratio()
-                .map(|ratio| format!("{ratio:.1}×"))
-                .unwrap_or_default();
+            let ratio = size.ratio().map(|ratio| format!("{ratio:.1}×")).unwrap_or_default();
             table.row([
                 text::bytes(size.stored),
                 format!("{:.1}%", 100.0 * share),
@@ -138,11 +105,8 @@ fn sizes(usage: &Usage, unreadable: u64) -> Report {
         }
     }
     let mut report = Report::of_table(&table, targets);
-    let summary = format!(
-        "{} stored, {} in memory",
-        text::bytes(total.stored),
-        text::bytes(total.logical)
-    );
+    let summary =
+        format!("{} stored, {} in memory", text::bytes(total.stored), text::bytes(total.logical));
     report.heading.insert(0, Row::new(&summary, Tone::Heading));
     if unreadable > 0 {
         report.heading.insert(
@@ -196,23 +160,13 @@ fn findings(verdict: &Verdict) -> Report {
     let mut rows = Vec::new();
     for (group, pair) in groups.iter().zip(pairs.chunks(2)) {
         let path = Some(group.first.path.clone()).filter(|path| path != "/" && !path.is_empty());
-        let target = Some(Target {
-            number: group.first.iteration,
-            path,
-            index: None,
-        });
-        let tone = if group.first.severity == Severity::Error {
-            Tone::Error
-        } else {
-            Tone::Warning
-        };
+        let target = Some(Target { number: group.first.iteration, path, index: None });
+        let tone =
+            if group.first.severity == Severity::Error { Tone::Error } else { Tone::Warning };
         rows.extend(
             pair.iter()
                 .zip([tone, Tone::Muted])
-                .map(|(line, tone)| Row {
-                    target: target.clone(),
-                    ..Row::new(line, tone)
-                }),
+                .map(|(line, tone)| Row { target: target.clone(), ..Row::new(line, tone) }),
         );
     }
     let heading = conclusion
@@ -221,9 +175,5 @@ fn findings(verdict: &Verdict) -> Report {
         .map(|line| Row::new(line, Tone::Heading))
         .chain([Row::default()])
         .collect();
-    Report {
-        heading,
-        rows,
-        broken: verdict.broken.clone(),
-    }
+    Report { heading, rows, broken: verdict.broken.clone() }
 }

@@ -54,19 +54,12 @@ pub struct Cells {
 impl Cells {
     /// The cell at an index, if these are cells of that field and it is among them.
     pub fn get(&self, reader: &Reader, field: &Field, index: &[u64]) -> Option<&Cell> {
-        let ReadCells {
-            reader: own,
-            path,
-            reading,
-            region,
-        } = &self.source;
+        let ReadCells { reader: own, path, reading, region } = &self.source;
         let mut position = 0;
         for (axis, index) in index.iter().enumerate() {
             let count = *region.count.get(axis)?;
             position = position * count
-                + index
-                    .checked_sub(region.start[axis])
-                    .filter(|&offset| offset < count)?;
+                + index.checked_sub(region.start[axis]).filter(|&offset| offset < count)?;
         }
         self.cells.get(position as usize).filter(|_| {
             std::ptr::eq(&**own, reader) && *path == field.path && *reading == field.reading
@@ -78,13 +71,10 @@ impl Job for ReadCells {
     type Output = Cells;
 
     fn run(&self, watch: &Watch, _: &dyn Fn(Cells)) -> Result<Cells> {
-        let (iteration, field) = (
-            &self.reader.iteration,
-            Field::open(&self.reader, &self.path, self.reading)?,
-        );
-        let selection: Selection = (0..self.region.rank())
-            .map(|axis| Span::range(self.region.range(axis)))
-            .collect();
+        let (iteration, field) =
+            (&self.reader.iteration, Field::open(&self.reader, &self.path, self.reading)?);
+        let selection: Selection =
+            (0..self.region.rank()).map(|axis| Span::range(self.region.range(axis))).collect();
         let cells = if field.dtype.is_numeric() {
             let block = field.read(&self.reader, &selection, watch)?;
             let written = |at: usize| block.written().is_none_or(|written| written[at]);
@@ -92,13 +82,11 @@ impl Job for ReadCells {
                 .cells()
                 .numbers()
                 .enumerate()
-                .map(|(at, number)| {
-                    if written(at) {
-                        Cell::Number(number)
-                    } else {
-                        Cell::Unwritten
-                    }
-                })
+                .map(
+                    |(at, number)| {
+                        if written(at) { Cell::Number(number) } else { Cell::Unwritten }
+                    },
+                )
                 .collect()
         } else {
             iteration
@@ -107,9 +95,6 @@ impl Job for ReadCells {
                 .map(Cell::Text)
                 .collect()
         };
-        Ok(Cells {
-            source: self.clone(),
-            cells,
-        })
+        Ok(Cells { source: self.clone(), cells })
     }
 }

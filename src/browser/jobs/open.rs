@@ -58,16 +58,10 @@ impl Job for Open {
                 ));
             }
         };
-        let picked = self
-            .pick
-            .as_ref()
-            .map(|pick| pick.resolve(series.entries()))
-            .transpose()?;
+        let picked = self.pick.as_ref().map(|pick| pick.resolve(series.entries())).transpose()?;
         Ok(Opened::One(
             series.into(),
-            picked
-                .and_then(|positions| positions.last().copied())
-                .or(named),
+            picked.and_then(|positions| positions.last().copied()).or(named),
             paths.pop(),
         ))
     }
@@ -81,10 +75,7 @@ fn whole_series(series: Result<Series>, names: &[PathBuf]) -> Result<(Series, Op
         }
         _ => None,
     };
-    around.map_or_else(
-        || Ok((series?, None)),
-        |(series, position)| Ok((series, Some(position))),
-    )
+    around.map_or_else(|| Ok((series?, None)), |(series, position)| Ok((series, Some(position))))
 }
 
 /// Lists the series in a folder and below it.
@@ -95,11 +86,7 @@ impl Job for ListSeries {
     type Output = Vec<PathBuf>;
 
     fn run(&self, watch: &Watch, _: &dyn Fn(Vec<PathBuf>)) -> Result<Vec<PathBuf>> {
-        let here = if self.0 == Path::new("") {
-            Path::new(".")
-        } else {
-            &self.0
-        };
+        let here = if self.0 == Path::new("") { Path::new(".") } else { &self.0 };
         let entries = here.read_dir().into_iter().flatten().flatten();
         let folders = entries
             .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
@@ -115,12 +102,8 @@ impl Job for ListSeries {
         let mut patterns = Vec::new();
         for folder in [here.to_owned()].into_iter().chain(plain.take(FOLDERS)) {
             watch.check()?;
-            patterns.extend(
-                series::locate(&[folder])
-                    .into_iter()
-                    .flatten()
-                    .map(|found| found.pattern),
-            );
+            patterns
+                .extend(series::locate(&[folder]).into_iter().flatten().map(|found| found.pattern));
         }
         patterns.sort_by(|a, b| series::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
         patterns.dedup();
@@ -147,11 +130,8 @@ impl Poller {
                 else {
                     return;
                 };
-                (since, pause) = (
-                    seen,
-                    POLL.max(start.elapsed() * POLITENESS)
-                        .min(POLL * POLITENESS),
-                );
+                (since, pause) =
+                    (seen, POLL.max(start.elapsed() * POLITENESS).min(POLL * POLITENESS));
                 // A look that fails, as when a file is half written, is simply repeated.
                 if let Ok(Some(series)) = refreshed {
                     sender.send_replace(series.into());

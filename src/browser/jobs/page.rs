@@ -10,11 +10,7 @@ use crate::browser::loader::{Aside, Job};
 use crate::text;
 use crate::view::Reader;
 
-const DETAIL: Detail = Detail {
-    outline: false,
-    attributes: true,
-    storage: false,
-};
+const DETAIL: Detail = Detail { outline: false, attributes: true, storage: false };
 
 /// Reads the metadata of an iteration.
 #[derive(Clone, PartialEq)]
@@ -44,16 +40,10 @@ impl Job for ReadPage {
     fn run(&self, _: &Watch, _: &dyn Fn(Page)) -> Result<Page> {
         let series = &self.series.0;
         let Some(number) = self.number else {
-            return Ok(Page::new(vec![
-                Reader::new(series.outside(DETAIL)?, None).into(),
-            ]));
+            return Ok(Page::new(vec![Reader::new(series.outside(DETAIL)?, None).into()]));
         };
-        let iteration = series.iteration(
-            series
-                .entries()
-                .partition_point(|entry| entry.number < number),
-            DETAIL,
-        )?;
+        let iteration = series
+            .iteration(series.entries().partition_point(|entry| entry.number < number), DETAIL)?;
         let outside = || {
             series
                 .outside(DETAIL)
@@ -82,11 +72,7 @@ impl Page {
                 nodes.push(node(iteration, item));
             }
         }
-        Self {
-            readers,
-            places,
-            nodes: nodes.into(),
-        }
+        Self { readers, places, nodes: nodes.into() }
     }
 
     pub fn main(&self) -> &Arc<Reader> {
@@ -96,24 +82,16 @@ impl Page {
     /// The item with exactly this path, and its reader.
     pub fn get(&self, path: &str) -> Option<(&Arc<Reader>, &Item)> {
         let &(reader, position) = self.places.get(path)?;
-        Some((
-            &self.readers[reader],
-            &self.readers[reader].iteration.items[position],
-        ))
+        Some((&self.readers[reader], &self.readers[reader].iteration.items[position]))
     }
 
     pub fn items(&self) -> impl Iterator<Item = &Item> {
-        self.readers
-            .iter()
-            .flat_map(|reader| &reader.iteration.items)
+        self.readers.iter().flat_map(|reader| &reader.iteration.items)
     }
 
     /// The path of what a user would call `typed`.
     pub fn resolve(&self, typed: &str) -> Result<&str> {
-        let holder = self
-            .readers
-            .iter()
-            .find(|reader| reader.iteration.contains(typed));
+        let holder = self.readers.iter().find(|reader| reader.iteration.contains(typed));
         Ok(&holder.unwrap_or(self.main()).iteration.find(typed)?.path)
     }
 
@@ -124,18 +102,10 @@ impl Page {
             (_, "meshes/rho") => 1,
             (Role::Mesh, _) => 2,
             (Role::Species, _) => 3,
-            _ if item
-                .component
-                .as_ref()
-                .is_some_and(|component| component.cells() > 1) =>
-            {
-                4
-            }
+            _ if item.component.as_ref().is_some_and(|component| component.cells() > 1) => 4,
             _ => 5,
         };
-        self.items()
-            .min_by_key(|item| rank(item))
-            .map_or("", |item| &item.path)
+        self.items().min_by_key(|item| rank(item)).map_or("", |item| &item.path)
     }
 }
 
@@ -149,29 +119,16 @@ fn node(iteration: &Iteration, item: &Item) -> Node {
     };
     let shape = |item: &Item| {
         let component = item.component.as_ref()?;
-        Some(
-            component
-                .shape
-                .as_deref()
-                .map_or_else(|| "blocks".into(), text::shape),
-        )
+        Some(component.shape.as_deref().map_or_else(|| "blocks".into(), text::shape))
     };
     let (kind, detail) = match item.role {
         Role::Broken(_) => (Kind::Broken, Some("unreadable".into())),
         Role::Link(_) => (Kind::Data, Some("link".into())),
-        Role::Species => (
-            Kind::Species,
-            iteration.particle_count(item).map(text::count),
-        ),
-        Role::Mesh => (
-            Kind::Mesh,
-            shape(item).or_else(|| iteration.below(item).iter().find_map(shape)),
-        ),
-        _ if item
-            .component
-            .as_ref()
-            .is_some_and(|component| component.constant.is_some()) =>
-        {
+        Role::Species => (Kind::Species, iteration.particle_count(item).map(text::count)),
+        Role::Mesh => {
+            (Kind::Mesh, shape(item).or_else(|| iteration.below(item).iter().find_map(shape)))
+        }
+        _ if item.component.as_ref().is_some_and(|component| component.constant.is_some()) => {
             (Kind::Data, Some("constant".into()))
         }
         Role::Record | Role::Component => (Kind::Data, shape(item)),

@@ -35,11 +35,7 @@ pub struct Row {
 
 impl Row {
     pub fn new(text: &str, tone: Tone) -> Self {
-        Self {
-            text: text::escape(text).into(),
-            tone,
-            target: None,
-        }
+        Self { text: text::escape(text).into(), tone, target: None }
     }
 }
 
@@ -56,25 +52,13 @@ impl Report {
     /// A table's lines, with where each leads. Those that lead nowhere are titles.
     pub fn of_table(table: &Table, targets: Vec<Option<Target>>) -> Self {
         let mut lines = table.lines();
-        let heading = lines
-            .next()
-            .map(|line| Row::new(&line, Tone::Muted))
-            .into_iter()
-            .collect();
+        let heading = lines.next().map(|line| Row::new(&line, Tone::Muted)).into_iter().collect();
         let row = |(text, target): (_, Option<_>)| Row {
             text,
-            tone: if target.is_some() {
-                Tone::Plain
-            } else {
-                Tone::Heading
-            },
+            tone: if target.is_some() { Tone::Plain } else { Tone::Heading },
             target,
         };
-        Self {
-            heading,
-            rows: lines.zip(targets).map(row).collect(),
-            ..Self::default()
-        }
+        Self { heading, rows: lines.zip(targets).map(row).collect(), ..Self::default() }
     }
 }
 
@@ -87,10 +71,7 @@ pub fn attribute_groups<'a>(
     match iteration.record_of(item) {
         Some(record) if record.path != item.path => groups.push((&record.path, &record.attributes)),
         _ if item.role == Role::Root && iteration.number.is_some() => {
-            groups = vec![
-                ("iteration", &item.attributes),
-                ("series", &iteration.series),
-            ]
+            groups = vec![("iteration", &item.attributes), ("series", &iteration.series)]
         }
         _ => {}
     }
@@ -112,11 +93,7 @@ impl Job for Describe {
     fn run(&self, _: &Watch, _: &dyn Fn(Report)) -> Result<Report> {
         let iteration = &self.reader.iteration;
         let item = &iteration.items[self.position];
-        Ok(if self.attributes {
-            attributes(iteration, item)
-        } else {
-            contents(iteration, item)
-        })
+        Ok(if self.attributes { attributes(iteration, item) } else { contents(iteration, item) })
     }
 }
 
@@ -129,16 +106,11 @@ fn contents(iteration: &Iteration, group: &Item) -> Report {
         ("size", Align::Right),
     ]);
     let mut targets = Vec::new();
-    for (item, component) in iteration
-        .below(group)
-        .iter()
-        .filter_map(|item| Some((item, item.component.as_ref()?)))
+    for (item, component) in
+        iteration.below(group).iter().filter_map(|item| Some((item, item.component.as_ref()?)))
     {
-        let name = item
-            .path
-            .strip_prefix(&group.path)
-            .unwrap_or(&item.path)
-            .trim_start_matches('/');
+        let name =
+            item.path.strip_prefix(&group.path).unwrap_or(&item.path).trim_start_matches('/');
         let size = if component.constant.is_some() {
             "constant".into()
         } else {
@@ -152,18 +124,11 @@ fn contents(iteration: &Iteration, group: &Item) -> Report {
         table.row([
             name,
             component.dtype.name(),
-            &component
-                .shape
-                .as_deref()
-                .map(text::shape)
-                .unwrap_or_default(),
+            &component.shape.as_deref().map(text::shape).unwrap_or_default(),
             unit,
             &size,
         ]);
-        targets.push(Some(Target {
-            path: Some(item.path.clone()),
-            ..Target::default()
-        }));
+        targets.push(Some(Target { path: Some(item.path.clone()), ..Target::default() }));
     }
     if targets.is_empty() {
         return Report {
@@ -187,18 +152,9 @@ fn attributes(iteration: &Iteration, item: &Item) -> Report {
     );
     for (holder, attributes) in attribute_groups(iteration, item) {
         let mut table = Table::new(&[("", Align::Left); 2]);
-        attributes
-            .iter()
-            .for_each(|(name, value)| table.row([name, &text::value(value)]));
+        attributes.iter().for_each(|(name, value)| table.row([name, &text::value(value)]));
         rows.push(Row::new(holder, Tone::Heading));
-        rows.extend(
-            table
-                .lines()
-                .map(|line| Row::new(&format!("  {line}"), Tone::Plain)),
-        );
+        rows.extend(table.lines().map(|line| Row::new(&format!("  {line}"), Tone::Plain)));
     }
-    Report {
-        rows,
-        ..Report::default()
-    }
+    Report { rows, ..Report::default() }
 }

@@ -30,11 +30,7 @@ impl Pace {
 
 /// The item at `path` and all below it that hold numbers.
 pub fn arrays<'a>(iteration: &'a Iteration, path: &str) -> Vec<&'a Item> {
-    let top = iteration
-        .items
-        .iter()
-        .find(|item| item.path == path)
-        .into_iter();
+    let top = iteration.items.iter().find(|item| item.path == path).into_iter();
     let items = top.flat_map(|top| [top].into_iter().chain(iteration.below(top)));
     items
         .filter(|item| {
@@ -48,10 +44,8 @@ pub fn arrays<'a>(iteration: &'a Iteration, path: &str) -> Vec<&'a Item> {
 /// The statistics of a whole array, in SI.
 pub fn stats(iteration: &Iteration, item: &Item, watch: &Watch) -> Result<Stats> {
     let dataset = iteration.dataset(item)?;
-    Ok(
-        Stats::of(&dataset, &Selection::all(dataset.shape()), watch)?
-            .scaled(iteration.component(item)?.scale.factor()),
-    )
+    Ok(Stats::of(&dataset, &Selection::all(dataset.shape()), watch)?
+        .scaled(iteration.component(item)?.scale.factor()))
 }
 
 /// In a file of many iterations that is still open, only the last one can be unfinished.
@@ -145,10 +139,7 @@ impl FindNan {
         let mut unreadable = 0;
         for item in arrays(&iteration, &self.path) {
             match stats(&iteration, item, watch) {
-                Ok(Stats {
-                    first_nan: index @ Some(_),
-                    ..
-                }) => {
+                Ok(Stats { first_nan: index @ Some(_), .. }) => {
                     return (
                         Some(Target {
                             number: iteration.number,

@@ -26,12 +26,7 @@ impl Job for ReadScene {
     fn run(&self, watch: &Watch, publish: &dyn Fn(Scene)) -> Result<Scene> {
         self.subject.scene(
             &self.reader,
-            Effort {
-                size: self.size,
-                budget: self.budget,
-                watch,
-                publish: Some(publish),
-            },
+            Effort { size: self.size, budget: self.budget, watch, publish: Some(publish) },
         )
     }
 }
@@ -50,16 +45,9 @@ impl Job for ReadChunks {
         let item = iteration.find(&self.path)?;
         let (layout, shape) = (iteration.layout(item)?, &iteration.component(item)?.shape);
         match shape {
-            Some(shape)
-                if layout
-                    .pieces
-                    .iter()
-                    .any(|piece| piece.region.rank() != shape.len()) =>
-            {
-                Err(
-                    Cause::Damaged("a piece has other axes than its array".into())
-                        .at(&iteration.file),
-                )
+            Some(shape) if layout.pieces.iter().any(|piece| piece.region.rank() != shape.len()) => {
+                Err(Cause::Damaged("a piece has other axes than its array".into())
+                    .at(&iteration.file))
             }
             _ => Ok(layout),
         }
@@ -87,8 +75,7 @@ impl Job for Save {
     type Output = String;
 
     fn run(&self, watch: &Watch, _: &dyn Fn(String)) -> Result<String> {
-        self.write(watch)
-            .map_err(|error| Error::Request(format!("{error:#}")))
+        self.write(watch).map_err(|error| Error::Request(format!("{error:#}")))
     }
 }
 
@@ -106,14 +93,8 @@ impl Save {
                 let positions: Vec<_> = (0..series.entries().len())
                     .filter(|position| self.format == Format::Gif || position == shown)
                     .collect();
-                Export {
-                    series,
-                    positions: &positions,
-                    subject,
-                    look,
-                    watch,
-                }
-                .write(self.format, &mut out)?
+                Export { series, positions: &positions, subject, look, watch }
+                    .write(self.format, &mut out)?
             }
             Picture::Trend(trend) => trend
                 .scene
@@ -124,15 +105,8 @@ impl Save {
         };
         out.finish()?;
         let lacking = skipped.first().map(|why| {
-            format!(
-                " without {}: {why}",
-                text::counted(skipped.len() as u64, "iteration")
-            )
+            format!(" without {}: {why}", text::counted(skipped.len() as u64, "iteration"))
         });
-        Ok(format!(
-            "wrote {}{}",
-            self.file.display(),
-            lacking.unwrap_or_default()
-        ))
+        Ok(format!("wrote {}{}", self.file.display(), lacking.unwrap_or_default()))
     }
 }

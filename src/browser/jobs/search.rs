@@ -36,11 +36,7 @@ pub struct Choice {
 
 impl Choice {
     pub fn new(text: &str, detail: &str, action: Action) -> Self {
-        Self {
-            text: text::escape(text).into(),
-            detail: text::escape(detail).into(),
-            action,
-        }
+        Self { text: text::escape(text).into(), detail: text::escape(detail).into(), action }
     }
 }
 
@@ -75,10 +71,7 @@ impl Job for Search {
         if let Ok(exact) = page.resolve(self.query.trim()) {
             found.sort_by_key(|choice| choice.action != reveal(exact));
         }
-        let root = page
-            .items()
-            .take(1)
-            .map(|root| (root, &page.main().iteration.series));
+        let root = page.items().take(1).map(|root| (root, &page.main().iteration.series));
         let holders = root.chain(page.items().map(|item| (item, &item.attributes)));
         let attributes = holders.flat_map(|(item, attributes)| {
             attributes.iter().map(move |(name, value)| {
@@ -103,11 +96,8 @@ impl Search {
             return Ok(choices.take(MOST).collect());
         }
         let pattern = Pattern::parse(&self.query, CaseMatching::Smart, Normalization::Smart);
-        let (mut matcher, mut scratch, mut scored) = (
-            Matcher::new(Config::DEFAULT.match_paths()),
-            Vec::new(),
-            Vec::new(),
-        );
+        let (mut matcher, mut scratch, mut scored) =
+            (Matcher::new(Config::DEFAULT.match_paths()), Vec::new(), Vec::new());
         for (number, choice) in choices.enumerate() {
             if number.is_multiple_of(1024) {
                 watch.check()?;
@@ -119,10 +109,6 @@ impl Search {
             );
         }
         scored.sort_by_key(|(score, choice)| (Reverse(*score), choice.text.len()));
-        Ok(scored
-            .into_iter()
-            .take(MOST)
-            .map(|(_, choice)| choice)
-            .collect())
+        Ok(scored.into_iter().take(MOST).map(|(_, choice)| choice).collect())
     }
 }

@@ -32,23 +32,14 @@ impl Measure {
         if iteration.record_of(item).is_some() || item.component.is_some() {
             measures.push(Self::Extremes);
         }
-        if iteration
-            .ancestry(item)
-            .any(|item| item.role == Role::Species)
-        {
+        if iteration.ancestry(item).any(|item| item.role == Role::Species) {
             measures.push(Self::Particles);
         }
         measures.push(Self::NanCount);
-        for (name, value) in iteration
-            .ancestry(item)
-            .flat_map(|item| item.attributes.iter())
-        {
+        for (name, value) in iteration.ancestry(item).flat_map(|item| item.attributes.iter()) {
             let own =
                 (0..value.numbers().len().min(8)).map(|index| Self::Attribute(name.into(), index));
-            measures.extend(
-                own.filter(|measure| !measures.contains(measure))
-                    .collect::<Vec<_>>(),
-            );
+            measures.extend(own.filter(|measure| !measures.contains(measure)).collect::<Vec<_>>());
         }
         measures
     }
@@ -94,12 +85,8 @@ impl Job for ReadTrend {
 
     fn run(&self, watch: &Watch, publish: &dyn Fn(Trend)) -> Result<Trend> {
         let entries = self.series.entries();
-        let mut points = self
-            .known
-            .0
-            .as_ref()
-            .map(|known| known.points.clone())
-            .unwrap_or_default();
+        let mut points =
+            self.known.0.as_ref().map(|known| known.points.clone()).unwrap_or_default();
         // A running job may since have completed these.
         points.pop_last();
         points.retain(|_, point| point.mark != Some(Mark::Unreadable));
@@ -108,17 +95,10 @@ impl Job for ReadTrend {
             .collect();
         let (spent, pace) = (AtomicU64::new(0), Pace::new());
         let afford = |bytes: u64| {
-            spent
-                .fetch_add(bytes.min(1 << 40), Relaxed)
-                .saturating_add(bytes)
-                <= self.budget
+            spent.fetch_add(bytes.min(1 << 40), Relaxed).saturating_add(bytes) <= self.budget
         };
-        let measure = |job: usize| {
-            (
-                entries[missing[job]].number,
-                self.point(missing[job], &afford, watch),
-            )
-        };
+        let measure =
+            |job: usize| (entries[missing[job]].number, self.point(missing[job], &afford, watch));
         parallel::ordered(missing.len(), measure, |(number, point)| {
             watch.check()?;
             points.extend(point.map(|point| (number, point)));
@@ -185,9 +165,11 @@ impl ReadTrend {
                     .iter()
                     .flat_map(|item| &item.component)
                     .filter(|component| component.constant.is_none());
-                if !afford(stored.fold(0, |bytes, component| {
-                    component.logical_bytes().saturating_add(bytes)
-                })) {
+                if !afford(
+                    stored.fold(0, |bytes, component| {
+                        component.logical_bytes().saturating_add(bytes)
+                    }),
+                ) {
                     return Ok(None);
                 }
                 let (mut extremes, mut nan, mut inf) =
@@ -219,18 +201,12 @@ impl ReadTrend {
         let entries = self.series.entries();
         let curve = |name: &str, end: fn(Sample) -> f64| {
             let sample = |value: Sample| {
-                value.span().map_or(value, |_| Sample {
-                    min: end(value),
-                    max: end(value),
-                    ..value
-                })
+                value.span().map_or(value, |_| Sample { min: end(value), max: end(value), ..value })
             };
             let point = |number| {
-                points
-                    .get(&number)
-                    .map_or(Sample::without_value(State::Unread), |point: &Point| {
-                        sample(point.value)
-                    })
+                points.get(&number).map_or(Sample::without_value(State::Unread), |point: &Point| {
+                    sample(point.value)
+                })
             };
             Curve {
                 name: name.into(),
@@ -242,10 +218,7 @@ impl ReadTrend {
         };
         let (curves, unit) = match self.measure {
             Measure::Extremes => (
-                vec![
-                    curve("min", |value| value.min),
-                    curve("max", |value| value.max),
-                ],
+                vec![curve("min", |value| value.min), curve("max", |value| value.max)],
                 self.unit.0.as_str(),
             ),
             _ => (vec![curve("", |value| value.max)], ""),
@@ -285,10 +258,8 @@ impl Trend {
     /// The value at one iteration, in words.
     pub fn at(&self, number: u64) -> Option<String> {
         let (min, max) = self.points.get(&number)?.value.span()?;
-        let ([min, max], unit) = (
-            [min, max].map(|value| widgets::number(value, 7)),
-            &self.scene.plot.value().unit,
-        );
+        let ([min, max], unit) =
+            ([min, max].map(|value| widgets::number(value, 7)), &self.scene.plot.value().unit);
         Some(if min == max {
             format!("here {max} {unit}")
         } else {

@@ -28,47 +28,30 @@ pub fn header(session: &Session, theme: &Theme, area: Rect, buffer: &mut Buffer)
             .as_ref()
             .map(|label| format!(" {}", text::escape(label)))
             .unwrap_or_default();
-        moment.extend([
-            "iteration ".fg(theme.muted),
-            format!("{}{label}", entry.number).bold(),
-        ]);
+        moment.extend(["iteration ".fg(theme.muted), format!("{}{label}", entry.number).bold()]);
     }
     if let Some(time) = session.page().and_then(|page| page.main().iteration.time) {
-        moment.extend([
-            format!("  {} = ", time.symbol).fg(theme.muted),
-            text::time(time).into(),
-        ]);
+        moment.extend([format!("  {} = ", time.symbol).fg(theme.muted), text::time(time).into()]);
     }
-    let [name, right] = Layout::horizontal([
-        Constraint::Fill(1),
-        Constraint::Length(moment.width() as u16 + 1),
-    ])
-    .spacing(1)
-    .areas(area);
+    let [name, right] =
+        Layout::horizontal([Constraint::Fill(1), Constraint::Length(moment.width() as u16 + 1)])
+            .spacing(1)
+            .areas(area);
     moment.render(right, buffer);
 
-    let (pattern, format) = (
-        session.series.pattern().to_string_lossy(),
-        format!("  {}", session.series.format()),
-    );
+    let (pattern, format) =
+        (session.series.pattern().to_string_lossy(), format!("  {}", session.series.format()));
     let pattern: Vec<char> = text::escape(&pattern).chars().collect();
     let room = usize::from(name.width).saturating_sub(7);
     let shown: String = match pattern.len().checked_sub(room) {
-        Some(excess @ 1..) => ['…']
-            .iter()
-            .chain(pattern.iter().skip(excess + 1))
-            .collect(),
+        Some(excess @ 1..) => ['…'].iter().chain(pattern.iter().skip(excess + 1)).collect(),
         _ => pattern.iter().collect(),
     };
     let format = (shown.chars().count() + format.len() <= room).then(|| format.fg(theme.muted));
     Line::from_iter(
-        [
-            Span::styled(" opmd ", theme.selected().bold()),
-            " ".into(),
-            shown.into(),
-        ]
-        .into_iter()
-        .chain(format),
+        [Span::styled(" opmd ", theme.selected().bold()), " ".into(), shown.into()]
+            .into_iter()
+            .chain(format),
     )
     .render(name, buffer);
 }
@@ -81,12 +64,7 @@ pub fn timeline(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut B
     let count = entries.len().to_string();
     let ends = [
         first.number.to_string(),
-        format!(
-            "{}  {:>2$}/{count}",
-            last.number,
-            session.position + 1,
-            count.len()
-        ),
+        format!("{}  {:>2$}/{count}", last.number, session.position + 1, count.len()),
     ];
     let [start, end] = [&ends[0], &ends[1]].map(|text| Constraint::Length(text.len() as u16));
     let [left, line, right] = Layout::horizontal([start, Constraint::Fill(1), end])
@@ -94,23 +72,15 @@ pub fn timeline(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut B
         .areas(area.inner(Margin::new(1, 0)));
     ends[0].as_str().fg(theme.muted).render(left, buffer);
     ends[1].as_str().fg(theme.muted).render(right, buffer);
-    Timeline {
-        count: entries.len(),
-        current: session.position,
-        marks: &session.marks,
-        theme,
-    }
-    .render(line, buffer);
+    Timeline { count: entries.len(), current: session.position, marks: &session.marks, theme }
+        .render(line, buffer);
     session.areas.timeline = line;
 }
 
 pub fn footer(session: &Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
     let area = area.inner(Margin::new(1, 0));
     let hint = |(key, what): (&'static str, &'static str)| {
-        [
-            Span::styled(key, Style::from(theme.accent).bold()),
-            format!(" {what}  ").fg(theme.muted),
-        ]
+        [Span::styled(key, Style::from(theme.accent).bold()), format!(" {what}  ").fg(theme.muted)]
     };
     let help = Line::from_iter([("?", "help"), ("q", "quit")].into_iter().flat_map(hint));
     if let Some(notice) = errand(session).as_ref().or(session.notice.as_ref()) {
@@ -137,15 +107,7 @@ fn errand(session: &Session) -> Option<Row> {
             session.series.entries().len()
         )
     } else {
-        format!(
-            "writing {}",
-            slots
-                .save
-                .job()
-                .filter(|_| slots.save.busy())?
-                .file
-                .display()
-        )
+        format!("writing {}", slots.save.job().filter(|_| slots.save.busy())?.file.display())
     };
     Some(Row::new(&format!("{what}… Esc stops"), Tone::Warning))
 }
@@ -156,11 +118,7 @@ fn hints(session: &Session) -> Vec<(&'static str, &'static str)> {
     let mut hints = vec![("[ ]", "step")];
     match &session.content {
         Content::Field(field, section) | Content::Values(field, section) => {
-            hints.push(if in_view {
-                ("Tab", "tree")
-            } else {
-                ("Tab", "cursor")
-            });
+            hints.push(if in_view { ("Tab", "tree") } else { ("Tab", "cursor") });
             hints.extend((section.shown.len() == 2).then_some(("x", "lineouts")));
             match (field.reading.theta, field.mode_axis) {
                 (Some(_), _) => hints.extend([(", .", "angle"), ("m", "modes")]),
@@ -171,23 +129,11 @@ fn hints(session: &Session) -> Vec<(&'static str, &'static str)> {
                 _ => {}
             }
             hints.extend(field.dtype.is_complex().then_some(("v", "part")));
-            hints.extend([
-                ("+ -", "zoom"),
-                ("s", "scale"),
-                ("c", "colours"),
-                ("r", "lock"),
-            ]);
+            hints.extend([("+ -", "zoom"), ("s", "scale"), ("c", "colours"), ("r", "lock")]);
         }
         Content::Particles(shown) => {
             hints.extend([
-                (
-                    "e",
-                    if shown.len() == 1 {
-                        "phase space"
-                    } else {
-                        "spectrum"
-                    },
-                ),
+                ("e", if shown.len() == 1 { "phase space" } else { "spectrum" }),
                 ("X Y", "quantities"),
                 ("f", "filter"),
                 ("s", "scale"),
@@ -198,18 +144,10 @@ fn hints(session: &Session) -> Vec<(&'static str, &'static str)> {
         }
         Content::Survey => hints = vec![("↑ ↓", "move"), ("Enter", "go there"), ("Esc", "back")],
         Content::Chunks(_) => hints.extend([
-            if in_view {
-                ("↑ ↓", "chunk")
-            } else {
-                ("Tab", "pick a chunk")
-            },
+            if in_view { ("↑ ↓", "chunk") } else { ("Tab", "pick a chunk") },
             ("p", "plane"),
         ]),
-        _ => hints.push(if in_view {
-            ("Tab", "tree")
-        } else {
-            ("→", "unfold")
-        }),
+        _ => hints.push(if in_view { ("Tab", "tree") } else { ("→", "unfold") }),
     }
     hints.extend([
         ("/", "search"),

@@ -35,13 +35,9 @@ pub fn draw(session: &mut Session, field: &Field, theme: &Theme, area: Rect, buf
     ];
     let [summary, rows, plots, facts] = Layout::vertical(heights).areas(area);
     let stored = pieces.iter().map(bytes).fold(0, u64::saturating_add);
-    format!(
-        "{}, {} stored",
-        text::counted(pieces.len() as u64, "chunk"),
-        text::bytes(stored)
-    )
-    .fg(theme.muted)
-    .render(summary, buffer);
+    format!("{}, {} stored", text::counted(pieces.len() as u64, "chunk"), text::bytes(stored))
+        .fg(theme.muted)
+        .render(summary, buffer);
     list::rows(
         session,
         pieces.len(),
@@ -51,13 +47,8 @@ pub fn draw(session: &mut Session, field: &Field, theme: &Theme, area: Rect, buf
         buffer,
     );
 
-    let section = session
-        .chunk_section(field)
-        .filter(|section| !section.shown.is_empty());
-    let shares = [
-        Constraint::Fill(section.is_some().into()),
-        Constraint::Fill(1),
-    ];
+    let section = session.chunk_section(field).filter(|section| !section.shown.is_empty());
+    let shares = [Constraint::Fill(section.is_some().into()), Constraint::Fill(1)];
     let [left, right] = if plots.width >= 64 {
         Layout::horizontal(shares).spacing(2)
     } else {
@@ -68,14 +59,9 @@ pub fn draw(session: &mut Session, field: &Field, theme: &Theme, area: Rect, buf
         map(pieces, session.row, field, &section, theme, left, buffer);
     }
     let slot = &session.slots.scene;
-    pane::scene_or_state(
-        session.scene(),
-        slot,
-        theme,
-        right,
-        buffer,
-        |scene, buffer| PlotView::new(&scene.plot, session.look(), theme).draw(right, buffer),
-    );
+    pane::scene_or_state(session.scene(), slot, theme, right, buffer, |scene, buffer| {
+        PlotView::new(&scene.plot, session.look(), theme).draw(right, buffer)
+    });
     if let Some(scene) = slot.output() {
         let mut parts = super::facts::of_scene(scene, slot.busy(), theme);
         parts.push(text::escape(&scene.place).fg(theme.accent));
@@ -88,23 +74,12 @@ fn bytes(piece: &Piece) -> u64 {
 }
 
 fn describe(number: usize, pieces: &[Piece], shape: &[u64]) -> Row {
-    let Piece {
-        region,
-        writer,
-        range,
-        ..
-    } = &pieces[number];
+    let Piece { region, writer, range, .. } = &pieces[number];
     let ranges = (0..region.rank()).map(|axis| {
         let digits = shape.get(axis).map_or(0, |extent| extent.to_string().len());
-        format!(
-            "{:>digits$}:{:<digits$}",
-            region.range(axis).start,
-            region.range(axis).end
-        )
+        format!("{:>digits$}:{:<digits$}", region.range(axis).start, region.range(axis).end)
     });
-    let size = pieces[number]
-        .extent()
-        .map(|extent| format!("{:>7}", text::bytes(extent.length)));
+    let size = pieces[number].extent().map(|extent| format!("{:>7}", text::bytes(extent.length)));
     let hint = range
         .map(|ends| <[_; 2]>::from(ends).map(text::number::exact))
         .map(|[min, max]| format!("stored range {min} to {max}"));
@@ -159,9 +134,8 @@ fn map(
         });
         let is_gap =
             |at: usize, all: &std::ops::Range<usize>| all.len() > 2 && at == all.start && at > 0;
-        for (column, row) in rows
-            .clone()
-            .flat_map(|row| columns.clone().map(move |column| (column, row)))
+        for (column, row) in
+            rows.clone().flat_map(|row| columns.clone().map(move |column| (column, row)))
         {
             samples[row * size[0] + column] = if is_gap(column, &columns) || is_gap(row, &rows) {
                 Sample::default()
@@ -171,22 +145,12 @@ fn map(
         }
     }
     let axis = |side: usize| {
-        section
-            .shown
-            .get(side)
-            .map_or(Axis::new(Label::default(), f64::NAN, f64::NAN), |&axis| {
-                section.axis(field, axis)
-            })
+        section.shown.get(side).map_or(Axis::new(Label::default(), f64::NAN, f64::NAN), |&axis| {
+            section.axis(field, axis)
+        })
     };
-    let grid = Grid::from_fn(size[0], size[1], |column, row| {
-        samples[row * size[0] + column]
-    });
-    let plot = Plot::Heatmap(Heatmap::new(
-        axis(0),
-        axis(1),
-        Label::new("stored", "B"),
-        grid,
-    ));
+    let grid = Grid::from_fn(size[0], size[1], |column, row| samples[row * size[0] + column]);
+    let plot = Plot::Heatmap(Heatmap::new(axis(0), axis(1), Label::new("stored", "B"), grid));
     let look = Look {
         lock: Some(plot.limits(0.0).union(widgets::Limits::between(0.0, 0.0))),
         colormap: Some(widgets::Colormap::Cividis),

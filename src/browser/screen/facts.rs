@@ -16,18 +16,10 @@ use crate::view::{Field, Scene, Section};
 pub fn status<'a>(session: &'a Session, theme: &Theme) -> Vec<Span<'a>> {
     let slots = &session.slots;
     let (scene, busy) = match session.content {
-        Content::Trend(_) => (
-            slots.trend.output().map(|trend| &trend.scene),
-            slots.trend.busy(),
-        ),
-        _ => (
-            slots.scene.output().map(|scene| &**scene),
-            slots.scene.busy(),
-        ),
+        Content::Trend(_) => (slots.trend.output().map(|trend| &trend.scene), slots.trend.busy()),
+        _ => (slots.scene.output().map(|scene| &**scene), slots.scene.busy()),
     };
-    scene
-        .map(|scene| of_scene(scene, busy, theme))
-        .unwrap_or_default()
+    scene.map(|scene| of_scene(scene, busy, theme)).unwrap_or_default()
 }
 
 pub fn of_scene<'a>(scene: &'a Scene, busy: bool, theme: &Theme) -> Vec<Span<'a>> {
@@ -45,10 +37,7 @@ pub fn of_scene<'a>(scene: &'a Scene, busy: bool, theme: &Theme) -> Vec<Span<'a>
             },
         )
     };
-    partial
-        .into_iter()
-        .chain(scene.facts.iter().map(fact))
-        .collect()
+    partial.into_iter().chain(scene.facts.iter().map(fact)).collect()
 }
 
 /// Puts as many parts on each line as fit, and all that remain on the last.
@@ -90,11 +79,9 @@ pub fn readout(session: &Session, theme: &Theme) -> Span<'static> {
 
 fn cell_readout(session: &Session, field: &Field, section: &Section) -> String {
     let value = match session.cell(field, &section.cursor) {
-        Some(&Cell::Number(number)) => format!(
-            "{} {}",
-            widgets::number(field.value(number), 7),
-            field.label.unit
-        ),
+        Some(&Cell::Number(number)) => {
+            format!("{} {}", widgets::number(field.value(number), 7), field.label.unit)
+        }
         Some(Cell::Unwritten) => "never written".into(),
         _ => "…".into(),
     };
@@ -106,9 +93,6 @@ fn cell_readout(session: &Session, field: &Field, section: &Section) -> String {
     format!(
         "{} at {}",
         value.trim_end(),
-        text::join(
-            places.chain([text::index(&section.cursor).replace(' ', "")]),
-            "  "
-        )
+        text::join(places.chain([text::index(&section.cursor).replace(' ', "")]), "  ")
     )
 }

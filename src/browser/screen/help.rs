@@ -18,11 +18,8 @@ const BREAKS: [&[usize]; 3] = [&[], &[3], &[2, 4]];
 pub fn draw(scroll: &mut usize, theme: &Theme, buffer: &mut Buffer) {
     let area = buffer.area;
     let breaks = BREAKS[usize::from(area.width / (COLUMN + 2)).clamp(1, BREAKS.len()) - 1];
-    let edges: Vec<_> = [0]
-        .into_iter()
-        .chain(breaks.iter().copied())
-        .chain([SECTIONS.len()])
-        .collect();
+    let edges: Vec<_> =
+        [0].into_iter().chain(breaks.iter().copied()).chain([SECTIONS.len()]).collect();
     let columns = |spaced| {
         edges
             .windows(2)
@@ -37,19 +34,12 @@ pub fn draw(scroll: &mut usize, theme: &Theme, buffer: &mut Buffer) {
     } else {
         "Keys: press one, or Esc"
     };
-    let inside = window(
-        title,
-        (COLUMN + 2) * columns.len() as u16 + 2,
-        lines as u16 + 2,
-        theme,
-        buffer,
-    );
+    let inside =
+        window(title, (COLUMN + 2) * columns.len() as u16 + 2, lines as u16 + 2, theme, buffer);
     *scroll = lines.saturating_sub(inside.height.into()).min(*scroll);
     let places = Layout::horizontal(vec![Constraint::Fill(1); columns.len()]).split(inside);
     for (lines, &place) in columns.into_iter().zip(places.iter()) {
-        Paragraph::new(lines)
-            .scroll((*scroll as u16, 0))
-            .render(place, buffer);
+        Paragraph::new(lines).scroll((*scroll as u16, 0)).render(place, buffer);
     }
 }
 

@@ -33,26 +33,11 @@ pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffe
         Constraint::Length(spelled as u16),
     ];
     let [heading, body, beneath] = Layout::vertical(heights).areas(area);
-    Paragraph::new(
-        report
-            .heading
-            .iter()
-            .map(|row| styled(row, theme))
-            .collect::<Vec<_>>(),
-    )
-    .render(heading, buffer);
-    rows(
-        session,
-        report.rows.len(),
-        |row| report.rows[row].clone(),
-        theme,
-        body,
-        buffer,
-    );
+    Paragraph::new(report.heading.iter().map(|row| styled(row, theme)).collect::<Vec<_>>())
+        .render(heading, buffer);
+    rows(session, report.rows.len(), |row| report.rows[row].clone(), theme, body, buffer);
     if let Some(row) = long {
-        let rule = Block::new()
-            .borders(Borders::TOP)
-            .border_style(theme.border);
+        let rule = Block::new().borders(Borders::TOP).border_style(theme.border);
         Paragraph::new(styled(row, theme))
             .wrap(Wrap { trim: true })
             .block(rule)

@@ -34,10 +34,7 @@ pub fn draw(app: &mut App, buffer: &mut Buffer) {
             draw_session(session, theme, buffer);
             if let Some(pixels) = &mut app.pixels {
                 pixels.draw(
-                    app.overlay
-                        .is_none()
-                        .then(|| bare_heatmap(session, theme))
-                        .flatten(),
+                    app.overlay.is_none().then(|| bare_heatmap(session, theme)).flatten(),
                     buffer,
                 );
             }
@@ -87,13 +84,7 @@ fn bare_heatmap(
     let Plot::Heatmap(heatmap) = &scene.plot else {
         return None;
     };
-    bare.then(|| {
-        (
-            Same(scene.clone()),
-            heatmap.shader(session.look(), theme),
-            session.areas.canvas,
-        )
-    })
+    bare.then(|| (Same(scene.clone()), heatmap.shader(session.look(), theme), session.areas.canvas))
 }
 
 /// The border of a pane.
@@ -123,17 +114,12 @@ fn message(row: &Row, theme: &Theme, area: Rect, buffer: &mut Buffer) {
     let [_, place] = Layout::vertical([Constraint::Ratio(1, 3), Constraint::Fill(1)])
         .horizontal_margin(area.width / 16)
         .areas(area);
-    Paragraph::new(styled(row, theme))
-        .centered()
-        .wrap(Wrap { trim: true })
-        .render(place, buffer);
+    Paragraph::new(styled(row, theme)).centered().wrap(Wrap { trim: true }).render(place, buffer);
 }
 
 /// The first row to show of a list so that its cursor stays near the middle.
 fn scroll(cursor: usize, rows: usize, height: u16) -> usize {
-    cursor
-        .saturating_sub(usize::from(height / 2))
-        .min(rows.saturating_sub(height.into()))
+    cursor.saturating_sub(usize::from(height / 2)).min(rows.saturating_sub(height.into()))
 }
 
 /// Draws a line, and ends it with a sign if it is cut off: half a number is a wrong number.
@@ -141,12 +127,7 @@ fn clipped(line: &Line<'_>, area: Rect, buffer: &mut Buffer) {
     line.render(area, buffer);
     if line.width() > area.width.into() {
         Span::raw("…").render(
-            Rect {
-                x: area.right().saturating_sub(1),
-                width: 1,
-                ..area
-            }
-            .intersection(area),
+            Rect { x: area.right().saturating_sub(1), width: 1, ..area }.intersection(area),
             buffer,
         );
     }
@@ -155,24 +136,12 @@ fn clipped(line: &Line<'_>, area: Rect, buffer: &mut Buffer) {
 /// Lines that wrap if there is room for that, and are cut off if not.
 fn fitted(lines: Vec<Line<'_>>, area: Rect, buffer: &mut Buffer) {
     let paragraph = Paragraph::new(lines.clone()).wrap(Wrap { trim: false });
-    let mut trial = Buffer::empty(Rect {
-        height: area.height.saturating_add(1),
-        ..area
-    });
+    let mut trial = Buffer::empty(Rect { height: area.height.saturating_add(1), ..area });
     (&paragraph).render(trial.area, &mut trial);
-    if trial
-        .content
-        .iter()
-        .rev()
-        .take(area.width.into())
-        .all(|cell| cell.symbol() == " ")
-    {
+    if trial.content.iter().rev().take(area.width.into()).all(|cell| cell.symbol() == " ") {
         paragraph.render(area, buffer);
     } else {
-        lines
-            .iter()
-            .zip(area.rows())
-            .for_each(|(line, row)| clipped(line, row, buffer));
+        lines.iter().zip(area.rows()).for_each(|(line, row)| clipped(line, row, buffer));
     }
 }
 

@@ -25,9 +25,7 @@ pub fn draw(overlay: &mut Overlay, theme: &Theme, buffer: &mut Buffer) {
 
 /// Clears and frames a window of at most this size, and gives its inside.
 pub fn window(title: &str, width: u16, height: u16, theme: &Theme, buffer: &mut Buffer) -> Rect {
-    let area = buffer
-        .area
-        .centered(Constraint::Length(width), Constraint::Length(height));
+    let area = buffer.area.centered(Constraint::Length(width), Constraint::Length(height));
     let block = frame(theme, true)
         .title(format!(" {title} ").bold())
         .style(Style::new().fg(theme.text).bg(theme.background));
@@ -42,9 +40,7 @@ fn copied(text: &str, theme: &Theme, buffer: &mut Buffer) {
     let width = usize::from(buffer.area.width.max(1));
     let lines: Vec<_> = text.lines().map(text::escape).collect();
     let height: usize = lines.iter().map(|line| line.width() / width + 1).sum();
-    let area = buffer
-        .area
-        .centered_vertically(Constraint::Length(height.min(200) as u16 + 3));
+    let area = buffer.area.centered_vertically(Constraint::Length(height.min(200) as u16 + 3));
     let block = frame(theme, true)
         .borders(ratatui::widgets::Borders::TOP | ratatui::widgets::Borders::BOTTOM);
     let block =
@@ -66,12 +62,8 @@ fn ask(dialog: &mut Dialog, theme: &Theme, buffer: &mut Buffer) {
     let [sign, typed] =
         Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(prompt);
     "›".fg(theme.accent).bold().render(sign, buffer);
-    let hidden = dialog
-        .input
-        .visual_scroll(typed.width.saturating_sub(1).into());
-    Paragraph::new(dialog.input.value())
-        .scroll((0, hidden as u16))
-        .render(typed, buffer);
+    let hidden = dialog.input.visual_scroll(typed.width.saturating_sub(1).into());
+    Paragraph::new(dialog.input.value()).scroll((0, hidden as u16)).render(typed, buffer);
     let caret = Rect {
         x: typed.x + dialog.input.visual_cursor().saturating_sub(hidden) as u16,
         width: 1,
@@ -100,11 +92,5 @@ fn ask(dialog: &mut Dialog, theme: &Theme, buffer: &mut Buffer) {
             buffer.set_style(line, theme.selected());
         }
     }
-    dialog.drawn = (
-        Rect {
-            height: rest.height.min(matches.len() as u16),
-            ..rest
-        },
-        first,
-    );
+    dialog.drawn = (Rect { height: rest.height.min(matches.len() as u16), ..rest }, first);
 }

@@ -20,32 +20,21 @@ use crate::view::Scene;
 const COMPACT_TABS: usize = 49;
 
 pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-    let block = frame(theme, session.focus == Focus::View).title_bottom(
-        look(session.look())
-            .fg(theme.accent)
-            .into_right_aligned_line(),
-    );
-    let inside = block
-        .inner(area)
-        .inner(Margin::new((area.width >= 70).into(), 0));
+    let block = frame(theme, session.focus == Focus::View)
+        .title_bottom(look(session.look()).fg(theme.accent).into_right_aligned_line());
+    let inside = block.inner(area).inner(Margin::new((area.width >= 70).into(), 0));
     block.render(area, buffer);
     tabs(
         session,
         theme,
-        Rect {
-            height: area.height.min(1),
-            ..area.inner(Margin::new(1, 0))
-        },
+        Rect { height: area.height.min(1), ..area.inner(Margin::new(1, 0)) },
         buffer,
     );
     let [title, body] =
         Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
     let above = |lines: u16| {
-        Layout::vertical([
-            Constraint::Fill(1),
-            Constraint::Length(lines.min(body.height / 4)),
-        ])
-        .areas(body)
+        Layout::vertical([Constraint::Fill(1), Constraint::Length(lines.min(body.height / 4))])
+            .areas(body)
     };
     let [histogram, moments] = above(if body.width < 100 { 4 } else { 2 });
     let [plot, facts] = above(2);
@@ -58,10 +47,7 @@ pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffe
         Content::Values(field, section) => {
             table::draw(session, &field, &section, theme, plot, buffer);
             fitted(
-                vec![
-                    table::legend(session, &field, theme),
-                    readout(session, theme).into(),
-                ],
+                vec![table::legend(session, &field, theme), readout(session, theme).into()],
                 facts,
                 buffer,
             );
@@ -74,10 +60,7 @@ pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffe
         Content::Waiting | Content::Field(..) | Content::Trend(_) => {
             plots(session, theme, plot, buffer);
             flowed(
-                status(session, theme)
-                    .into_iter()
-                    .chain([readout(session, theme)])
-                    .collect(),
+                status(session, theme).into_iter().chain([readout(session, theme)]).collect(),
                 facts,
                 buffer,
             );
@@ -98,12 +81,7 @@ fn tabs(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
             true => Line::from(Span::styled(digit + &name, theme.selected().bold())),
             false => Line::from_iter([digit.fg(theme.accent), name.fg(theme.muted)]),
         };
-        let place = Rect {
-            x,
-            width: tab.width() as u16,
-            ..area
-        }
-        .intersection(area);
+        let place = Rect { x, width: tab.width() as u16, ..area }.intersection(area);
         x = x.saturating_add(tab.width() as u16 + 1);
         tab.render(place, buffer);
         session.areas.tabs.push((place, view));
@@ -120,11 +98,7 @@ fn look(look: &Look) -> String {
         clip,
         look.lock.map(|_| "range locked".into()),
     ];
-    flags
-        .into_iter()
-        .flatten()
-        .map(|flag: String| format!(" {flag} "))
-        .collect()
+    flags.into_iter().flatten().map(|flag: String| format!(" {flag} ")).collect()
 }
 
 fn heading(session: &Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
@@ -139,38 +113,22 @@ fn heading(session: &Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
         ) => scene.place.clone(),
         _ => String::new(),
     };
-    let path = if session.path.is_empty() {
-        "iteration"
-    } else {
-        &session.path
-    };
+    let path = if session.path.is_empty() { "iteration" } else { &session.path };
     let left = Line::from_iter([
         text::escape(path).bold(),
         format!("  {}", text::escape(&place)).fg(theme.accent),
     ]);
-    let component = session
-        .slots
-        .page
-        .shown()
-        .and_then(|page| page.get(&session.path)?.1.component.as_ref());
+    let component =
+        session.slots.page.shown().and_then(|page| page.get(&session.path)?.1.component.as_ref());
     let kind = component.map(|component| {
         format!(
             "{} {}",
             component.dtype.name(),
-            component
-                .shape
-                .as_deref()
-                .map(text::shape)
-                .unwrap_or_default()
+            component.shape.as_deref().map(text::shape).unwrap_or_default()
         )
     });
     let zoomed = session.is_zoomed().then(|| "zoomed (0 resets)".into());
-    split_line(
-        left,
-        zoomed.or(kind).unwrap_or_default().fg(theme.muted).into(),
-        area,
-        buffer,
-    );
+    split_line(left, zoomed.or(kind).unwrap_or_default().fg(theme.muted).into(), area, buffer);
 }
 
 fn plots(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
@@ -182,9 +140,8 @@ fn plots(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) 
     {
         let [upper, lower] =
             Layout::vertical([Constraint::Fill(3), Constraint::Fill(2)]).areas(area);
-        let sides: [Rect; 2] = Layout::horizontal([Constraint::Fill(2), Constraint::Fill(1)])
-            .spacing(1)
-            .areas(lower);
+        let sides: [Rect; 2] =
+            Layout::horizontal([Constraint::Fill(2), Constraint::Fill(1)]).spacing(1).areas(lower);
         for (side, (slot, area)) in slots.lineouts.iter().zip(sides).enumerate() {
             scene_or_state(
                 slot.shown().map(|scene| &**scene),
@@ -193,10 +150,7 @@ fn plots(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) 
                 area,
                 buffer,
                 |scene, buffer| {
-                    let look = Look {
-                        clip: 0.0,
-                        ..*session.look()
-                    };
+                    let look = Look { clip: 0.0, ..*session.look() };
                     PlotView::new(&scene.plot, &look, theme)
                         .cursor(cursor.map(|cursor| [cursor[side], 0.0]))
                         .draw(area, buffer)
@@ -213,9 +167,7 @@ fn plots(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) 
         }
     });
     let draw = |scene: &Scene, buffer: &mut Buffer| {
-        PlotView::new(&scene.plot, session.look(), theme)
-            .cursor(cursor)
-            .draw(main, buffer)
+        PlotView::new(&scene.plot, session.look(), theme).cursor(cursor).draw(main, buffer)
     };
     session.areas.canvas = match session.content {
         Content::Trend(_) => {

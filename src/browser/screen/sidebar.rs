@@ -18,11 +18,7 @@ use crate::text;
 const LISTED: usize = 8;
 
 pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-    let lower = if area.height >= 14 {
-        area.height * 9 / 20
-    } else {
-        0
-    };
+    let lower = if area.height >= 14 { area.height * 9 / 20 } else { 0 };
     let [top, bottom] =
         Layout::vertical([Constraint::Fill(1), Constraint::Length(lower)]).areas(area);
     let focused = session.focus == Focus::Tree;
@@ -33,11 +29,8 @@ pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffe
 
     let mut block = frame(theme, false).title(" attributes ".fg(theme.muted));
     let inside = block.inner(bottom);
-    if let Some((reader, item)) = session
-        .slots
-        .page
-        .shown()
-        .and_then(|page| page.get(&session.path))
+    if let Some((reader, item)) =
+        session.slots.page.shown().and_then(|page| page.get(&session.path))
     {
         let lines = attributes(&reader.iteration, item, theme, inside);
         if lines.is_empty() {

@@ -30,65 +30,40 @@ pub fn draw(
     }
     let (down, across) = (
         section.shown.last().copied(),
-        section
-            .shown
-            .first()
-            .copied()
-            .filter(|_| section.shown.len() == 2),
+        section.shown.first().copied().filter(|_| section.shown.len() == 2),
     );
     let extent = |axis: Option<usize>| axis.map_or(1, |axis| field.shape[axis]) as usize;
     let cursor = |axis: Option<usize>| axis.map_or(0, |axis| section.cursor[axis]) as usize;
     let label = |axis: Option<usize>| axis.map_or("", |axis| &field.axes[axis].label);
     let corner = text::escape(&text::join(
-        [label(down), label(across)]
-            .into_iter()
-            .filter(|label| !label.is_empty()),
+        [label(down), label(across)].into_iter().filter(|label| !label.is_empty()),
         "╲",
     ))
     .into_owned();
     let gutter =
         (extent(down).to_string().len().max(corner.chars().count()) as u16).min(area.width);
-    let width = if across.is_some() {
-        cell_width(field.dtype)
-    } else {
-        area.width - gutter
-    }
-    .max(1);
+    let width = if across.is_some() { cell_width(field.dtype) } else { area.width - gutter }.max(1);
     let columns = ((area.width - gutter) / width).clamp(1, MOST_COLUMNS);
     let first_column = scroll(cursor(across), extent(across), columns);
     let first_row = scroll(cursor(down), extent(down), area.height.saturating_sub(1));
 
     let mut lines = area.rows();
     let place = |line: Rect, nth: u16| {
-        Rect {
-            x: line.x + gutter + nth * width,
-            width,
-            ..line
-        }
-        .intersection(line)
+        Rect { x: line.x + gutter + nth * width, width, ..line }.intersection(line)
     };
     let aligned = |line: Line<'static>| {
-        if across.is_some() {
-            line.right_aligned()
-        } else {
-            line
-        }
+        if across.is_some() { line.right_aligned() } else { line }
     };
     let shown = (0..columns).zip(first_column..extent(across));
     if let Some(line) = lines.next() {
         corner.fg(theme.muted).render(line, buffer);
-        shown
-            .clone()
-            .filter(|_| across.is_some())
-            .for_each(|(nth, column)| {
-                aligned(column.to_string().fg(theme.muted).into()).render(place(line, nth), buffer)
-            });
+        shown.clone().filter(|_| across.is_some()).for_each(|(nth, column)| {
+            aligned(column.to_string().fg(theme.muted).into()).render(place(line, nth), buffer)
+        });
     }
     for (line, row) in lines.zip(first_row..extent(down)) {
         if down.is_some() {
-            format!("{row:>0$}", usize::from(gutter))
-                .fg(theme.muted)
-                .render(line, buffer);
+            format!("{row:>0$}", usize::from(gutter)).fg(theme.muted).render(line, buffer);
         }
         for (nth, column) in shown.clone() {
             let mut index: Shape = section.cursor.clone();
@@ -96,11 +71,7 @@ pub fn draw(
                 .into_iter()
                 .for_each(|(axis, at)| axis.into_iter().for_each(|axis| index[axis] = at as u64));
             let (text, style) = spell(session.cell(field, &index), theme);
-            let style = if index == section.cursor {
-                theme.selected()
-            } else {
-                style
-            };
+            let style = if index == section.cursor { theme.selected() } else { style };
             clipped(
                 &aligned(Line::from_iter([" ".into(), Span::styled(text, style)])),
                 place(line, nth),

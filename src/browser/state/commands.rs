@@ -35,15 +35,8 @@ impl Session {
             }
             Command::Follow => self.follow(),
             Command::FindNan { everywhere } => {
-                let path = if everywhere {
-                    String::new()
-                } else {
-                    self.path.clone()
-                };
-                self.slots.hunt.want(Some(FindNan {
-                    series: Same(self.series.clone()),
-                    path,
-                }));
+                let path = if everywhere { String::new() } else { self.path.clone() };
+                self.slots.hunt.want(Some(FindNan { series: Same(self.series.clone()), path }));
             }
             Command::Lineouts => self.next_lineouts(),
             Command::Plane => self.with_cut(|cut, field, _| cut.turn(field)),
@@ -60,9 +53,7 @@ impl Session {
             }
             Command::Clip => self.look_mut().clip = after(&CLIPS, self.look().clip),
             Command::Lock => {
-                let range = self
-                    .scene()
-                    .map(|scene| scene.plot.limits(self.look().clip));
+                let range = self.scene().map(|scene| scene.plot.limits(self.look().clip));
                 self.look_mut().lock = range.filter(|_| self.look().lock.is_none());
             }
             Command::ReadRest => self.budget = u64::MAX,
@@ -134,9 +125,8 @@ impl Session {
             (Focus::Tree, Some(open)) => self.tree.set_open(!open),
             (Focus::Tree, None) => self.focus = Focus::View,
             (Focus::View, _) => {
-                let target = self
-                    .report()
-                    .and_then(|report| report.rows.get(self.row)?.target.clone());
+                let target =
+                    self.report().and_then(|report| report.rows.get(self.row)?.target.clone());
                 target.into_iter().for_each(|target| self.travel(target));
             }
         }
@@ -152,12 +142,7 @@ impl Session {
 
     fn next_lineouts(&mut self) {
         self.lineouts = after(
-            &[
-                Lineouts::None,
-                Lineouts::Both,
-                Lineouts::Only(0),
-                Lineouts::Only(1),
-            ],
+            &[Lineouts::None, Lineouts::Both, Lineouts::Only(0), Lineouts::Only(1)],
             self.lineouts,
         );
         if self.view != View::Plot {
@@ -185,8 +170,5 @@ impl Session {
 
 /// What follows `current` in a ring of choices.
 fn after<T: Copy + PartialEq>(ring: &[T], current: T) -> T {
-    ring[ring
-        .iter()
-        .position(|&choice| choice == current)
-        .map_or(0, |at| (at + 1) % ring.len())]
+    ring[ring.iter().position(|&choice| choice == current).map_or(0, |at| (at + 1) % ring.len())]
 }

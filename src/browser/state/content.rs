@@ -97,10 +97,8 @@ impl Session {
             (View::Chunks, _) if item.component.is_none() => {
                 Content::note("select a component to see its chunks")
             }
-            _ if has_cells => Field::of(iteration, item, self.reading).map_or_else(
-                |error| Content::error(&error),
-                |field| self.cells(item, field),
-            ),
+            _ if has_cells => Field::of(iteration, item, self.reading)
+                .map_or_else(|error| Content::error(&error), |field| self.cells(item, field)),
             _ => Content::Contents,
         }
     }
@@ -119,10 +117,7 @@ impl Session {
             return Content::Chunks(field);
         }
         if field.shape.contains(&0) {
-            return Content::note(&format!(
-                "empty: its shape is {}",
-                text::shape(&field.shape)
-            ));
+            return Content::note(&format!("empty: its shape is {}", text::shape(&field.shape)));
         }
         let section = self.cut(&field).section(&field);
         if self.view == View::Values || !field.dtype.is_numeric() || section.shown.is_empty() {
@@ -141,9 +136,7 @@ impl Session {
         let known = species.quantities();
         let chosen = Some(self.quantities.clone())
             .filter(|chosen| !chosen.is_empty() && chosen.iter().all(|name| known.contains(name)));
-        chosen
-            .or_else(|| usual_quantities(&known))
-            .map_or(Content::Contents, Content::Particles)
+        chosen.or_else(|| usual_quantities(&known)).map_or(Content::Contents, Content::Particles)
     }
 
     /// What the main plot is of. Without a number of `bins`, a histogram has as many as fit.
@@ -162,12 +155,7 @@ impl Session {
             Content::Particles(quantities) => {
                 let fitting = PlotView::resolution(self.areas.histogram, quantities.len() > 1);
                 let bins = fitting.map(|fitting| bins.unwrap_or(fitting.clamp(1, 400)));
-                Some(Subject::histogram(
-                    &self.path,
-                    quantities,
-                    bins,
-                    &self.filter,
-                ))
+                Some(Subject::histogram(&self.path, quantities, bins, &self.filter))
             }
             _ => None,
         }
@@ -194,37 +182,24 @@ impl Session {
     /// The preview of the chunk under the list's cursor: a plane through its middle.
     pub(super) fn chunk_subject(&self, reader: &Reader, field: &Field) -> Option<Subject> {
         let piece = self.slots.chunks.output()?.pieces.get(self.row)?;
-        let is_local = reader.iteration.items[field.components[0]]
-            .component
-            .as_ref()?
-            .shape
-            .is_none();
+        let is_local =
+            reader.iteration.items[field.components[0]].component.as_ref()?.shape.is_none();
         let (mut reading, mut cut) = (field.reading, self.cut(field));
         match is_local {
             true => reading.block = Some(self.row),
             false => cut.confine(field, &piece.region),
         }
-        Some(Subject::Field {
-            path: field.path.clone(),
-            reading,
-            cut,
-        })
+        Some(Subject::Field { path: field.path.clone(), reading, cut })
     }
 
     /// The axes of the chunk map, and where its other axes are cut: through the chosen chunk.
     pub fn chunk_section(&self, field: &Field) -> Option<Section> {
-        let (piece, mut cut) = (
-            self.slots.chunks.output()?.pieces.get(self.row)?,
-            self.cut(field),
-        );
+        let (piece, mut cut) = (self.slots.chunks.output()?.pieces.get(self.row)?, self.cut(field));
         (piece.region.rank() == field.shape.len()).then(|| {
             cut.confine(field, &piece.region);
             let cursor = cut.section(field).cursor;
             cut.reset();
-            Section {
-                cursor,
-                ..cut.section(field)
-            }
+            Section { cursor, ..cut.section(field) }
         })
     }
 }

@@ -84,10 +84,8 @@ impl Dialog {
         let Kind::Choose(choices) = &self.kind else {
             return None;
         };
-        self.matches.want(Some(Search {
-            choices: choices.clone(),
-            query: self.input.value().into(),
-        }));
+        self.matches
+            .want(Some(Search { choices: choices.clone(), query: self.input.value().into() }));
         let matches = self.matches.output()?;
         self.cursor = self.cursor.min(matches.len().saturating_sub(1));
         matches
@@ -108,11 +106,7 @@ impl Dialog {
             (KeyCode::Char('n'), _) if control => self.cursor += 1,
             (KeyCode::Up | KeyCode::BackTab, _) => self.cursor = self.cursor.saturating_sub(1),
             (KeyCode::Char('p'), _) if control => self.cursor = self.cursor.saturating_sub(1),
-            _ if self
-                .input
-                .handle_event(&Event::Key(key))
-                .is_some_and(|change| change.value) =>
-            {
+            _ if self.input.handle_event(&Event::Key(key)).is_some_and(|change| change.value) => {
                 self.cursor = 0
             }
             _ => {}
@@ -121,11 +115,7 @@ impl Dialog {
     }
 
     pub fn paste(&mut self, text: &str) {
-        for letter in text
-            .chars()
-            .filter(|letter| !letter.is_control())
-            .take(4096)
-        {
+        for letter in text.chars().filter(|letter| !letter.is_control()).take(4096) {
             self.input.handle(InputRequest::InsertChar(letter));
         }
     }

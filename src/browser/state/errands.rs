@@ -24,59 +24,32 @@ impl Session {
 
     fn watch_hunt(&mut self) {
         self.slots.hunt.receive();
-        let Some(hunt) = self
-            .slots
-            .hunt
-            .output()
-            .filter(|_| !self.slots.hunt.busy())
-            .cloned()
+        let Some(hunt) = self.slots.hunt.output().filter(|_| !self.slots.hunt.busy()).cloned()
         else {
             return;
         };
         let scope = self.slots.hunt.job().map_or("", |job| &job.path);
         let mut message = match &hunt.found {
-            Some(Target {
-                number,
-                path: Some(path),
-                index: Some(index),
-            }) => {
+            Some(Target { number, path: Some(path), index: Some(index) }) => {
                 format!(
                     "first NaN: {}{path} at {}",
-                    number
-                        .map(|number| format!("iteration {number}, "))
-                        .unwrap_or_default(),
+                    number.map(|number| format!("iteration {number}, ")).unwrap_or_default(),
                     text::index(index)
                 )
             }
-            _ => format!(
-                "no NaN in {}",
-                if scope.is_empty() {
-                    "the series"
-                } else {
-                    scope
-                }
-            ),
+            _ => format!("no NaN in {}", if scope.is_empty() { "the series" } else { scope }),
         };
         if hunt.unreadable > 0 {
-            message += &format!(
-                "; {} could not be read",
-                text::counted(hunt.unreadable, "part")
-            );
+            message += &format!("; {} could not be read", text::counted(hunt.unreadable, "part"));
         }
         self.slots.hunt.want(None);
         if let Some(target) = hunt.found.clone() {
-            target
-                .number
-                .inspect(|&number| self.mark_number(number, Some(Mark::NotFinite)));
+            target.number.inspect(|&number| self.mark_number(number, Some(Mark::NotFinite)));
             self.travel(target);
         }
         self.say(
             &message,
-            if hunt.found.is_some() || hunt.unreadable > 0 {
-                Tone::Warning
-            } else {
-                Tone::Heading
-            },
+            if hunt.found.is_some() || hunt.unreadable > 0 { Tone::Warning } else { Tone::Heading },
         );
     }
 }

@@ -54,10 +54,8 @@ impl Session {
             Ok(page) => page,
             Err(error) => {
                 self.marks.insert(self.position, Mark::Unreadable);
-                if let Some(start) = self
-                    .start
-                    .as_mut()
-                    .filter(|start| start.fallbacks > 0 && self.position > 0)
+                if let Some(start) =
+                    self.start.as_mut().filter(|start| start.fallbacks > 0 && self.position > 0)
                 {
                     (start.fallbacks, self.position) = (start.fallbacks - 1, self.position - 1);
                     self.say(&error.to_string(), Tone::Warning);
@@ -75,23 +73,15 @@ impl Session {
             self.begin(&page, start)?;
         }
         // Where the selection is absent, the cursor rests on the nearest thing above it.
-        let above = self
-            .path
-            .rmatch_indices('/')
-            .map(|(end, _)| &self.path[..end]);
-        [self.path.as_str()]
-            .into_iter()
-            .chain(above)
-            .any(|path| self.tree.reveal(path));
+        let above = self.path.rmatch_indices('/').map(|(end, _)| &self.path[..end]);
+        [self.path.as_str()].into_iter().chain(above).any(|path| self.tree.reveal(path));
         Ok(())
     }
 
     fn begin(&mut self, page: &Page, Start { path, region, .. }: Start) -> Result<()> {
         self.survey_from(0);
-        self.path = path
-            .as_deref()
-            .map_or(Ok(page.highlight()), |typed| page.resolve(typed))?
-            .into();
+        self.path =
+            path.as_deref().map_or(Ok(page.highlight()), |typed| page.resolve(typed))?.into();
         self.tree.reveal(&self.path);
         self.tree.set_open(true);
         if let Some((reader, item)) = page
@@ -105,9 +95,7 @@ impl Session {
     }
 
     pub(super) fn position_of(&self, number: u64) -> usize {
-        self.series
-            .entries()
-            .partition_point(|entry| entry.number < number)
+        self.series.entries().partition_point(|entry| entry.number < number)
     }
 
     /// Sets out for a place, which is reached once its iteration is read.
@@ -127,20 +115,13 @@ impl Session {
             // The index is one of the stored modes.
             self.reading.theta = None;
         }
-        self.focus = if target.index.is_some() {
-            Focus::View
-        } else {
-            Focus::Tree
-        };
+        self.focus = if target.index.is_some() { Focus::View } else { Focus::Tree };
         self.target = Some(target);
     }
 
     pub(super) fn reach_target(&mut self) {
-        let Some(Target {
-            path: Some(path),
-            index,
-            ..
-        }) = self.target.take_if(|_| !self.slots.page.busy())
+        let Some(Target { path: Some(path), index, .. }) =
+            self.target.take_if(|_| !self.slots.page.busy())
         else {
             return;
         };
@@ -148,9 +129,8 @@ impl Session {
         let field = self
             .item()
             .and_then(|(reader, item)| Field::of(&reader.iteration, item, self.reading).ok());
-        if let Some((field, index)) = field
-            .zip(index)
-            .filter(|(field, index)| field.shape.len() == index.len())
+        if let Some((field, index)) =
+            field.zip(index).filter(|(field, index)| field.shape.len() == index.len())
         {
             index
                 .iter()
@@ -173,14 +153,8 @@ impl Session {
     }
 
     fn survey_from(&mut self, first: usize) {
-        let positions = (first..self.series.entries().len())
-            .rev()
-            .take(SURVEYED)
-            .collect();
-        self.slots.survey.want(Some(Survey {
-            series: Same(self.series.clone()),
-            positions,
-        }));
+        let positions = (first..self.series.entries().len()).rev().take(SURVEYED).collect();
+        self.slots.survey.want(Some(Survey { series: Same(self.series.clone()), positions }));
     }
 
     /// Takes in what a running job has written.
@@ -192,12 +166,8 @@ impl Session {
         let Some(Ok(marks)) = self.slots.survey.news() else {
             return;
         };
-        marks
-            .iter()
-            .for_each(|&(number, mark)| self.mark_number(number, mark));
-        let readable = marks
-            .iter()
-            .find(|(_, mark)| *mark != Some(Mark::Unreadable));
+        marks.iter().for_each(|&(number, mark)| self.mark_number(number, mark));
+        let readable = marks.iter().find(|(_, mark)| *mark != Some(Mark::Unreadable));
         if let Some(&(newest, _)) = readable.filter(|_| self.following) {
             self.go_to(self.position_of(newest));
         }
@@ -223,11 +193,8 @@ impl Session {
                 .inspect(|entry| self.mark_number(entry.number, Some(mark)));
         }
         self.outside = Arc::default();
-        let doubtful = self
-            .marks
-            .range(known.saturating_sub(4)..)
-            .next()
-            .map(|(&position, _)| position);
+        let doubtful =
+            self.marks.range(known.saturating_sub(4)..).next().map(|(&position, _)| position);
         self.survey_from(doubtful.unwrap_or(known).min(known.saturating_sub(1)));
     }
 }

@@ -90,16 +90,10 @@ impl App {
 
     /// Takes in what has been read and typed, and asks for what is needed now.
     pub fn update(&mut self, screen: Rect) -> Result<()> {
-        self.sharpness = if self.pixels.is_some() {
-            Effort::PIXELS
-        } else {
-            sharpness(screen)
-        };
+        self.sharpness = if self.pixels.is_some() { Effort::PIXELS } else { sharpness(screen) };
         self.settle()?;
-        while let Some(&(key, _)) = self
-            .typed
-            .front()
-            .filter(|(key, until)| !self.must_wait(*key, *until))
+        while let Some(&(key, _)) =
+            self.typed.front().filter(|(key, until)| !self.must_wait(*key, *until))
         {
             self.typed.pop_front();
             self.press(key);
@@ -144,10 +138,8 @@ impl App {
             self.overlay = None;
             self.perform(action);
         }
-        while let Some(Err(error)) = self
-            .session
-            .as_mut()
-            .map(|session| session.update(self.sharpness))
+        while let Some(Err(error)) =
+            self.session.as_mut().map(|session| session.update(self.sharpness))
         {
             self.fail(error)?;
         }
@@ -156,20 +148,14 @@ impl App {
 
     fn fail(&mut self, error: series::Error) -> Result<()> {
         ensure!(self.chosen, error);
-        self.session
-            .iter_mut()
-            .for_each(|session| session.say(&error.to_string(), Tone::Error));
+        self.session.iter_mut().for_each(|session| session.say(&error.to_string(), Tone::Error));
         Ok(())
     }
 
     /// When [`App::tick`] is next due; never, if nothing is going on.
     pub fn alarm(&self) -> Option<Instant> {
         let waiting = !self.typed.is_empty() || self.session.as_ref().is_some_and(Session::busy);
-        if waiting {
-            Some(Instant::now() + PROGRESS)
-        } else {
-            self.session.as_ref()?.playing
-        }
+        if waiting { Some(Instant::now() + PROGRESS) } else { self.session.as_ref()?.playing }
     }
 
     pub fn tick(&mut self) {
@@ -179,9 +165,9 @@ impl App {
     pub fn handle(&mut self, event: &Event) {
         match (event, &mut self.overlay, &mut self.session) {
             (&Event::Key(key), ..) if keys::is_interrupt(key) => self.quit = true,
-            (&Event::Key(key), ..) if key.kind != KeyEventKind::Release => self
-                .typed
-                .push_back((keys::normal(key), Instant::now() + TYPE_AHEAD)),
+            (&Event::Key(key), ..) if key.kind != KeyEventKind::Release => {
+                self.typed.push_back((keys::normal(key), Instant::now() + TYPE_AHEAD))
+            }
             (Event::Paste(text), Some(Overlay::Dialog(dialog)), _) => dialog.paste(text),
             (&Event::Mouse(mouse), Some(Overlay::Dialog(dialog)), _) => dialog.point(mouse),
             (&Event::Mouse(mouse), None, Some(session)) => session.point(mouse),
@@ -200,11 +186,8 @@ impl App {
                 Some(Command::Move(direction) | Command::Leap(direction)),
             ) => {
                 let down = matches!(direction, Direction::South | Direction::East);
-                self.overlay = Some(Overlay::Help(scroll.saturating_add_signed(if down {
-                    4
-                } else {
-                    -4
-                })));
+                self.overlay =
+                    Some(Overlay::Help(scroll.saturating_add_signed(if down { 4 } else { -4 })));
             }
             (Some(_), None | Some(Command::Back | Command::Open))
             | (Some(Overlay::Help(_)), Some(Command::Help))
@@ -229,27 +212,14 @@ impl App {
         match (command, &mut self.session) {
             (Command::Help, _) => self.overlay = Some(Overlay::Help(0)),
             (Command::ChooseSeries, session) => {
-                let named = self
-                    .arguments
-                    .words
-                    .first()
-                    .filter(|_| self.chosen || session.is_none());
-                let own = || {
-                    session
-                        .as_ref()?
-                        .series
-                        .pattern()
-                        .parent()
-                        .map(PathBuf::from)
-                };
-                self.neighbours.want(Some(ListSeries(
-                    named.cloned().or_else(own).unwrap_or_default(),
-                )));
+                let named =
+                    self.arguments.words.first().filter(|_| self.chosen || session.is_none());
+                let own = || session.as_ref()?.series.pattern().parent().map(PathBuf::from);
+                self.neighbours
+                    .want(Some(ListSeries(named.cloned().or_else(own).unwrap_or_default())));
             }
             (_, Some(session)) => {
-                self.overlay = session
-                    .apply(command)
-                    .map(|dialog| Overlay::Dialog(dialog.into()))
+                self.overlay = session.apply(command).map(|dialog| Overlay::Dialog(dialog.into()))
             }
             (_, None) => {}
         }
@@ -260,18 +230,11 @@ impl App {
             (Action::Open(pattern), session) => {
                 let first = self.opening.output().filter(|_| session.is_none());
                 let path = first.and_then(|opened| opened.path()).map(PathBuf::from);
-                let pick = self
-                    .arguments
-                    .iterations
-                    .pick
-                    .clone()
-                    .filter(|_| first.is_some());
+                let pick = self.arguments.iterations.pick.clone().filter(|_| first.is_some());
                 self.chosen = true;
                 self.opening.want(None);
-                self.opening.want(Some(Open {
-                    words: [pattern].into_iter().chain(path).collect(),
-                    pick,
-                }));
+                self.opening
+                    .want(Some(Open { words: [pattern].into_iter().chain(path).collect(), pick }));
             }
             (Action::Copy(text), _) => {
                 self.clipboard = Some(text.clone());
@@ -286,12 +249,8 @@ impl App {
         match opened {
             Opened::Several(patterns, _) => self.offer_series(patterns),
             Opened::One(series, position, path) => {
-                self.session = Some(Session::new(
-                    series.clone(),
-                    *position,
-                    path.clone(),
-                    &self.arguments,
-                ));
+                self.session =
+                    Some(Session::new(series.clone(), *position, path.clone(), &self.arguments));
                 self.arguments.region = Default::default();
             }
         }
@@ -299,11 +258,7 @@ impl App {
 
     fn offer_series(&mut self, patterns: &[PathBuf]) {
         let choice = |pattern: &PathBuf| {
-            Choice::new(
-                &pattern.to_string_lossy(),
-                "",
-                Action::Open(pattern.clone()),
-            )
+            Choice::new(&pattern.to_string_lossy(), "", Action::Open(pattern.clone()))
         };
         self.overlay = Some(Overlay::Dialog(
             Dialog::choose("Open a series", patterns.iter().map(choice)).into(),
@@ -313,12 +268,6 @@ impl App {
 
 /// Half as many samples again as there are half blocks, in steps so that few resizes need a read.
 fn sharpness(screen: Rect) -> [usize; 2] {
-    let (across, up) = (
-        usize::from(screen.width) * 3 / 2,
-        usize::from(screen.height) * 3,
-    );
-    [
-        across.max(1).next_multiple_of(Effort::CELLS[0]),
-        up.max(1).next_multiple_of(Effort::CELLS[1]),
-    ]
+    let (across, up) = (usize::from(screen.width) * 3 / 2, usize::from(screen.height) * 3);
+    [across.max(1).next_multiple_of(Effort::CELLS[0]), up.max(1).next_multiple_of(Effort::CELLS[1])]
 }

@@ -63,11 +63,7 @@ impl Session {
         match (&self.content, self.series.entries()) {
             (Content::Field(..), _) => {
                 let skipped = usize::from(self.lineouts == Lineouts::Only(1));
-                let sides = if matches!(self.lineouts, Lineouts::Only(_)) {
-                    1
-                } else {
-                    2
-                };
+                let sides = if matches!(self.lineouts, Lineouts::Only(_)) { 1 } else { 2 };
                 self.focus = Focus::View;
                 self.with_cut(|cut, field, section| {
                     for (&axis, fraction) in section
@@ -97,21 +93,14 @@ impl Session {
     fn scroll(&mut self, place: Position, direction: Direction) {
         let upward = direction == Direction::North;
         if self.areas.timeline.contains(place) {
-            self.steer_to(
-                self.position
-                    .saturating_add_signed(if upward { -1 } else { 1 }),
-            );
+            self.steer_to(self.position.saturating_add_signed(if upward { -1 } else { 1 }));
         } else if self.areas.canvas.contains(place) && matches!(self.content, Content::Field(..)) {
             let focus = self.focus;
             self.drag(place);
             self.with_cut(|cut, field, _| cut.zoom(field, upward));
             self.focus = focus;
         } else {
-            let under = if self.areas.pane.contains(place) {
-                Focus::View
-            } else {
-                Focus::Tree
-            };
+            let under = if self.areas.pane.contains(place) { Focus::View } else { Focus::Tree };
             let focus = std::mem::replace(&mut self.focus, under);
             self.shift(direction, Stride::Step);
             self.focus = focus;

@@ -35,14 +35,11 @@ impl Session {
             }
             (_, Content::Field(..) | Content::Values(..)) => self.move_cursor(direction, stride),
             (_, Content::Trend(_)) => self.steer_to(
-                self.position
-                    .saturating_add_signed(distance(self.series.entries().len() / 10)),
+                self.position.saturating_add_signed(distance(self.series.entries().len() / 10)),
             ),
             _ if sideways => {}
             _ => {
-                let row = self
-                    .row
-                    .saturating_add_signed(distance(self.areas.list.0.height.into()));
+                let row = self.row.saturating_add_signed(distance(self.areas.list.0.height.into()));
                 self.row = row.min(self.rows().unwrap_or(usize::MAX).saturating_sub(1));
             }
         }
@@ -56,19 +53,13 @@ impl Session {
 
     /// In a plot a step is a cell of the screen, and in the table one of the array.
     fn move_cursor(&mut self, direction: Direction, stride: Stride) {
-        let (table, canvas, lineouts) = (
-            matches!(self.content, Content::Values(..)),
-            self.areas.canvas,
-            self.lineouts,
-        );
+        let (table, canvas, lineouts) =
+            (matches!(self.content, Content::Values(..)), self.areas.canvas, self.lineouts);
         let sideways = matches!(direction, Direction::West | Direction::East);
         self.with_cut(|cut, field, section| {
             let (axis, forward) = match (&section.shown[..], lineouts) {
                 ([], _) => return,
-                (&[only], _) => (
-                    only,
-                    matches!(direction, Direction::East | Direction::South),
-                ),
+                (&[only], _) => (only, matches!(direction, Direction::East | Direction::South)),
                 (shown, Lineouts::Only(1)) if !table => (
                     shown[usize::from(sideways)],
                     matches!(direction, Direction::East | Direction::North),
@@ -76,22 +67,13 @@ impl Session {
                 (shown, _) if sideways => (shown[0], direction == Direction::East),
                 (shown, _) => (shown[1], (direction == Direction::North) != table),
             };
-            let (count, sign) = (
-                section.selection.spans[axis].count,
-                if forward { 1 } else { -1 },
-            );
-            let places = if sideways {
-                canvas.width
-            } else {
-                2 * canvas.height
-            };
+            let (count, sign) = (section.selection.spans[axis].count, if forward { 1 } else { -1 });
+            let places = if sideways { canvas.width } else { 2 * canvas.height };
             match stride {
                 Stride::Step if table => cut.shift(field, axis, sign),
-                Stride::Step => cut.shift(
-                    field,
-                    axis,
-                    sign * (count / u64::from(places.max(1))).max(1) as i64,
-                ),
+                Stride::Step => {
+                    cut.shift(field, axis, sign * (count / u64::from(places.max(1))).max(1) as i64)
+                }
                 Stride::Leap if table => cut.shift(field, axis, sign * 20),
                 Stride::Leap => cut.pan(field, axis, sign as f64 / 4.0),
                 Stride::End => cut.shift(field, axis, sign * i64::MAX),
@@ -110,10 +92,7 @@ impl Session {
                 change(self.cut_mut(&field), &field, &section);
             }
             Content::Waiting => {}
-            _ => self.say(
-                "that key is for the plot of a mesh or an array",
-                Tone::Warning,
-            ),
+            _ => self.say("that key is for the plot of a mesh or an array", Tone::Warning),
         }
     }
 
@@ -125,9 +104,7 @@ impl Session {
     }
 
     pub(super) fn move_slice(&mut self, steps: i64) {
-        let turning = self
-            .field()
-            .is_some_and(|field| field.reading.theta.is_some());
+        let turning = self.field().is_some_and(|field| field.reading.theta.is_some());
         if let Some(theta) = self.reading.theta.as_mut().filter(|_| turning) {
             let degrees = (theta.to_degrees() / ANGLE_STEP).round() * ANGLE_STEP
                 + steps.clamp(-9, 9) as f64 * ANGLE_STEP;
@@ -138,15 +115,7 @@ impl Session {
                 .rfind(|axis| !section.shown.contains(axis) && field.shape[*axis] > 1);
             if let Some(axis) = hidden {
                 let far = (field.shape[axis] / 10).max(2) as i64;
-                cut.shift(
-                    field,
-                    axis,
-                    if steps.abs() > 1 {
-                        far * steps.signum()
-                    } else {
-                        steps
-                    },
-                );
+                cut.shift(field, axis, if steps.abs() > 1 { far * steps.signum() } else { steps });
             }
         });
     }

@@ -20,11 +20,7 @@ impl Session {
                 "Search paths and attributes",
                 Choices::Page(Same(self.slots.page.shown()?.clone())),
             )),
-            Command::GoTo => Some(Dialog::ask(
-                "Go to the iteration nearest to",
-                Purpose::GoTo,
-                "",
-            )),
+            Command::GoTo => Some(Dialog::ask("Go to the iteration nearest to", Purpose::GoTo, "")),
             Command::Cut => self.select_species().map(|_| {
                 Dialog::ask(
                     "Count only particles with, as in uz>50, -2um<x<2um",
@@ -50,9 +46,7 @@ impl Session {
                     |measure: Measure| Choice::new(&measure.name(), "", Action::Measure(measure));
                 Some(Dialog::choose(
                     "Plot over time",
-                    Measure::all_for(&reader.iteration, item)
-                        .into_iter()
-                        .map(choice),
+                    Measure::all_for(&reader.iteration, item).into_iter().map(choice),
                 ))
             }
             Command::Copy => Some(Dialog::choose("Copy", self.copies())),
@@ -149,14 +143,8 @@ impl Session {
         let Some(known) = self.select_species() else {
             return;
         };
-        let energy = ENERGIES
-            .into_iter()
-            .find(|name| known.iter().any(|own| own == name));
-        self.quantities = energy
-            .filter(|_| !shown)
-            .map(String::from)
-            .into_iter()
-            .collect();
+        let energy = ENERGIES.into_iter().find(|name| known.iter().any(|own| own == name));
+        self.quantities = energy.filter(|_| !shown).map(String::from).into_iter().collect();
         if energy != Some(ENERGIES[0]) && !shown {
             self.say(
                 "an energy needs momenta and a mass in SI, which this species lacks",
@@ -170,10 +158,7 @@ impl Session {
         let page = self.page()?.clone();
         let iteration = &page.main().iteration;
         let own = page.get(&self.path).and_then(|(reader, item)| {
-            reader
-                .iteration
-                .ancestry(item)
-                .find(|item| item.role == Role::Species)
+            reader.iteration.ancestry(item).find(|item| item.role == Role::Species)
         });
         let electrons = || {
             iteration
@@ -193,11 +178,7 @@ impl Session {
         let copy = |what: &str, text: String| {
             Choice::new(
                 what,
-                if text.contains('\n') {
-                    "openPMD-api"
-                } else {
-                    &text
-                },
+                if text.contains('\n') { "openPMD-api" } else { &text },
                 Action::Copy(text.clone()),
             )
         };
@@ -215,11 +196,7 @@ impl Session {
                 iteration: &reader.iteration,
                 subject: &subject,
             };
-            choices.extend(
-                recipe
-                    .command(self.look())
-                    .map(|command| copy("command", command)),
-            );
+            choices.extend(recipe.command(self.look()).map(|command| copy("command", command)));
             choices.extend(recipe.python().map(|lines| copy("Python", lines)));
         }
         choices.extend([

@@ -89,11 +89,7 @@ impl Session {
     fn page_at(&self, position: usize) -> ReadPage {
         ReadPage {
             series: Aside(self.series.clone()),
-            number: self
-                .series
-                .entries()
-                .get(position)
-                .map(|entry| entry.number),
+            number: self.series.entries().get(position).map(|entry| entry.number),
             revision: self.revision,
             // Chunks are those of the stored modes.
             theta: self.reading.theta.filter(|_| self.view != View::Chunks),
@@ -102,24 +98,14 @@ impl Session {
     }
 
     fn scene_job(&self, reader: &Same<Reader>, subject: Subject) -> ReadScene {
-        ReadScene {
-            reader: reader.clone(),
-            subject,
-            size: self.sharpness,
-            budget: self.budget,
-        }
+        ReadScene { reader: reader.clone(), subject, size: self.sharpness, budget: self.budget }
     }
 
     fn request_data(&mut self, reader: &Same<Reader>) {
-        let chunks = matches!(self.content, Content::Chunks(_)).then(|| ReadChunks {
-            reader: reader.clone(),
-            path: self.path.clone(),
-        });
+        let chunks = matches!(self.content, Content::Chunks(_))
+            .then(|| ReadChunks { reader: reader.clone(), path: self.path.clone() });
         self.slots.chunks.want(chunks);
-        self.row = self.row.min(
-            self.rows()
-                .map_or(usize::MAX, |rows| rows.saturating_sub(1)),
-        );
+        self.row = self.row.min(self.rows().map_or(usize::MAX, |rows| rows.saturating_sub(1)));
 
         let (mut subject, mut lineouts, mut cells) =
             (self.subject(&self.content, None), [None, None], None);
@@ -129,9 +115,8 @@ impl Session {
                 cells = Some(ReadCells::around(reader.clone(), field, section))
             }
             Content::Field(field, section) => {
-                cells = self
-                    .shows_cursor()
-                    .then(|| ReadCells::around(reader.clone(), field, section));
+                cells =
+                    self.shows_cursor().then(|| ReadCells::around(reader.clone(), field, section));
                 if let (Lineouts::Both, &[across, up]) = (self.lineouts, &section.shown[..]) {
                     lineouts = [across, up]
                         .map(|axis| Some(self.scene_job(reader, self.lineout(field, axis))));
@@ -139,29 +124,19 @@ impl Session {
             }
             _ => {}
         }
-        self.slots
-            .scene
-            .want(subject.map(|subject| self.scene_job(reader, subject)));
-        self.slots
-            .lineouts
-            .iter_mut()
-            .zip(lineouts)
-            .for_each(|(slot, job)| slot.want(job));
+        self.slots.scene.want(subject.map(|subject| self.scene_job(reader, subject)));
+        self.slots.lineouts.iter_mut().zip(lineouts).for_each(|(slot, job)| slot.want(job));
         self.slots.cells.want(cells);
 
         let attributes = matches!(self.content, Content::Attributes);
-        let position = self
-            .item()
-            .and_then(|(reader, item)| reader.iteration.position(item));
+        let position = self.item().and_then(|(reader, item)| reader.iteration.position(item));
         let described =
             position.filter(|_| attributes || matches!(self.content, Content::Contents));
-        self.slots
-            .description
-            .want(described.map(|position| Describe {
-                reader: reader.clone(),
-                position,
-                attributes,
-            }));
+        self.slots.description.want(described.map(|position| Describe {
+            reader: reader.clone(),
+            position,
+            attributes,
+        }));
     }
 
     pub fn shows_cursor(&self) -> bool {
@@ -190,11 +165,8 @@ impl Session {
         let Content::Trend(measure) = &self.content else {
             return self.slots.trend.rest();
         };
-        let former = self
-            .slots
-            .trend
-            .job()
-            .filter(|job| job.path == self.path && job.measure == *measure);
+        let former =
+            self.slots.trend.job().filter(|job| job.path == self.path && job.measure == *measure);
         let field = self.item().and_then(|(reader, item)| {
             let array = [item]
                 .into_iter()
@@ -204,9 +176,7 @@ impl Session {
         });
         let (theta, unit) = match (field, former) {
             (Some(field), _) => (field.reading.theta, field.label.unit),
-            (None, former) => former
-                .map(|job| (job.theta, job.unit.0.clone()))
-                .unwrap_or_default(),
+            (None, former) => former.map(|job| (job.theta, job.unit.0.clone())).unwrap_or_default(),
         };
         let known = self
             .slots
@@ -245,14 +215,10 @@ impl Session {
         let Some(page) = self.slots.page.prefetch(Some(self.page_at(next))).cloned() else {
             return;
         };
-        let job = page
-            .get(&self.path)
-            .zip(self.subject(&self.content_of(&page), None));
+        let job = page.get(&self.path).zip(self.subject(&self.content_of(&page), None));
         let whole = self.scene().is_some_and(|scene| scene.share == 1.0);
         let job = job.map(|((reader, _), subject)| self.scene_job(&Same(reader.clone()), subject));
-        self.slots
-            .scene
-            .prefetch(job.filter(|job| whole && job.budget < u64::MAX));
+        self.slots.scene.prefetch(job.filter(|job| whole && job.budget < u64::MAX));
     }
 }
 

@@ -116,19 +116,12 @@ impl Session {
         path: Option<String>,
         arguments: &Browse,
     ) -> Self {
-        let (look, region) = (
-            arguments.look.or_scale(Scale::Linear),
-            arguments.region.clone(),
-        );
+        let (look, region) = (arguments.look.or_scale(Scale::Linear), arguments.region.clone());
         Self {
             position: position.unwrap_or(series.entries().len().saturating_sub(1)),
             path: String::new(),
             tree: Tree::default(),
-            view: if region.block.is_some() {
-                View::Chunks
-            } else {
-                View::Plot
-            },
+            view: if region.block.is_some() { View::Chunks } else { View::Plot },
             focus: Focus::Tree,
             content: Content::Waiting,
             row: region.block.unwrap_or(0),
@@ -140,10 +133,7 @@ impl Session {
             areas: Areas::default(),
             slots: Slots::default(),
             sharpness: crate::view::Effort::CELLS,
-            reading: Reading {
-                block: None,
-                ..Reading::of(&region, arguments.part.part)
-            },
+            reading: Reading { block: None, ..Reading::of(&region, arguments.part.part) },
             quantities: Vec::new(),
             filter: Vec::new(),
             measure: None,
@@ -153,11 +143,7 @@ impl Session {
             revision: 0,
             snapshot: series.clone(),
             outside: Arc::default(),
-            start: Some(Start {
-                path,
-                region,
-                fallbacks: if position.is_some() { 0 } else { 3 },
-            }),
+            start: Some(Start { path, region, fallbacks: if position.is_some() { 0 } else { 3 } }),
             target: None,
             poller: Poller::start(series.clone()),
             cuts: HashMap::new(),
@@ -168,10 +154,7 @@ impl Session {
 
     /// The iteration's number; `None` in a file that has no iterations.
     pub fn number(&self) -> Option<u64> {
-        self.series
-            .entries()
-            .get(self.position)
-            .map(|entry| entry.number)
+        self.series.entries().get(self.position).map(|entry| entry.number)
     }
 
     /// Whether the first iteration is still being read.
@@ -229,10 +212,9 @@ impl Session {
 fn family(field: &Field) -> String {
     let labels = crate::text::join(field.axes.iter().map(|axis| &axis.label), ",");
     match (0..field.axes.len()).all(|axis| field.is_indexed(axis)) {
-        true => format!(
-            "{labels} in {}",
-            field.path.rsplit_once('/').map_or("", |(parent, _)| parent)
-        ),
+        true => {
+            format!("{labels} in {}", field.path.rsplit_once('/').map_or("", |(parent, _)| parent))
+        }
         false => labels,
     }
 }

@@ -15,15 +15,11 @@ pub(super) fn push_range(
     range: Option<(Number, Number)>,
     string: &[u8],
 ) {
-    let unset_chars = (
-        Number::Signed(if style.is_bp5 { -1 } else { 0 }),
-        Number::Signed(0),
-    );
+    let unset_chars = (Number::Signed(if style.is_bp5 { -1 } else { 0 }), Number::Signed(0));
     let range = range.or((element == Type::Char).then_some(unset_chars));
-    for (separator, bound) in [
-        (b" = ", range.map(|range| range.0)),
-        (b" / ", range.map(|range| range.1)),
-    ] {
+    for (separator, bound) in
+        [(b" = ", range.map(|range| range.0)), (b" / ", range.map(|range| range.1))]
+    {
         out.extend(separator);
         match bound {
             Some(number) => style.push_listed_number(out, element, number),
@@ -45,12 +41,7 @@ pub(super) struct Lines<'a> {
 impl<'a> Lines<'a> {
     pub(super) fn new(flags: &'a Bpls, style: &'a Style<'a>, subject: Subject<'a>) -> Self {
         let widths = widths(&subject.facts.widest);
-        Self {
-            flags,
-            style,
-            subject,
-            widths,
-        }
+        Self { flags, style, subject, widths }
     }
 
     /// With BP5 the original takes a local array's widths from what it read last, step by step.
@@ -85,12 +76,7 @@ impl<'a> Lines<'a> {
             let last = if self.style.is_bp5 {
                 self.subject.facts.steps
             } else {
-                self.subject
-                    .facts
-                    .occurrences
-                    .last()
-                    .map_or(0, |last| last.step as u64)
-                    + 1
+                self.subject.facts.occurrences.last().map_or(0, |last| last.step as u64) + 1
             };
             out.push(self.style.comment);
             out.extend(b"       step ");
@@ -111,10 +97,8 @@ impl<'a> Lines<'a> {
         push_index(out, number, width);
         out.extend_from_slice(b": [");
         for (axis, &count) in block.count.iter().enumerate() {
-            let (start, width) = (
-                block.start.get(axis),
-                self.widths.get(axis).copied().unwrap_or(0),
-            );
+            let (start, width) =
+                (block.start.get(axis), self.widths.get(axis).copied().unwrap_or(0));
             out.extend_from_slice(if axis > 0 { b", " } else { b"" });
             if count == 0 {
                 out.extend(format!("{:1$}", "null", 2 * width + 1).as_bytes());
@@ -143,17 +127,11 @@ impl<'a> Lines<'a> {
 
     /// A global value has one instance for each rank that wrote it.
     fn push_instances(&self, out: &mut Vec<u8>, position: usize) -> bp::Result<()> {
-        let (occurrence, element) = (
-            &self.subject.facts.occurrences[position],
-            self.subject.element,
-        );
+        let (occurrence, element) =
+            (&self.subject.facts.occurrences[position], self.subject.element);
         let (count, columns) = (occurrence.block_count(), self.flags.columns());
         if count > 1 {
-            self.push_heading(
-                out,
-                position,
-                format!("{count} instances available\n").as_bytes(),
-            );
+            self.push_heading(out, position, format!("{count} instances available\n").as_bytes());
         }
         occurrence.blocks(|number, _, block| {
             let Payload::Inline(bytes) = block.payload else {
@@ -173,11 +151,7 @@ impl<'a> Lines<'a> {
                 out.extend(format!("    ({number:0$})    ", index_width(count)).as_bytes());
             }
             self.style.push_value(out, element, bytes);
-            out.push(if number + 1 == count || (number + 1) % columns == 0 {
-                b'\n'
-            } else {
-                b' '
-            });
+            out.push(if number + 1 == count || (number + 1) % columns == 0 { b'\n' } else { b' ' });
         })
     }
 }

@@ -46,26 +46,17 @@ impl Format {
                 .captures(&rest[at..])
                 .ok_or("expected conversions such as %6.3f, %d or %s")?;
             let letter = parts[3].as_bytes()[0];
-            let length = if b"diouxX".contains(&letter) {
-                "ll"
-            } else {
-                ""
-            };
+            let length = if b"diouxX".contains(&letter) { "ll" } else { "" };
             conversions.push(Conversion {
                 before: std::mem::take(&mut before),
                 specification: CString::new(format!("%{}{length}{}", &parts[1], &parts[3]))
                     .map_err(|error| error.to_string())?,
                 letter,
-                is_long: parts
-                    .get(2)
-                    .is_some_and(|modifier| !modifier.as_str().starts_with('h')),
+                is_long: parts.get(2).is_some_and(|modifier| !modifier.as_str().starts_with('h')),
             });
             rest = &rest[at + parts[0].len()..];
         }
-        Ok(Self {
-            conversions,
-            ending: before + rest,
-        })
+        Ok(Self { conversions, ending: before + rest })
     }
 
     /// Appends a number, or else `text`, which is also what `%s` gets. A second conversion gets the
@@ -106,11 +97,7 @@ impl Conversion {
         } else {
             integer as u64
         };
-        let string = if self.letter == b's' {
-            [text(), vec![0]].concat()
-        } else {
-            Vec::new()
-        };
+        let string = if self.letter == b's' { [text(), vec![0]].concat() } else { Vec::new() };
         let format = self.specification.as_ptr();
         // SAFETY: the format has one conversion, of the type passed, and `string` ends in NUL.
         // `snprintf` writes at most `room` bytes, which `buffer` has.

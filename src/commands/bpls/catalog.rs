@@ -104,14 +104,10 @@ impl Gatherer<'_> {
             } else {
                 Type::String
             };
-            let admitted = self
-                .masks
-                .admit(attribute.name)
-                .then(|| self.style.attribute(&attribute));
-            entries
-                .entry(attribute.name.to_vec())
-                .or_default()
-                .attribute = Some(Listed { element, admitted });
+            let admitted =
+                self.masks.admit(attribute.name).then(|| self.style.attribute(&attribute));
+            entries.entry(attribute.name.to_vec()).or_default().attribute =
+                Some(Listed { element, admitted });
         });
         visited.map_err(|error| self.bp.blame(error))
     }
@@ -124,11 +120,7 @@ impl Gatherer<'_> {
     ) -> Result<()> {
         let Self { bp, flags, .. } = *self;
         let flatten = bp.metadata().header().flatten && !flags.ignore_flatten && !flags.timestep;
-        for mut variable in bp
-            .metadata()
-            .variables(step)
-            .map_err(|error| bp.blame(error))?
-        {
+        for mut variable in bp.metadata().variables(step).map_err(|error| bp.blame(error))? {
             if flags.list_operators {
                 operators.extend(bp.operator(&variable)?);
             }
@@ -138,16 +130,10 @@ impl Gatherer<'_> {
                 Facts::of(bp, variable, if flatten { 0 } else { step }, flags).map(Box::new)
             });
             let later = Entry {
-                variable: Some(Listed {
-                    element,
-                    admitted: facts.transpose()?,
-                }),
+                variable: Some(Listed { element, admitted: facts.transpose()? }),
                 attribute: None,
             };
-            entries
-                .entry(name)
-                .or_default()
-                .extend(later, self.style.is_bp5);
+            entries.entry(name).or_default().extend(later, self.style.is_bp5);
         }
         Ok(())
     }
@@ -180,14 +166,8 @@ impl Entry {
         self.attribute = later.attribute.or(self.attribute.take());
         match (&mut self.variable, later.variable) {
             (
-                Some(Listed {
-                    admitted: Some(facts),
-                    ..
-                }),
-                Some(Listed {
-                    admitted: Some(later),
-                    ..
-                }),
+                Some(Listed { admitted: Some(facts), .. }),
+                Some(Listed { admitted: Some(later), .. }),
             ) => facts.extend(*later, is_bp5),
             (own, later) => *own = later.or(own.take()),
         }
@@ -197,10 +177,8 @@ impl Entry {
 impl Facts {
     fn of(bp: &Bp, variable: Variable, step: usize, flags: &Bpls) -> Result<Self> {
         let (format, kind) = (bp.metadata().header().format, variable.kind);
-        let (mut signature, mut widest) = (
-            Shape::from_slice(&variable.shape),
-            Shape::from_slice(&variable.shape),
-        );
+        let (mut signature, mut widest) =
+            (Shape::from_slice(&variable.shape), Shape::from_slice(&variable.shape));
         let (mut value, mut range, mut first) = (Vec::new(), Range::default(), true);
         let visited = variable.blocks(|block| {
             match kind {
@@ -224,10 +202,9 @@ impl Facts {
         });
         visited.map_err(|error| bp.blame(error))?;
         let blocks = variable.block_count as u64;
-        let occurrences = Vec::from_iter((flags.dump || flags.decomp).then(|| Occurrence {
-            step,
-            variables: vec![variable],
-        }));
+        let occurrences = Vec::from_iter(
+            (flags.dump || flags.decomp).then(|| Occurrence { step, variables: vec![variable] }),
+        );
         Ok(Self {
             kind,
             steps: 1,
@@ -242,16 +219,10 @@ impl Facts {
     }
 
     fn extend(&mut self, mut later: Self, is_bp5: bool) {
-        let (flattened, is_local) = (
-            later.last_step == self.last_step,
-            self.kind == Kind::LocalArray,
-        );
+        let (flattened, is_local) =
+            (later.last_step == self.last_step, self.kind == Kind::LocalArray);
         // Of these the original knows only the last shape.
-        let last_counts = if is_bp5 {
-            Kind::JoinedArray
-        } else {
-            Kind::LocalValue
-        };
+        let last_counts = if is_bp5 { Kind::JoinedArray } else { Kind::LocalValue };
         if !is_local && flattened || self.kind == last_counts {
             self.signature = later.signature;
         } else {
@@ -261,11 +232,7 @@ impl Facts {
             self.widest = later.widest;
         }
         self.range.incomplete |= later.range.incomplete;
-        later
-            .range
-            .extremes
-            .into_iter()
-            .for_each(|extremes| self.range.add(extremes));
+        later.range.extremes.into_iter().for_each(|extremes| self.range.add(extremes));
         if flattened {
             self.blocks += later.blocks;
             if let (Some(own), Some(later)) = (self.occurrences.last_mut(), later.occurrences.pop())
@@ -273,11 +240,7 @@ impl Facts {
                 own.variables.extend(later.variables);
             }
         } else {
-            self.blocks = if self.blocks == later.blocks {
-                self.blocks
-            } else {
-                VARIES
-            };
+            self.blocks = if self.blocks == later.blocks { self.blocks } else { VARIES };
             self.occurrences.append(&mut later.occurrences);
             (self.steps, self.last_step) = (self.steps + later.steps, later.last_step);
         }
@@ -286,10 +249,7 @@ impl Facts {
 
 impl Occurrence {
     pub(super) fn block_count(&self) -> u64 {
-        self.variables
-            .iter()
-            .map(|variable| variable.block_count as u64)
-            .sum()
+        self.variables.iter().map(|variable| variable.block_count as u64).sum()
     }
 
     /// Visits the blocks, with their numbers.
@@ -305,11 +265,7 @@ impl Occurrence {
 }
 
 fn keep_common(signature: &mut [u64], extents: &[u64]) {
-    for (own, _) in signature
-        .iter_mut()
-        .zip(extents)
-        .filter(|(own, other)| **own != **other)
-    {
+    for (own, _) in signature.iter_mut().zip(extents).filter(|(own, other)| **own != **other) {
         *own = VARIES;
     }
 }
@@ -318,9 +274,7 @@ fn keep_common(signature: &mut [u64], extents: &[u64]) {
 pub(super) fn range_of(block: &Block<'_>, is_bp5: bool) -> Option<(Number, Number)> {
     match block.range? {
         (Number::Float(min), Number::Float(max)) if is_bp5 && (min.is_nan() || max.is_nan()) => {
-            let known = Some(min.max(max))
-                .filter(|known| !known.is_nan())
-                .map(Number::Float);
+            let known = Some(min.max(max)).filter(|known| !known.is_nan()).map(Number::Float);
             known.zip(known)
         }
         _ if is_bp5 => block.usable_range(),

@@ -23,33 +23,18 @@ const WINDOW: u64 = 1 << 20;
 pub(super) struct Indices(Vec<i64>);
 
 pub(super) fn indices(text: &str) -> Result<Indices, ParseIntError> {
-    let numbers = text
-        .split([' ', ',', ';', 'x', '\t', '\n'])
-        .filter(|number| !number.is_empty());
-    numbers
-        .map(str::parse)
-        .collect::<Result<_, _>>()
-        .map(Indices)
+    let numbers = text.split([' ', ',', ';', 'x', '\t', '\n']).filter(|number| !number.is_empty());
+    numbers.map(str::parse).collect::<Result<_, _>>().map(Indices)
 }
 
 impl Bpls {
     /// The start and the count along an axis. They may reach outside it, and the count may be negative.
     fn span(&self, axis: usize, extent: u64) -> (i128, i128) {
         let given = |indices: &Option<Indices>| Some(i128::from(*indices.as_ref()?.0.get(axis)?));
-        let (start, count, extent) = (
-            given(&self.start).unwrap_or(0),
-            given(&self.count).unwrap_or(-1),
-            i128::from(extent),
-        );
+        let (start, count, extent) =
+            (given(&self.start).unwrap_or(0), given(&self.count).unwrap_or(-1), i128::from(extent));
         let start = if start < 0 { extent + start } else { start };
-        (
-            start,
-            if count < 0 {
-                extent + count + 1 - start
-            } else {
-                count
-            },
-        )
+        (start, if count < 0 { extent + count + 1 - start } else { count })
     }
 
     /// The selection along the axes from `first` on, as far as it lies inside `shape`, and whether all of it does.
@@ -57,11 +42,7 @@ impl Bpls {
         let (mut region, mut inside) = (Region::whole(shape), true);
         for (axis, &extent) in shape.iter().enumerate() {
             let (start, count) = self.span(first + axis, extent);
-            let kept = if start < 0 {
-                0
-            } else {
-                count.min(i128::from(extent) - start).max(0)
-            };
+            let kept = if start < 0 { 0 } else { count.min(i128::from(extent) - start).max(0) };
             inside &= start >= 0 && kept == count && start <= extent.into();
             (region.start[axis], region.count[axis]) =
                 (start.clamp(0, extent.into()) as u64, kept as u64);
@@ -75,11 +56,8 @@ impl Printer<'_> {
     pub(super) fn dump_variable(&mut self, subject: Subject<'_>) -> Result<Flow> {
         let (facts, name) = (subject.facts, String::from_utf8_lossy(subject.name));
         let timed = Vec::from_iter((facts.steps > 1).then_some(facts.steps));
-        let (start, count) = if timed.is_empty() {
-            (0, 1)
-        } else {
-            self.flags.span(0, facts.steps)
-        };
+        let (start, count) =
+            if timed.is_empty() { (0, 1) } else { self.flags.span(0, facts.steps) };
         if (0..=facts.steps.into()).contains(&start) && start + count > facts.steps.into() {
             let steps = facts.steps;
             writeln!(
@@ -102,10 +80,7 @@ impl Printer<'_> {
         let whole = [&timed[..], shape].concat();
         let (region, inside) = self.flags.region(0, &whole);
         if !inside {
-            bail!(
-                "-s and -c reach outside of {name}, whose extent is {{{}}}",
-                join(&whole, ", ")
-            );
+            bail!("-s and -c reach outside of {name}, whose extent is {{{}}}", join(&whole, ", "));
         }
         self.write_slice(&region, &whole)?;
         let cells = Region {
@@ -113,18 +88,11 @@ impl Printer<'_> {
             count: Shape::from_slice(&region.count[timed.len()..]),
         };
         let mut table = Table::new(self.flags, self.style, subject.element, region);
-        for occurrence in facts
-            .occurrences
-            .iter()
-            .skip(start as usize)
-            .take(count as usize)
-        {
+        for occurrence in facts.occurrences.iter().skip(start as usize).take(count as usize) {
             if matches!(facts.kind, Kind::GlobalValue | Kind::LocalValue) {
                 self.write_inline(&mut table, occurrence, &cells)?;
             } else {
-                let dataset = self
-                    .bp
-                    .array(&Vec::from_iter(&occurrence.variables), shape)?;
+                let dataset = self.bp.array(&Vec::from_iter(&occurrence.variables), shape)?;
                 self.write_cells(&mut table, &dataset, &cells)?;
             }
         }
@@ -149,11 +117,7 @@ impl Printer<'_> {
     /// Prints the line of each block of one step, and below it the selected part of that block.
     pub(super) fn dump_blocks(&mut self, lines: &mut Lines<'_>, position: usize) -> Result<()> {
         let (facts, bp) = (lines.subject.facts, self.bp);
-        let (start, count) = if facts.steps > 1 {
-            self.flags.span(0, facts.steps)
-        } else {
-            (0, 1)
-        };
+        let (start, count) = if facts.steps > 1 { self.flags.span(0, facts.steps) } else { (0, 1) };
         let selected = (start..start + count).contains(&(position as i128));
         let (occurrence, mut text, mut outcome) =
             (&facts.occurrences[position], Vec::new(), Ok(()));
@@ -238,19 +202,12 @@ impl Printer<'_> {
             }
         });
         visited.map_err(|error| self.bp.blame(error))?;
-        let missing = vec![
-            0;
-            occurrence
-                .variables
-                .first()
-                .map_or(Type::String, |first| first.element)
-                .size()
-        ];
-        let mut indices = if region.rank() == 0 {
-            0..1
-        } else {
-            region.range(0)
-        };
+        let missing =
+            vec![
+                0;
+                occurrence.variables.first().map_or(Type::String, |first| first.element).size()
+            ];
+        let mut indices = if region.rank() == 0 { 0..1 } else { region.range(0) };
         Ok(indices.try_for_each(|index| {
             table.write_one(self.out(), values.get(&index).unwrap_or(&missing))
         })?)

@@ -42,24 +42,11 @@ pub(super) fn write_version(out: &mut Output, header: &Header) -> Result<()> {
     let digit = |number: u8| char::from(b'0'.saturating_add(number).min(b'~'));
     let (format, release) = match header.format {
         Format::Bp3 => ("3", format!("{major}.{minor}.{patch}")),
-        Format::Bp4 => (
-            "4",
-            format!("{}.{}.{} ", digit(major), digit(minor), digit(patch)),
-        ),
-        Format::Bp5 => (
-            "5.2",
-            format!("{}.{}.{} ", digit(major), digit(minor), digit(patch)),
-        ),
+        Format::Bp4 => ("4", format!("{}.{}.{} ", digit(major), digit(minor), digit(patch))),
+        Format::Bp5 => ("5.2", format!("{}.{}.{} ", digit(major), digit(minor), digit(patch))),
     };
-    let flatten = if header.flatten {
-        "- flatten_steps "
-    } else {
-        ""
-    };
-    Ok(writeln!(
-        out,
-        "ADIOS-BP Version {format} Little Endian - ADIOS v{release}{flatten}"
-    )?)
+    let flatten = if header.flatten { "- flatten_steps " } else { "" };
+    Ok(writeln!(out, "ADIOS-BP Version {format} Little Endian - ADIOS v{release}{flatten}")?)
 }
 
 impl<'a> Printer<'a> {
@@ -70,14 +57,7 @@ impl<'a> Printer<'a> {
         stdout: Output,
         file: Option<Output>,
     ) -> Self {
-        Self {
-            bp,
-            flags,
-            style,
-            stdout,
-            file,
-            matched: false,
-        }
+        Self { bp, flags, style, stdout, file, matched: false }
     }
 
     pub(super) fn stdout(&mut self) -> &mut Output {
@@ -102,22 +82,10 @@ impl<'a> Printer<'a> {
         writeln!(self.stdout, "File info:")?;
         if let Some(catalog) = catalog {
             let count = |has: fn(&Entry) -> bool| {
-                catalog
-                    .entries
-                    .iter()
-                    .filter(|(_, entry)| has(entry))
-                    .count()
+                catalog.entries.iter().filter(|(_, entry)| has(entry)).count()
             };
-            writeln!(
-                self.stdout,
-                "  of variables:  {}",
-                count(|entry| entry.variable.is_some())
-            )?;
-            writeln!(
-                self.stdout,
-                "  of attributes: {}",
-                count(|entry| entry.attribute.is_some())
-            )?;
+            writeln!(self.stdout, "  of variables:  {}", count(|entry| entry.variable.is_some()))?;
+            writeln!(self.stdout, "  of attributes: {}", count(|entry| entry.attribute.is_some()))?;
         }
         if self.flags.long {
             writeln!(self.stdout, "  statistics:    Min / Max ")?;
@@ -141,9 +109,8 @@ impl<'a> Printer<'a> {
                 .attribute
                 .as_ref()
                 .filter(|_| variable.is_none() && (flags.attrs || flags.attrsonly));
-            let element = variable
-                .map(|listed| listed.element)
-                .or(attribute.map(|listed| listed.element))?;
+            let element =
+                variable.map(|listed| listed.element).or(attribute.map(|listed| listed.element))?;
             Some((
                 name,
                 element,
@@ -175,16 +142,7 @@ impl<'a> Printer<'a> {
                 line.push(b'\n');
                 self.out().write_all(&line)?;
             } else if let Some(facts) = facts
-                && self
-                    .variable(
-                        Subject {
-                            name,
-                            element,
-                            facts,
-                        },
-                        &mut line,
-                    )?
-                    .is_break()
+                && self.variable(Subject { name, element, facts }, &mut line)?.is_break()
             {
                 return Ok(Flow::Break(()));
             }
@@ -218,11 +176,7 @@ impl<'a> Printer<'a> {
 
     fn describe(&self, Subject { element, facts, .. }: Subject<'_>, line: &mut Vec<u8>) {
         let push_extent = |line: &mut Vec<u8>, extent| {
-            if extent == VARIES {
-                line.extend(b"__")
-            } else {
-                push_index(line, extent, 0)
-            }
+            if extent == VARIES { line.extend(b"__") } else { push_index(line, extent, 0) }
         };
         line.extend(b"  ");
         if facts.steps > 1 {
@@ -238,15 +192,9 @@ impl<'a> Printer<'a> {
             line.extend(if axis == 0 { &b"{"[..] } else { b", " });
             push_extent(line, extent);
         }
-        line.extend(if facts.signature.is_empty() {
-            &b"scalar"[..]
-        } else {
-            b"}"
-        });
-        let has_order = !matches!(
-            element,
-            Type::Char | Type::String | Type::ComplexF32 | Type::ComplexF64
-        );
+        line.extend(if facts.signature.is_empty() { &b"scalar"[..] } else { b"}" });
+        let has_order =
+            !matches!(element, Type::Char | Type::String | Type::ComplexF32 | Type::ComplexF64);
         let long = self.flags.long && !self.flags.timestep;
         if long && facts.kind == Kind::GlobalValue && facts.steps == 1 {
             line.extend(b" = ");
@@ -270,8 +218,6 @@ impl<'a> Printer<'a> {
             return (0..occurrences.len())
                 .try_for_each(|position| Ok(self.out().write_all(&text(position)?)?));
         }
-        parallel::ordered(occurrences.len(), text, |text| {
-            Ok(self.out().write_all(&text?)?)
-        })
+        parallel::ordered(occurrences.len(), text, |text| Ok(self.out().write_all(&text?)?))
     }
 }

@@ -25,10 +25,7 @@ impl Masks {
                 Self::Expressions(masks.iter().map(expression).collect::<Result<_>>()?)
             }
             _ => Self::Patterns(
-                masks
-                    .iter()
-                    .map(|mask| CString::new(mask.as_str()))
-                    .collect::<Result<_, _>>()?,
+                masks.iter().map(|mask| CString::new(mask.as_str())).collect::<Result<_, _>>()?,
             ),
         })
     }
@@ -39,11 +36,7 @@ impl Masks {
         match self {
             Self::All => true,
             Self::Patterns(patterns) => patterns.iter().any(|pattern| {
-                let name = if pattern.as_bytes().starts_with(b"/") {
-                    name
-                } else {
-                    bare
-                };
+                let name = if pattern.as_bytes().starts_with(b"/") { name } else { bare };
                 CString::new(name).is_ok_and(|name| c::matches_path(pattern, &name))
             }),
             Self::Expressions(expressions) => {

@@ -137,22 +137,10 @@ impl Refused {
         let flags = [
             (self.engine.is_some(), "-E/--engine", library),
             (self.engine_params.is_some(), "-P/--engine-params", library),
-            (
-                self.transport_parameters.is_some(),
-                "-T/--transport-parameters",
-                library,
-            ),
+            (self.transport_parameters.is_some(), "-T/--transport-parameters", library),
             (self.error.is_some(), "-X/--error", library),
-            (
-                self.meshes,
-                "-m/--meshes",
-                "ADIOS2 has no meshes; try opmd ls",
-            ),
-            (
-                self.show_derived,
-                "--show-derived",
-                "derived variables are listed like any other",
-            ),
+            (self.meshes, "-m/--meshes", "ADIOS2 has no meshes; try opmd ls"),
+            (self.show_derived, "--show-derived", "derived variables are listed like any other"),
         ];
         match flags.into_iter().find(|(given, ..)| *given) {
             Some((_, flag, why)) => bail!("bpls {flag} is not supported: {why}"),
@@ -164,22 +152,12 @@ impl Refused {
 impl Bpls {
     /// Runs the command.
     pub fn run(self) -> Result<()> {
-        self.list().map_err(|error| {
-            if error.is::<Exit>() {
-                error
-            } else {
-                error.context(FAILED)
-            }
-        })
+        self.list().map_err(|error| if error.is::<Exit>() { error } else { error.context(FAILED) })
     }
 
     /// The values on a line, where 0 stands for all.
     fn columns(&self) -> u64 {
-        if self.columns == 0 {
-            u64::MAX
-        } else {
-            self.columns
-        }
+        if self.columns == 0 { u64::MAX } else { self.columns }
     }
 
     fn list(mut self) -> Result<()> {
@@ -195,14 +173,9 @@ impl Bpls {
             listing::write_version(&mut out, bp.metadata().header())?;
             return out.finish();
         }
-        let file = self
-            .output
-            .as_deref()
-            .map(|output| Output::beside(output, std::slice::from_ref(path)));
-        let file = file
-            .transpose()
-            .context(BAD_OUTPUT)?
-            .map(Output::clean_up_on_signal);
+        let file =
+            self.output.as_deref().map(|output| Output::beside(output, std::slice::from_ref(path)));
+        let file = file.transpose().context(BAD_OUTPUT)?.map(Output::clean_up_on_signal);
         if self.list_operators && std::mem::take(&mut self.timestep) {
             status::note("--list_operators needs all steps at once, so -t is ignored");
         }
@@ -231,25 +204,10 @@ impl Bpls {
         style: &Style<'_>,
         printer: &mut Printer<'_>,
     ) -> Result<()> {
-        let (gatherer, steps) = (
-            Gatherer {
-                bp,
-                flags: self,
-                masks,
-                style,
-            },
-            bp.metadata().steps(),
-        );
-        let stretch = if self.timestep {
-            1
-        } else {
-            steps.div_ceil(parallel::threads()).max(1)
-        };
+        let (gatherer, steps) = (Gatherer { bp, flags: self, masks, style }, bp.metadata().steps());
+        let stretch = if self.timestep { 1 } else { steps.div_ceil(parallel::threads()).max(1) };
         let gather = |number: usize| {
-            (
-                number,
-                gatherer.gather(number * stretch..steps.min((number + 1) * stretch)),
-            )
+            (number, gatherer.gather(number * stretch..steps.min((number + 1) * stretch)))
         };
         // The process ends with the listing, and freeing a million names would only delay that.
         let mut catalog = ManuallyDrop::new(Catalog::default());

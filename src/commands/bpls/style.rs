@@ -48,10 +48,7 @@ pub(super) fn index_width(count: u64) -> usize {
 pub(super) fn push_index(out: &mut Vec<u8>, index: u64, width: usize) {
     let mut digits = itoa::Buffer::new();
     let digits = digits.format(index).as_bytes();
-    out.extend(std::iter::repeat_n(
-        b' ',
-        width.saturating_sub(digits.len()),
-    ));
+    out.extend(std::iter::repeat_n(b' ', width.saturating_sub(digits.len())));
     out.extend_from_slice(digits);
 }
 
@@ -153,10 +150,7 @@ impl<'a> Style<'a> {
                     .name
                     .last_chunk::<3>()
                     .is_some_and(|ending| ending.eq_ignore_ascii_case(b"xml"));
-            match is_xml
-                .then(|| xml::indented(str::from_utf8(item).ok()?))
-                .flatten()
-            {
+            match is_xml.then(|| xml::indented(str::from_utf8(item).ok()?)).flatten() {
                 Some(document) => document.split_terminator('\n').for_each(|line| {
                     self.push_text(&mut out, line.as_bytes());
                     out.push(b'\n');

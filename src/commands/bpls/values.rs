@@ -25,20 +25,10 @@ pub(super) struct Table<'a> {
 impl<'a> Table<'a> {
     pub(super) fn new(flags: &Bpls, style: &'a Style<'a>, element: Type, region: Region) -> Self {
         let indexed = if flags.noindex { 0 } else { region.rank() };
-        let widths = (0..indexed)
-            .map(|axis| index_width(region.range(axis).end))
-            .collect();
+        let widths = (0..indexed).map(|axis| index_width(region.range(axis).end)).collect();
         let row =
             (flags.string && matches!(element, Type::I8 | Type::U8 | Type::Char)).then(Vec::new);
-        Self {
-            style,
-            element,
-            region,
-            widths,
-            columns: flags.columns(),
-            written: 0,
-            row,
-        }
+        Self { style, element, region, widths, columns: flags.columns(), written: 0, row }
     }
 
     /// Writes cells as the engine gives them, in which a long double has become a double.
@@ -46,11 +36,7 @@ impl<'a> Table<'a> {
         if self.row.is_some() {
             return self.write_rows(out, cells);
         }
-        let element = if self.element == Type::LongDouble {
-            Type::F64
-        } else {
-            self.element
-        };
+        let element = if self.element == Type::LongDouble { Type::F64 } else { self.element };
         let size = element.size();
         write_in_parallel(out, cells.len() / size, |text, range| {
             let first = self.written + range.start as u64;
@@ -71,12 +57,7 @@ impl<'a> Table<'a> {
             return self.write_rows(out, value);
         }
         let mut text = Vec::new();
-        self.push_all(
-            &mut text,
-            self.written,
-            self.element,
-            std::iter::once(value),
-        );
+        self.push_all(&mut text, self.written, self.element, std::iter::once(value));
         self.written += 1;
         out.write_all(&text)
     }
@@ -101,11 +82,7 @@ impl<'a> Table<'a> {
                 self.push_indices(text, position);
             }
             self.style.push_value(text, element, value);
-            column = if column + 1 == self.columns {
-                0
-            } else {
-                column + 1
-            };
+            column = if column + 1 == self.columns { 0 } else { column + 1 };
             text.push(if column == 0 { b'\n' } else { b' ' });
         }
     }
@@ -114,12 +91,8 @@ impl<'a> Table<'a> {
         if self.widths.is_empty() {
             return;
         }
-        for (axis, (index, &width)) in self
-            .region
-            .index_at(position)
-            .into_iter()
-            .zip(&self.widths)
-            .enumerate()
+        for (axis, (index, &width)) in
+            self.region.index_at(position).into_iter().zip(&self.widths).enumerate()
         {
             text.extend_from_slice(if axis == 0 { b"    (" } else { b"," });
             push_index(text, index, width);
@@ -130,12 +103,8 @@ impl<'a> Table<'a> {
     fn write_rows(&mut self, out: &mut impl Write, cells: &[u8]) -> io::Result<()> {
         let (mut pending, mut text) = (self.row.take().unwrap_or_default(), Vec::new());
         pending.extend_from_slice(cells);
-        let rows = pending.chunks_exact(
-            self.region
-                .count
-                .last()
-                .map_or(1, |&count| count.max(1) as usize),
-        );
+        let rows = pending
+            .chunks_exact(self.region.count.last().map_or(1, |&count| count.max(1) as usize));
         self.row = Some(rows.remainder().to_vec());
         for row in rows {
             self.push_indices(&mut text, self.written);

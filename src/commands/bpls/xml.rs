@@ -22,12 +22,7 @@ pub(super) fn indented(text: &str) -> Option<String> {
                 new_line(&mut out, depth, std::mem::take(&mut after_text));
                 out.push_str(&span);
             }
-            Token::Attribute {
-                prefix,
-                local,
-                value,
-                ..
-            } => {
+            Token::Attribute { prefix, local, value, .. } => {
                 let colon = if prefix.is_empty() { "" } else { ":" };
                 out.extend([
                     " ",
@@ -39,18 +34,11 @@ pub(super) fn indented(text: &str) -> Option<String> {
                     "\"",
                 ]);
             }
-            Token::ElementEnd {
-                end: ElementEnd::Open,
-                ..
-            } if depth == MOST_LEVELS => return None,
-            Token::ElementEnd {
-                end: ElementEnd::Open,
-                ..
-            } => (depth, unclosed) = (depth + 1, true),
-            Token::ElementEnd {
-                end: ElementEnd::Empty,
-                ..
-            } => out.push_str(" />"),
+            Token::ElementEnd { end: ElementEnd::Open, .. } if depth == MOST_LEVELS => return None,
+            Token::ElementEnd { end: ElementEnd::Open, .. } => {
+                (depth, unclosed) = (depth + 1, true)
+            }
+            Token::ElementEnd { end: ElementEnd::Empty, .. } => out.push_str(" />"),
             Token::ElementEnd { span, .. } => {
                 depth = depth.checked_sub(1)?;
                 if std::mem::take(&mut unclosed) {

@@ -63,9 +63,7 @@ enum Format {
 impl Dump {
     pub fn run(self) -> Result<()> {
         let (names, paths) = arguments::split(&self.words, 1);
-        let [path] = &paths[..] else {
-            bail!("dump takes one path, not {}", paths.join(" and "))
-        };
+        let [path] = &paths[..] else { bail!("dump takes one path, not {}", paths.join(" and ")) };
         let series = arguments::open(&names)?;
         let position = match self.iterations.or_last(&series)?[..] {
             [] => None,
@@ -80,10 +78,7 @@ impl Dump {
         let iteration = self.region.view(&iteration);
         let item = iteration.find(path)?;
         if self.region.theta.is_some() && !iteration.component(item)?.is_mode_sum() {
-            bail!(
-                "{} has no azimuthal modes over r and z; leave out --theta",
-                item.path
-            );
+            bail!("{} has no azimuthal modes over r and z; leave out --theta", item.path);
         }
         if iteration.component(item)?.dtype.is_numeric() {
             self.numbers(&iteration, item, &mut out)?;
@@ -96,27 +91,17 @@ impl Dump {
     fn format(&self) -> Format {
         let by_ending =
             || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        self.format
-            .or(self.json.then_some(Format::Json))
-            .or_else(by_ending)
-            .unwrap_or(Format::Text)
+        self.format.or(self.json.then_some(Format::Json)).or_else(by_ending).unwrap_or(Format::Text)
     }
 
     fn numbers(&self, iteration: &Iteration, item: &Item, out: &mut Output) -> Result<()> {
         let component = iteration.component(item)?;
         if self.si && component.scale.code_units {
-            bail!(
-                "{} is in code units, so it has no SI values; leave out --si",
-                item.path
-            );
+            bail!("{} is in code units, so it has no SI values; leave out --si", item.path);
         }
         let (dataset, selection) = self.region.open(iteration, item)?;
         let factor = self.si.then(|| component.scale.factor());
-        let values = Values {
-            dataset: &dataset,
-            selection: &selection,
-            factor,
-        };
+        let values = Values { dataset: &dataset, selection: &selection, factor };
         let unwritten = if self.format() == Format::Npy {
             npy::write_header(out, values.dtype(), &selection.shape())?;
             values.for_each(|_, block| npy::write_cells(out, block))?
@@ -159,9 +144,7 @@ impl Dump {
             .iter()
             .flat_map(|grid| &grid.axes)
             .filter(|_| self.region.block.is_none());
-        let places = axes
-            .zip(&values.selection.spans)
-            .filter(|(_, span)| span.dropped);
+        let places = axes.zip(&values.selection.spans).filter(|(_, span)| span.dropped);
         let places = places.map(|(axis, span)| {
             format!(
                 "{} = {}",
@@ -169,10 +152,8 @@ impl Dump {
                 text::quantity(axis.coordinate(span.start), axis.unit.as_deref())
             )
         });
-        let number = iteration
-            .number
-            .map(|number| format!("iteration {number}"))
-            .unwrap_or_default();
+        let number =
+            iteration.number.map(|number| format!("iteration {number}")).unwrap_or_default();
         let facts = [
             item.path.clone(),
             number,
@@ -194,23 +175,16 @@ impl Dump {
         let shape = iteration.component(item)?.shape.clone().unwrap_or_default();
         let selection = self.region.select(item, &shape)?;
         if self.format() == Format::Npy {
-            bail!(
-                "{} holds no numbers; use --format text, csv or json",
-                item.path
-            );
+            bail!("{} holds no numbers; use --format text, csv or json", item.path);
         }
         let (rows, mut first) = (Rows::new(self.format(), &selection), 0);
-        rows.begin(out, || {
-            format!("{}, {}", item.path, text::shape(&selection.shape()))
-        })?;
+        rows.begin(out, || format!("{}, {}", item.path, text::shape(&selection.shape())))?;
         for window in windows(&[], &selection, WINDOW / 16) {
             let texts = iteration.texts(item, &selection.narrow(&window))?;
             // The store gives them from the lowest index up.
             let ascending = |position: usize| {
-                let (index, spans) = (
-                    Region::whole(&window.count).index_at(position as u64),
-                    &selection.spans,
-                );
+                let (index, spans) =
+                    (Region::whole(&window.count).index_at(position as u64), &selection.spans);
                 (0..index.len()).fold(0, |flat, axis| {
                     flat * window.count[axis]
                         + if spans[axis].reversed {
@@ -241,11 +215,7 @@ struct Values<'a> {
 
 impl Values<'_> {
     fn dtype(&self) -> series::Dtype {
-        if self.factor.is_some() {
-            self.dataset.dtype().widened()
-        } else {
-            self.dataset.dtype()
-        }
+        if self.factor.is_some() { self.dataset.dtype().widened() } else { self.dataset.dtype() }
     }
 
     /// Hands over window after window, each with the position of its first cell, and counts the unwritten.
@@ -255,8 +225,7 @@ impl Values<'_> {
         watch.plan(self.dataset.cost(self.selection)?.written * self.dataset.dtype().size() as u64);
         let (mut block, mut first, mut unwritten) = (Block::default(), 0, 0);
         for window in windows(&[self.dataset], self.selection, WINDOW) {
-            self.dataset
-                .read_into(&self.selection.narrow(&window), watch, &mut block)?;
+            self.dataset.read_into(&self.selection.narrow(&window), watch, &mut block)?;
             match self.factor {
                 Some(factor) => write(first, &block.scaled(factor)?)?,
                 None => write(first, &block)?,

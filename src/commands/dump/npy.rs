@@ -11,14 +11,7 @@ const ALIGNMENT: usize = 64;
 
 pub(super) fn write_header(out: &mut impl Write, dtype: Dtype, shape: &[u64]) -> Result<()> {
     // NumPy's letter for a kind of type is the first of its name.
-    let (kind, order) = (
-        &dtype.name()[..1],
-        if cfg!(target_endian = "big") {
-            '>'
-        } else {
-            '<'
-        },
-    );
+    let (kind, order) = (&dtype.name()[..1], if cfg!(target_endian = "big") { '>' } else { '<' });
     let extents: String = shape.iter().map(|extent| format!("{extent},")).collect();
     let header = format!(
         "{{'descr': '{order}{kind}{}', 'fortran_order': False, 'shape': ({extents})}}",

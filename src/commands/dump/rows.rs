@@ -28,13 +28,7 @@ impl<'a> Rows<'a> {
             .copied()
             .filter(|_| shape.len() > 1 || format == Format::Json)
             .unwrap_or(1);
-        Self {
-            format,
-            selection,
-            row,
-            cells: cells(&shape),
-            shape,
-        }
+        Self { format, selection, row, cells: cells(&shape), shape }
     }
 
     pub(super) fn begin(&self, out: &mut impl Write, title: impl FnOnce() -> String) -> Result<()> {
@@ -62,20 +56,15 @@ impl<'a> Rows<'a> {
         first: u64,
         block: &Block,
     ) -> Result<()> {
-        Ok(write_in_parallel(
-            out,
-            block.cells().len(),
-            |text, range| {
-                let written = block.written().map(|written| &written[range.clone()]);
-                let numbers = block.cells().slice(range.clone()).numbers().enumerate();
-                let numbers = numbers.map(|(at, number)| {
-                    written.is_none_or(|written| written[at]).then_some(number)
-                });
-                self.push(text, first + range.start as u64, numbers, |text, number| {
-                    self.push_number(text, number)
-                });
-            },
-        )?)
+        Ok(write_in_parallel(out, block.cells().len(), |text, range| {
+            let written = block.written().map(|written| &written[range.clone()]);
+            let numbers = block.cells().slice(range.clone()).numbers().enumerate();
+            let numbers = numbers
+                .map(|(at, number)| written.is_none_or(|written| written[at]).then_some(number));
+            self.push(text, first + range.start as u64, numbers, |text, number| {
+                self.push_number(text, number)
+            });
+        })?)
     }
 
     pub(super) fn write_texts<'t>(
@@ -116,21 +105,16 @@ impl<'a> Rows<'a> {
             if column == 0 {
                 self.start_row(out, position);
             } else {
-                out.push(if self.format == Format::Text {
-                    b' '
-                } else {
-                    b','
-                });
+                out.push(if self.format == Format::Text { b' ' } else { b',' });
             }
             push_cell(out, cell);
             column += 1;
             if column == self.row {
                 column = 0;
                 match self.format {
-                    Format::Json => out.extend(std::iter::repeat_n(
-                        b']',
-                        self.lists_bordering(position + 1),
-                    )),
+                    Format::Json => {
+                        out.extend(std::iter::repeat_n(b']', self.lists_bordering(position + 1)))
+                    }
                     _ => out.push(b'\n'),
                 }
             }
@@ -152,15 +136,9 @@ impl<'a> Rows<'a> {
                     .into_iter()
                     .map(|index| index.to_string())
                     .collect::<Vec<_>>();
-                let kept = self
-                    .selection
-                    .spans
-                    .iter()
-                    .zip(&mut index)
-                    .filter(|(span, _)| !span.dropped);
-                kept.rev()
-                    .take(2)
-                    .for_each(|(_, index)| *index = ":".into());
+                let kept =
+                    self.selection.spans.iter().zip(&mut index).filter(|(span, _)| !span.dropped);
+                kept.rev().take(2).for_each(|(_, index)| *index = ":".into());
                 out.extend(format!("# [{}]\n", index.join(", ")).as_bytes());
             }
             _ => {}
@@ -189,16 +167,8 @@ fn write_empty_lists(out: &mut impl Write, shape: &[u64]) -> Result<()> {
 
 /// A quoted CSV field, which a spreadsheet will not take for a formula nor a terminal for a command.
 fn push_field(out: &mut Vec<u8>, text: &str) {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        "'"
-    } else {
-        ""
-    };
+    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
     let lines = join(text.split('\n').map(escape), "\n");
-    let quote = if lines.is_empty() || lines.contains([',', ';', '"', '\n']) {
-        "\""
-    } else {
-        ""
-    };
+    let quote = if lines.is_empty() || lines.contains([',', ';', '"', '\n']) { "\"" } else { "" };
     out.extend(format!("{quote}{guard}{}{quote}", lines.replace('"', "\"\"")).as_bytes());
 }

@@ -80,11 +80,7 @@ impl Style {
         text.extend(braces.then_some(b'{'));
         for (position, (name, datum)) in record.iter().enumerate() {
             if position > 0 {
-                text.extend(if self.simple {
-                    &b" "[..]
-                } else {
-                    &[b',', b' ', BREAK]
-                });
+                text.extend(if self.simple { &b" "[..] } else { &[b',', b' ', BREAK] });
             }
             if self.label {
                 text.verbatim(name);

@@ -127,8 +127,7 @@ impl Printer<'_> {
 
     fn give_up(&mut self, list: &mut List) {
         list.lines.end_line();
-        list.lines
-            .word(&mut self.text, b"        Unable to print data.");
+        list.lines.word(&mut self.text, b"        Unable to print data.");
     }
 
     pub(super) fn cells(
@@ -139,10 +138,7 @@ impl Printer<'_> {
         dataset: &Dataset,
     ) -> Result<()> {
         let raw = self.scope(0).raw;
-        site.file
-            .read(&object.at(site.path), dataset, raw, |values| {
-                self.values(list, values)
-            })
+        site.file.read(&object.at(site.path), dataset, raw, |values| self.values(list, values))
     }
 
     /// Formats values on all cores. Only where the lines end is decided in order.
@@ -153,14 +149,7 @@ impl Printer<'_> {
             return references
                 .try_for_each(|(position, datum)| self.reference(list, datum, position == 0));
         }
-        let List {
-            lines,
-            style,
-            separator,
-            left,
-            breakable,
-            ..
-        } = list;
+        let List { lines, style, separator, left, breakable, .. } = list;
         let (count, level) = (all.count(), lines.level);
         *left = left.saturating_sub(count as u64);
         let last = (*left == 0).then(|| count.saturating_sub(1));
@@ -171,9 +160,8 @@ impl Printer<'_> {
                 text.extend(separator.filter(|_| Some(position) != last));
                 text.len()
             };
-            let ends: Vec<_> = (stretch * STRETCH..count.min((stretch + 1) * STRETCH))
-                .map(push)
-                .collect();
+            let ends: Vec<_> =
+                (stretch * STRETCH..count.min((stretch + 1) * STRETCH)).map(push).collect();
             (text, ends)
         };
         parallel::ordered(count.div_ceil(STRETCH), format, |(text, ends)| {

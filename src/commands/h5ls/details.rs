@@ -83,19 +83,14 @@ impl Printer<'_> {
     }
 
     fn remarks(&mut self, details: &Details) {
-        if let Some(time) = details
-            .modified
-            .and_then(|seconds| Timestamp::from_second(seconds).ok())
+        if let Some(time) =
+            details.modified.and_then(|seconds| Timestamp::from_second(seconds).ok())
         {
             let (zone, format) = match self.flags.simple {
                 true => (TimeZone::UTC, "%F %T GMT"),
                 false => (TimeZone::system(), "%F %T %Z"),
             };
-            writeln!(
-                self.text,
-                "    Modified:  {}",
-                time.to_zoned_datetime(zone).strftime(format)
-            );
+            writeln!(self.text, "    Modified:  {}", time.to_zoned_datetime(zone).strftime(format));
         }
         if !details.comment.is_empty() {
             self.text.put("    Comment:   ");
@@ -107,12 +102,8 @@ impl Printer<'_> {
     fn datatype(&mut self, indent: usize, datatype: &Type, site: Site<'_>) {
         self.text.spaces(indent);
         self.text.put("Type:      ");
-        Describer {
-            text: &mut self.text,
-            c_names: !self.flags.simple,
-            file: site.number,
-        }
-        .describe(datatype, 15);
+        Describer { text: &mut self.text, c_names: !self.flags.simple, file: site.number }
+            .describe(datatype, 15);
         self.text.put("\n");
     }
 }
@@ -121,21 +112,13 @@ fn layout(text: &mut Text, storage: &Storage, datatype: &Type) {
     if let Some(chunk) = &storage.chunk {
         text.put("    Chunks:    {");
         text.list(chunk, ", ");
-        writeln!(
-            text,
-            "}} {} bytes",
-            cells(chunk).saturating_mul(datatype.size as u64)
-        );
+        writeln!(text, "}} {} bytes", cells(chunk).saturating_mul(datatype.size as u64));
     }
     if !storage.external.is_empty() {
         external(text, &storage.external);
     }
     if !storage.sources.is_empty() {
-        writeln!(
-            text,
-            "    Maps:      {{{}}} Source {{",
-            storage.sources.len()
-        );
+        writeln!(text, "    Maps:      {{{}}} Source {{", storage.sources.len());
         for (file, dataset) in &storage.sources {
             text.spaces(22);
             text.name(file);
@@ -149,42 +132,17 @@ fn layout(text: &mut Text, storage: &Storage, datatype: &Type) {
 }
 
 fn external(text: &mut Text, segments: &[Segment]) {
-    let widths = segments
-        .iter()
-        .map(|segment| Text::new(false).name(&segment.file));
+    let widths = segments.iter().map(|segment| Text::new(false).name(&segment.file));
     let rule = format!(
         "        ---- ---------- ---------- ---------- {}\n",
         "-".repeat(widths.max().unwrap_or(0))
     );
-    writeln!(
-        text,
-        "    Extern:    {} external file{}",
-        segments.len(),
-        plural(segments.len())
-    );
-    write!(
-        text,
-        "          ID  DSet-Addr  File-Addr      Bytes File\n{rule}"
-    );
+    writeln!(text, "    Extern:    {} external file{}", segments.len(), plural(segments.len()));
+    write!(text, "          ID  DSet-Addr  File-Addr      Bytes File\n{rule}");
     let mut start = 0u64;
-    for (
-        number,
-        Segment {
-            file,
-            offset,
-            length,
-        },
-    ) in segments.iter().enumerate()
-    {
-        let bytes = if *length == Space::UNLIMITED {
-            "INF".into()
-        } else {
-            length.to_string()
-        };
-        write!(
-            text,
-            "        #{number:03} {start:10} {offset:10} {bytes:>10} "
-        );
+    for (number, Segment { file, offset, length }) in segments.iter().enumerate() {
+        let bytes = if *length == Space::UNLIMITED { "INF".into() } else { length.to_string() };
+        write!(text, "        #{number:03} {start:10} {offset:10} {bytes:>10} ");
         text.name(file);
         text.put("\n");
         start = start.saturating_add(*length);
@@ -194,10 +152,8 @@ fn external(text: &mut Text, segments: &[Segment]) {
 
 fn usage(text: &mut Text, dataset: &Dataset, storage: &Storage, datatype: &Type) {
     text.put("    Storage:   ");
-    let (logical, allocated) = (
-        dataset.space.cells().saturating_mul(datatype.size as u64),
-        storage.bytes,
-    );
+    let (logical, allocated) =
+        (dataset.space.cells().saturating_mul(datatype.size as u64), storage.bytes);
     match datatype.class {
         Class::Sequence(_) => text.put("information not available"),
         Class::Reference(_) => text.put("reference information not available"),
@@ -209,28 +165,15 @@ fn usage(text: &mut Text, dataset: &Dataset, storage: &Storage, datatype: &Type)
                 plural(allocated)
             );
             if allocated > 0 {
-                write!(
-                    text,
-                    ", {:.2}% utilization",
-                    logical as f64 * 100.0 / allocated as f64
-                );
+                write!(text, ", {:.2}% utilization", logical as f64 * 100.0 / allocated as f64);
             }
         }
     }
     text.put("\n");
     for (position, filter) in storage.filters.iter().enumerate() {
         write!(text, "    {:10} ", format!("Filter-{position}:"));
-        text.verbatim(if filter.name.is_empty() {
-            b"method"
-        } else {
-            filter.name.as_bytes()
-        });
-        write!(
-            text,
-            "-{} {} {{",
-            filter.id,
-            if filter.optional { "OPT" } else { "" }
-        );
+        text.verbatim(if filter.name.is_empty() { b"method" } else { filter.name.as_bytes() });
+        write!(text, "-{} {} {{", filter.id, if filter.optional { "OPT" } else { "" });
         text.list(&filter.parameters, ", ");
         text.put("}\n");
     }

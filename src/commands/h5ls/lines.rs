@@ -58,11 +58,7 @@ impl Lines {
 
     /// Lines that start below the current one, some levels further in.
     pub(super) fn below(&self, levels: usize) -> Self {
-        Self {
-            level: self.level + levels,
-            due: true,
-            ..*self
-        }
+        Self { level: self.level + levels, due: true, ..*self }
     }
 
     /// Makes the next value start a line.
@@ -73,11 +69,7 @@ impl Lines {
     /// Ends the current line with a word, which goes below without a margin if it does not fit.
     pub(super) fn append(&self, text: &mut Text, word: &str, spaced: bool) {
         if self.overflows(self.column, word.len()) {
-            Self {
-                margins: [0; 2],
-                ..*self
-            }
-            .start_line(text, false);
+            Self { margins: [0; 2], ..*self }.start_line(text, false);
         } else {
             text.spaces(spaced.into());
         }
@@ -93,17 +85,12 @@ impl Lines {
 
     /// Appends any value.
     pub(super) fn value(&mut self, text: &mut Text, value: &[u8]) {
-        let length = value
-            .iter()
-            .filter(|byte| (b' '..0x80).contains(*byte))
-            .count();
+        let length = value.iter().filter(|byte| (b' '..0x80).contains(*byte)).count();
         let fits_alone = !self.overflows(self.first_column, length);
         self.due |=
             self.single || self.overflows(self.column, length) && (self.spread || fits_alone);
         self.spread = false;
-        let sections = value
-            .split(|&byte| byte == BREAK)
-            .filter(|section| !section.is_empty());
+        let sections = value.split(|&byte| byte == BREAK).filter(|section| !section.is_empty());
         for (position, section) in sections.enumerate() {
             self.section(text, section, position > 0);
         }

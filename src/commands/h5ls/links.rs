@@ -16,10 +16,9 @@ impl Listing<'_, '_> {
         let flags = self.printer.flags;
         let (follows, target) = match link {
             Link::Soft(target) => (flags.follow_symlinks, (None, target.clone())),
-            Link::External(file, target) => (
-                flags.follow_symlinks || flags.external,
-                (Some(file.clone()), target.clone()),
-            ),
+            Link::External(file, target) => {
+                (flags.follow_symlinks || flags.external, (Some(file.clone()), target.clone()))
+            }
             Link::UserDefined => {
                 self.name(path, "");
                 self.printer.text.put("UD Link {cannot follow UD links}\n");
@@ -34,11 +33,7 @@ impl Listing<'_, '_> {
             return Ok(());
         }
         let again = self.followed.contains(&target);
-        let scope = if again {
-            Scope::default()
-        } else {
-            self.printer.scope(flags.depth())
-        };
+        let scope = if again { Scope::default() } else { self.printer.scope(flags.depth()) };
         let lookup = match self.subject.file.lookup(path, true, scope) {
             Ok(lookup) => lookup,
             Err(error) => return self.printer.problem(error),

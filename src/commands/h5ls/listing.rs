@@ -46,18 +46,8 @@ impl<'a, 'f> Listing<'a, 'f> {
     }
 
     pub(super) fn print(mut self) -> Result<()> {
-        let Subject {
-            file,
-            object,
-            lookup,
-        } = self.subject;
-        let Printer {
-            flags,
-            text,
-            numbering,
-            shows_root,
-            ..
-        } = &mut *self.printer;
+        let Subject { file, object, lookup } = self.subject;
+        let Printer { flags, text, numbering, shows_root, .. } = &mut *self.printer;
         if flags.verbose {
             text.put("Opened \"");
             text.verbatim(file.path().as_os_str().as_bytes());
@@ -156,10 +146,7 @@ impl<'a, 'f> Listing<'a, 'f> {
     ) -> Result<()> {
         let (file, flags, group) = (&self.subject.file, self.printer.flags, group.at(path));
         // The work is already divided, so a batch had best be described in one go.
-        let scope = Scope {
-            budget: 4096,
-            ..self.printer.scope(flags.depth())
-        };
+        let scope = Scope { budget: 4096, ..self.printer.scope(flags.depth()) };
         let size = (members.len() / (64 * parallel::threads())).clamp(2, 64);
         let batches: Vec<_> = members.chunks(size).collect();
         let describe = |batch: &[Member]| {
@@ -238,16 +225,10 @@ impl<'a, 'f> Listing<'a, 'f> {
     /// Lists the members of a group that was described without them.
     fn enter(&mut self, tree: &mut Tree<'_>, path: &[u8], group: &Object) -> Result<()> {
         let scope = self.printer.scope(usize::MAX);
-        match self
-            .subject
-            .file
-            .describe(&group.at(path), &[group.address], scope)
-            .pop()
-        {
-            Some(Ok(Object {
-                kind: Kind::Group(Some(members)),
-                ..
-            })) => self.members(tree, path, group, &members),
+        match self.subject.file.describe(&group.at(path), &[group.address], scope).pop() {
+            Some(Ok(Object { kind: Kind::Group(Some(members)), .. })) => {
+                self.members(tree, path, group, &members)
+            }
             Some(Err(cause)) => self.problem(path, cause),
             _ => self.problem(path, Cause::Replaced),
         }
@@ -275,11 +256,7 @@ impl<'a, 'f> Listing<'a, 'f> {
         if !linked || printer.flags.verbose {
             printer.text.put("\n");
         }
-        let site = Site {
-            file: &self.subject.file,
-            path,
-            number: printer.numbering.walk(near),
-        };
+        let site = Site { file: &self.subject.file, path, number: printer.numbering.walk(near) };
         printer.details(site, object, file)?;
         if linked {
             printer.text.put("}\n");
@@ -312,8 +289,7 @@ impl<'a, 'f> Listing<'a, 'f> {
     }
 
     pub(super) fn problem(&mut self, path: &[u8], cause: impl Display) -> Result<()> {
-        self.printer
-            .problem(format_args!("{}: {cause}", place(&self.subject.file, path)))
+        self.printer.problem(format_args!("{}: {cause}", place(&self.subject.file, path)))
     }
 }
 

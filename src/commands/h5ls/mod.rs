@@ -84,11 +84,8 @@ impl H5ls {
             return parallel::ordered(jobs.len(), |job| fetch(&jobs[job]), print);
         }
         // Printing values takes all threads itself, so none may stay behind to fetch ahead.
-        jobs.chunks(ROUND).try_for_each(|round| {
-            parallel::map(round, &fetch)
-                .into_iter()
-                .try_for_each(&mut print)
-        })
+        jobs.chunks(ROUND)
+            .try_for_each(|round| parallel::map(round, &fetch).into_iter().try_for_each(&mut print))
     }
 }
 
@@ -103,9 +100,8 @@ struct Subject {
 impl Subject {
     fn open(argument: &OsStr, scope: Scope) -> series::Result<Self> {
         let whole = argument.as_bytes();
-        let (file, end) = File::open(argument.as_ref())
-            .map(|file| (file, whole.len()))
-            .or_else(|error| {
+        let (file, end) =
+            File::open(argument.as_ref()).map(|file| (file, whole.len())).or_else(|error| {
                 let start = |end: usize| Path::new(OsStr::from_bytes(&whole[..end]));
                 let mut slashes = (0..whole.len()).rev().filter(|&at| whole[at] == b'/');
                 let end = slashes.find(|&end| series::Stat::of(start(end)).is_ok());
@@ -116,11 +112,7 @@ impl Subject {
             })?;
         let object = whole[end..].to_vec();
         let lookup = file.lookup(if object.is_empty() { b"/" } else { &object }, false, scope)?;
-        Ok(Self {
-            file,
-            object,
-            lookup,
-        })
+        Ok(Self { file, object, lookup })
     }
 }
 
@@ -151,11 +143,7 @@ impl Printer<'_> {
     }
 
     fn spill(&mut self) -> Result<()> {
-        if self.text.len() >= SPILL_BYTES {
-            self.flush()
-        } else {
-            Ok(())
-        }
+        if self.text.len() >= SPILL_BYTES { self.flush() } else { Ok(()) }
     }
 
     fn flush(&mut self) -> Result<()> {

@@ -42,11 +42,7 @@ impl Printer<'_> {
             }
             title.put("\"");
         } else {
-            Style {
-                colons,
-                ..list.style
-            }
-            .push(&mut title, datum, 0);
+            Style { colons, ..list.style }.push(&mut title, datum, 0);
         }
         list.lines.end_line();
         list.lines.word(&mut self.text, &title);
@@ -67,27 +63,15 @@ impl Printer<'_> {
             Referent::Region(_) | Referent::Attribute(_) => (false, true),
         };
         let file = File::open(OsStr::from_bytes(&reference.file).as_ref())?;
-        let scope = Scope {
-            values,
-            details,
-            addresses: false,
-            ..self.scope(0)
-        };
-        let site = Site {
-            file: &file,
-            path: &reference.path,
-            number: list.style.file,
-        };
+        let scope = Scope { values, details, addresses: false, ..self.scope(0) };
+        let site = Site { file: &file, path: &reference.path, number: list.style.file };
         let Resolution::Found(object) = file.lookup(site.path, true, scope)?.resolution else {
             bail!("{} cannot be read", place(&file, site.path));
         };
         match (&reference.referent, &object.kind) {
             (Referent::Attribute(name), _) => {
-                let mut attributes = object
-                    .details
-                    .iter()
-                    .flat_map(|details| &details.attributes)
-                    .flatten();
+                let mut attributes =
+                    object.details.iter().flat_map(|details| &details.attributes).flatten();
                 if let Some(attribute) = attributes.find(|attribute| attribute.name == *name) {
                     list.lines.append(&mut self.text, " {", false);
                     self.outline(&list.lines, &attribute.datatype, &attribute.space);
@@ -96,11 +80,7 @@ impl Printer<'_> {
             (Referent::Region(selected), Kind::Dataset(dataset))
                 if let Some(datatype) = &dataset.datatype =>
             {
-                let brace = if matches!(selected, Selected::Points(_)) {
-                    "{"
-                } else {
-                    " {"
-                };
+                let brace = if matches!(selected, Selected::Points(_)) { "{" } else { " {" };
                 list.lines.append(&mut self.text, brace, !first);
                 self.line(&list.lines, 1, region(selected).as_bytes());
                 self.outline(&list.lines, datatype, &dataset.space);
@@ -138,22 +118,15 @@ impl Printer<'_> {
         text.put("DATATYPE  ");
         match constant(datatype) {
             Some(constant) => text.put(&constant),
-            None => Describer {
-                text: &mut text,
-                c_names: false,
-                file: 0,
-            }
-            .describe(datatype, 15),
+            None => Describer { text: &mut text, c_names: false, file: 0 }.describe(datatype, 15),
         }
         self.line(lines, 1, &text);
         let bound = |&extent: &u64| match extent {
             Space::UNLIMITED => "H5S_UNLIMITED".into(),
             _ => extent.to_string(),
         };
-        let (shape, maximum) = (
-            join(&space.shape, ", "),
-            join(space.maximum.iter().map(bound), ", "),
-        );
+        let (shape, maximum) =
+            (join(&space.shape, ", "), join(space.maximum.iter().map(bound), ", "));
         let extents = match &space.shape[..] {
             [] if space.null => "DATASPACE  NULL".into(),
             [] => "DATASPACE  SCALAR".into(),
@@ -183,8 +156,5 @@ fn region(selected: &Selected) -> String {
         }
         Selected::Trivial => return String::new(),
     };
-    format!(
-        "REGION_TYPE {kind}  {}",
-        parts.join(&format!(",{} ", char::from(BREAK)))
-    )
+    format!("REGION_TYPE {kind}  {}", parts.join(&format!(",{} ", char::from(BREAK))))
 }

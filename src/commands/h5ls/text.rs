@@ -14,10 +14,7 @@ pub(super) struct Text {
 
 impl Text {
     pub(super) fn new(terminal: bool) -> Self {
-        Self {
-            bytes: Vec::new(),
-            terminal,
-        }
+        Self { bytes: Vec::new(), terminal }
     }
 
     pub(super) fn is_for_terminal(&self) -> bool {

@@ -6,11 +6,7 @@ use series::hdf5::{
 
 use super::text::{Text, plural};
 
-const NATIVE: Order = if cfg!(target_endian = "little") {
-    Order::Little
-} else {
-    Order::Big
-};
+const NATIVE: Order = if cfg!(target_endian = "little") { Order::Little } else { Order::Big };
 const NAME_COLUMNS: usize = 16;
 
 pub(super) struct Describer<'a> {
@@ -37,22 +33,16 @@ impl Describer<'_> {
             Class::Integer { bits, signed } => self.number(
                 size,
                 bits,
-                if *signed {
-                    "integer"
-                } else {
-                    "unsigned integer"
-                },
+                if *signed { "integer" } else { "unsigned integer" },
                 indent,
             ),
             Class::Bitfield(bits) => self.number(size, bits, "bitfield", indent),
             Class::Float(bits, float) => self.float(size, bits, float, indent),
             Class::Complex(part) => self.below("complex number of", part, inner),
             Class::Sequence(element) => self.below("variable length of", element, inner),
-            Class::Text {
-                variable,
-                padding,
-                utf8,
-            } => self.string((!variable).then_some(size), *padding, *utf8),
+            Class::Text { variable, padding, utf8 } => {
+                self.string((!variable).then_some(size), *padding, *utf8)
+            }
             Class::Compound(fields) => self.compound(size, fields, indent),
             Class::Enum(base, names) => self.enumeration(base, names, indent),
             Class::Array(element, shape) => {
@@ -87,15 +77,7 @@ impl Describer<'_> {
     }
 
     fn number(&mut self, size: usize, bits: &Bits, noun: &str, indent: usize) {
-        let (
-            width,
-            Bits {
-                precision,
-                offset,
-                pad,
-                ..
-            },
-        ) = (8 * size, *bits);
+        let (width, Bits { precision, offset, pad, .. }) = (8 * size, *bits);
         write!(self.text, "{width}-bit{} {noun}", order(size, bits));
         if precision == width {
             return;
@@ -106,10 +88,7 @@ impl Describer<'_> {
             plural(precision)
         );
         let end = offset + precision;
-        let gaps = [
-            (offset, pad[0], 0),
-            (width.saturating_sub(end), pad[1], end),
-        ];
+        let gaps = [(offset, pad[0], 0), (width.saturating_sub(end), pad[1], end)];
         let gaps = gaps.into_iter().filter(|&(count, ..)| count > 0);
         self.line(indent).put("(");
         self.text.list(
@@ -158,11 +137,7 @@ impl Describer<'_> {
         );
         write!(self.line(indent), "(sign bit at {sign_at})");
         if 1 + exponent + mantissa < bits.precision {
-            write!(
-                self.line(indent),
-                "(internal padding bits are {})",
-                filling(pad)
-            );
+            write!(self.line(indent), "(internal padding bits are {})", filling(pad));
         }
     }
 
@@ -176,11 +151,7 @@ impl Describer<'_> {
             Padding::Zeros => " null-padded",
             Padding::Spaces => " space-padded",
         });
-        self.text.put(if utf8 {
-            " UTF-8 string"
-        } else {
-            " ASCII string"
-        });
+        self.text.put(if utf8 { " UTF-8 string" } else { " ASCII string" });
     }
 
     fn compound(&mut self, size: usize, fields: &[Field], indent: usize) {
@@ -214,10 +185,7 @@ impl Describer<'_> {
 pub(super) fn constant(datatype: &Type) -> Option<String> {
     let (family, bits) = match &datatype.class {
         Class::Integer { bits, signed: true } => ("STD_I", bits),
-        Class::Integer {
-            bits,
-            signed: false,
-        } => ("STD_U", bits),
+        Class::Integer { bits, signed: false } => ("STD_U", bits),
         Class::Bitfield(bits) => ("STD_B", bits),
         Class::Float(bits, float) if standard(datatype.size, bits, float) == Some("IEEE") => {
             ("IEEE_F", bits)
@@ -231,33 +199,18 @@ pub(super) fn constant(datatype: &Type) -> Option<String> {
 fn c_name(datatype: &Type) -> Option<&'static str> {
     let size = datatype.size;
     let native = |bits: &Bits| {
-        *bits
-            == Bits {
-                order: NATIVE,
-                precision: 8 * size,
-                offset: 0,
-                pad: [Pad::Zero; 2],
-            }
+        *bits == Bits { order: NATIVE, precision: 8 * size, offset: 0, pad: [Pad::Zero; 2] }
     };
     let names = match &datatype.class {
         Class::Integer { bits, signed: true } if native(bits) => {
             ["signed char", "short", "int", "long"]
         }
-        Class::Integer {
-            bits,
-            signed: false,
-        } if native(bits) => [
-            "unsigned char",
-            "unsigned short",
-            "unsigned int",
-            "unsigned long",
-        ],
-        Class::Bitfield(bits) if native(bits) => [
-            "8-bit field",
-            "16-bit field",
-            "32-bit field",
-            "64-bit field",
-        ],
+        Class::Integer { bits, signed: false } if native(bits) => {
+            ["unsigned char", "unsigned short", "unsigned int", "unsigned long"]
+        }
+        Class::Bitfield(bits) if native(bits) => {
+            ["8-bit field", "16-bit field", "32-bit field", "64-bit field"]
+        }
         Class::Float(bits, float)
             if native(bits) && size > 2 && standard(size, bits, float).is_some() =>
         {
@@ -282,12 +235,7 @@ fn c_name(datatype: &Type) -> Option<&'static str> {
 
 /// The standard that a floating-point type follows.
 fn standard(size: usize, bits: &Bits, float: &Float) -> Option<&'static str> {
-    let Float {
-        exponent,
-        mantissa,
-        bias,
-        ..
-    } = *float;
+    let Float { exponent, mantissa, bias, .. } = *float;
     let usual = Float {
         sign_at: exponent + mantissa,
         exponent_at: mantissa,

@@ -59,11 +59,7 @@ impl Values {
             shapes: component.shape.clone().map(|shape| (shape.clone(), shape)),
             scale: Changing::new(component.scale.clone()),
             constant: Changing::new(component.constant.filter(|_| component.cells() > 0)),
-            logical_bytes: if component.constant.is_some() {
-                0
-            } else {
-                component.logical_bytes()
-            },
+            logical_bytes: if component.constant.is_some() { 0 } else { component.logical_bytes() },
             stored_bytes: storage.bytes,
             pieces: storage.pieces,
             chunk: Changing::new(storage.chunk),
@@ -87,12 +83,8 @@ impl Values {
             (Some((low, high)), Some((shape, _)))
                 if low.len() == shape.len() && high.len() == shape.len() =>
             {
-                low.iter_mut()
-                    .zip(&shape)
-                    .for_each(|(low, &extent)| *low = extent.min(*low));
-                high.iter_mut()
-                    .zip(&shape)
-                    .for_each(|(high, &extent)| *high = extent.max(*high));
+                low.iter_mut().zip(&shape).for_each(|(low, &extent)| *low = extent.min(*low));
+                high.iter_mut().zip(&shape).for_each(|(high, &extent)| *high = extent.max(*high));
             }
             (Some((_, high)), Some((shape, _))) => *high = shape,
             _ => {}
@@ -126,17 +118,10 @@ impl Values {
             String::new()
         };
         let long = |text: String| {
-            if options.long && stored {
-                text
-            } else {
-                String::new()
-            }
+            if options.long && stored { text } else { String::new() }
         };
         let chunk = self.chunk.text(|chunk| {
-            chunk
-                .as_deref()
-                .map(|chunk| format!(" of {}", text::shape(chunk)))
-                .unwrap_or_default()
+            chunk.as_deref().map(|chunk| format!(" of {}", text::shape(chunk))).unwrap_or_default()
         });
         [
             self.dtype.text(|dtype| dtype.name().into()),
@@ -146,26 +131,18 @@ impl Values {
             long(text::bytes(self.stored_bytes)),
             long(text::count(self.pieces) + &chunk),
             long(self.codecs.text(|codecs| codecs.join("+"))),
-            long(text::join(
-                self.range.iter().flatten().copied().map(exact),
-                " … ",
-            )),
+            long(text::join(self.range.iter().flatten().copied().map(exact), " … ")),
         ]
     }
 
     /// A constant's value, and the numbers of its footnotes.
     pub(super) fn remarks<'a>(&'a self, notes: &mut Vec<&'a str>) -> String {
-        let constant = self
-            .constant
-            .first
-            .or(self.constant.last.flatten())
-            .map(|_| {
-                format!(
-                    "= {}",
-                    self.constant
-                        .text(|constant| constant.map_or_else(|| "an array".into(), exact))
-                )
-            });
+        let constant = self.constant.first.or(self.constant.last.flatten()).map(|_| {
+            format!(
+                "= {}",
+                self.constant.text(|constant| constant.map_or_else(|| "an array".into(), exact))
+            )
+        });
         let marks = self.notes.iter().map(|note| {
             let at = notes.iter().position(|own| own == note).unwrap_or_else(|| {
                 notes.push(note);

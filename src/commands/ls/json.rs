@@ -95,14 +95,8 @@ pub(super) fn push(
             stored: &item.stored,
             values: component.map(values),
             long: component.filter(|_| options.long).map(long),
-            blocks: pieces
-                .as_ref()
-                .map(|pieces| pieces.iter().map(block).collect()),
-            link: if let Role::Link(target) = &item.role {
-                Some(target)
-            } else {
-                None
-            },
+            blocks: pieces.as_ref().map(|pieces| pieces.iter().map(block).collect()),
+            link: if let Role::Link(target) = &item.role { Some(target) } else { None },
             attributes: options.attributes.then_some(AttributeMap(&item.attributes)),
         },
     );
@@ -125,10 +119,7 @@ fn values(component: &Component) -> Values<'_> {
         unit: component.scale.unit.as_deref(),
         value: component.constant.map(Exact),
         geometry: component.grid.as_ref().map(|grid| grid.geometry.as_str()),
-        axes: component
-            .grid
-            .as_ref()
-            .map(|grid| grid.axes.iter().map(axis).collect()),
+        axes: component.grid.as_ref().map(|grid| grid.axes.iter().map(axis).collect()),
         notes: &component.notes,
     }
 }
@@ -145,10 +136,7 @@ fn long(component: &Component) -> Long<'_> {
 }
 
 fn range(range: Option<(Number, Number)>) -> Range {
-    Range {
-        min: range.map(|(min, _)| Exact(min)),
-        max: range.map(|(_, max)| Exact(max)),
-    }
+    Range { min: range.map(|(min, _)| Exact(min)), max: range.map(|(_, max)| Exact(max)) }
 }
 
 fn block(piece: &Piece) -> Block<'_> {

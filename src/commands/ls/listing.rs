@@ -47,11 +47,7 @@ impl Listing {
                     .unwrap_or(4) as u8,
                 numbers: iteration.number.into_iter().collect(),
                 values: item.component.as_ref().map(Values::new),
-                link: if let Role::Link(target) = &item.role {
-                    Some(target.clone())
-                } else {
-                    None
-                },
+                link: if let Role::Link(target) = &item.role { Some(target.clone()) } else { None },
                 attributes: attributes
                     .map(|(name, value)| (name.to_owned(), Changing::new(value.clone())))
                     .collect(),
@@ -93,10 +89,7 @@ impl Listing {
             ([number], Some((label, time))) => {
                 let time = time.map(|time| format!("{} = {}", time.symbol, text::time(time)));
                 text::join(
-                    [format!("iteration {number}")]
-                        .into_iter()
-                        .chain(label.clone())
-                        .chain(time),
+                    [format!("iteration {number}")].into_iter().chain(label.clone()).chain(time),
                     ", ",
                 )
             }
@@ -106,14 +99,7 @@ impl Listing {
                 text::iterations(numbers)
             ),
         };
-        Some(
-            heading
-                + if self.unfinished {
-                    " (the writer has not finished)"
-                } else {
-                    ""
-                },
-        )
+        Some(heading + if self.unfinished { " (the writer has not finished)" } else { "" })
     }
 
     pub(super) fn write(mut self, out: &mut impl Write, options: Options) -> Result<()> {
@@ -125,14 +111,10 @@ impl Listing {
         }
         if self.about.is_none() && !self.numbers.is_empty() {
             let names = |row: &Row| {
-                row.path
-                    .replace('/', "\0")
-                    .replace("\0particlePatches", "\0\u{10ffff}")
+                row.path.replace('/', "\0").replace("\0particlePatches", "\0\u{10ffff}")
             };
             self.rows.sort_by(|a, b| {
-                a.section
-                    .cmp(&b.section)
-                    .then_with(|| natural_order(&names(a), &names(b)))
+                a.section.cmp(&b.section).then_with(|| natural_order(&names(a), &names(b)))
             });
         }
         let (left, right) = (Align::Left, Align::Right);
@@ -141,14 +123,7 @@ impl Listing {
             ("type", left),
             ("shape", left),
             ("unit", left),
-            (
-                if self.numbers.len() > 1 {
-                    "total"
-                } else {
-                    "size"
-                },
-                right,
-            ),
+            (if self.numbers.len() > 1 { "total" } else { "size" }, right),
             ("stored", right),
             ("pieces", left),
             ("codec", left),
@@ -178,21 +153,14 @@ impl Listing {
                         .unwrap_or(&row.path),
                 ),
             }
-            let width = row
-                .attributes
-                .iter()
-                .map(|(name, _)| name.chars().count())
-                .max()
-                .unwrap_or(0);
+            let width =
+                row.attributes.iter().map(|(name, _)| name.chars().count()).max().unwrap_or(0);
             row.attributes.iter().for_each(|(name, value)| {
                 table.line(&format!("    {name:width$} = {}", value.text(text::value)))
             });
             row.blocks.iter().for_each(|block| table.line(block));
         }
-        notes
-            .iter()
-            .zip(1..)
-            .for_each(|(note, number)| table.line(&format!("[{number}] {note}")));
+        notes.iter().zip(1..).for_each(|(note, number)| table.line(&format!("[{number}] {note}")));
         Ok(table.write(out)?)
     }
 }
@@ -233,14 +201,8 @@ fn blocks(pieces: &[Piece]) -> Vec<String> {
         table.row([
             format!("    block {number}"),
             format!("[{}]", text::join(ranges, ", ")),
-            piece
-                .writer
-                .map(|writer| format!("writer {writer}"))
-                .unwrap_or_default(),
-            piece
-                .extent()
-                .map(|extent| text::bytes(extent.length))
-                .unwrap_or_default(),
+            piece.writer.map(|writer| format!("writer {writer}")).unwrap_or_default(),
+            piece.extent().map(|extent| text::bytes(extent.length)).unwrap_or_default(),
             piece
                 .range
                 .map(|(min, max)| format!("stored hint {} … {}", exact(min), exact(max)))

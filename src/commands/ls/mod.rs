@@ -67,17 +67,9 @@ impl Ls {
         let ((series, patterns), options) = (self.components.open()?, self.options);
         let positions = self.iterations.or_all(&series)?;
         let folded = !(options.each || options.json || options.blocks) && positions.len() > 1;
-        let detail = Detail {
-            outline: false,
-            attributes: options.attributes,
-            storage: options.long,
-        };
-        let sweep = Sweep {
-            series: &series,
-            positions,
-            outside: true,
-            detail,
-        };
+        let detail =
+            Detail { outline: false, attributes: options.attributes, storage: options.long };
+        let sweep = Sweep { series: &series, positions, outside: true, detail };
         let mut out = Output::stdout()?;
         if folded {
             let mut all = Listing::default();
@@ -122,17 +114,12 @@ impl Options {
         let chosen = patterns.choose(iteration);
         visit.report_broken(&chosen);
         let pieces = |item: &'a Item| {
-            let stored = item
-                .component
-                .as_ref()
-                .is_some_and(|component| component.constant.is_none());
+            let stored =
+                item.component.as_ref().is_some_and(|component| component.constant.is_none());
             let layout = (self.blocks && stored)
                 .then(|| visit.attempt(item, iteration.layout(item)))
                 .flatten();
-            Listed {
-                item,
-                pieces: layout.map(|layout| layout.pieces),
-            }
+            Listed { item, pieces: layout.map(|layout| layout.pieces) }
         };
         chosen.into_iter().map(pieces).collect()
     }

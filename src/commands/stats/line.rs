@@ -49,26 +49,14 @@ impl Line {
         located: bool,
     ) -> Self {
         let si = si && !component.scale.code_units;
-        let stats = if si {
-            stats.scaled(component.scale.factor())
-        } else {
-            stats
-        };
-        let axes = component
-            .grid
-            .iter()
-            .flat_map(|grid| &grid.axes)
-            .filter(|_| located);
+        let stats = if si { stats.scaled(component.scale.factor()) } else { stats };
+        let axes = component.grid.iter().flat_map(|grid| &grid.axes).filter(|_| located);
         let coordinate = |(axis, &index): (&series::Axis, &u64)| Coordinate {
             label: axis.label.to_string(),
             value: Float(axis.coordinate(index)),
             unit: axis.unit.as_deref().map(Into::into),
         };
-        let unit = if si {
-            component.scale.unit.as_deref()
-        } else {
-            component.scale.stored_unit()
-        };
+        let unit = if si { component.scale.unit.as_deref() } else { component.scale.stored_unit() };
         let modulus = component
             .dtype
             .is_complex()
@@ -84,10 +72,7 @@ impl Line {
             nan: stats.nan,
             inf: stats.inf,
             unwritten: stats.unwritten,
-            first_nan_at: axes
-                .zip(stats.first_nan.iter().flatten())
-                .map(coordinate)
-                .collect(),
+            first_nan_at: axes.zip(stats.first_nan.iter().flatten()).map(coordinate).collect(),
             first_nan: stats.first_nan.map(|index| index.to_vec()),
             unit: unit.map(Into::into),
             scale: Some(text::unit(&component.scale))

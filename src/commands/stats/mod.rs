@@ -97,9 +97,7 @@ impl Stats {
             let mut items = patterns.choose(iteration);
             visit.report_broken(&items);
             items.retain(|item| {
-                item.component
-                    .as_ref()
-                    .is_some_and(|component| component.dtype.is_numeric())
+                item.component.as_ref().is_some_and(|component| component.dtype.is_numeric())
             });
             let lines = parallel::map(&items, |item| self.measure(iteration, item, watch));
             let refused = lines.iter().any(Result::is_err);
@@ -141,13 +139,6 @@ impl Stats {
             let (dataset, selection) = self.region.open(iteration, item)?;
             series::Stats::of(&dataset, &selection, watch)?
         };
-        Ok(Line::new(
-            iteration,
-            item,
-            component,
-            stats,
-            self.si,
-            self.region.block.is_none(),
-        ))
+        Ok(Line::new(iteration, item, component, stats, self.si, self.region.block.is_none()))
     }
 }

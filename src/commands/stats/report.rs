@@ -36,23 +36,13 @@ struct Component {
 
 impl Report {
     pub(super) fn new(each: bool) -> Self {
-        Self {
-            each,
-            iterations: Vec::new(),
-            components: Vec::new(),
-            by_path: HashMap::new(),
-        }
+        Self { each, iterations: Vec::new(), components: Vec::new(), by_path: HashMap::new() }
     }
 
     pub(super) fn add(&mut self, line: Line) {
-        self.iterations.extend(
-            line.iteration
-                .filter(|number| self.iterations.last() != Some(number)),
-        );
-        let at = *self
-            .by_path
-            .entry(line.path.clone())
-            .or_insert(self.components.len());
+        self.iterations
+            .extend(line.iteration.filter(|number| self.iterations.last() != Some(number)));
+        let at = *self.by_path.entry(line.path.clone()).or_insert(self.components.len());
         if at == self.components.len() {
             self.components.push(Component {
                 lines: Vec::new(),
@@ -65,10 +55,7 @@ impl Report {
             });
         }
         let component = &mut self.components[at];
-        let range = line
-            .min
-            .zip(line.max)
-            .map(|(Exact(min), Exact(max))| (min, max));
+        let range = line.min.zip(line.max).map(|(Exact(min), Exact(max))| (min, max));
         let peak = range.map(|(min, max)| min.to_f64().abs().max(max.to_f64().abs()));
         component.peaks.push((
             self.iterations.len().saturating_sub(1) as u32,
@@ -82,10 +69,7 @@ impl Report {
             )
         };
         component.range = component.range.into_iter().chain(range).reduce(wider);
-        component.mixed |= component
-            .lines
-            .first()
-            .is_some_and(|first| unit(first) != unit(&line));
+        component.mixed |= component.lines.first().is_some_and(|first| unit(first) != unit(&line));
         let keep = self.each || component.lines.is_empty() || component.nan == 0 && line.nan > 0;
         for (total, count) in [
             (&mut component.nan, line.nan),
@@ -98,11 +82,8 @@ impl Report {
     }
 
     pub(super) fn write(&self, out: &mut impl Write) -> Result<()> {
-        let mut table = if self.each || self.iterations.len() < 2 {
-            self.rows()
-        } else {
-            self.trends()
-        };
+        let mut table =
+            if self.each || self.iterations.len() < 2 { self.rows() } else { self.trends() };
         match self.iterations[..] {
             [] => {}
             [only] => writeln!(out, "iteration {only}")?,
@@ -114,11 +95,7 @@ impl Report {
             )?,
         }
         let mut notes: Vec<(&str, Vec<&str>)> = Vec::new();
-        for line in self
-            .components
-            .iter()
-            .filter_map(|component| component.lines.first())
-        {
+        for line in self.components.iter().filter_map(|component| component.lines.first()) {
             for note in &line.notes {
                 match notes.iter_mut().find(|(own, _)| own == note) {
                     Some((_, paths)) => paths.push(&line.path),
@@ -128,11 +105,7 @@ impl Report {
         }
         for (note, paths) in notes {
             let others = (paths.len() > 1).then(|| format!(" and {} more", paths.len() - 1));
-            table.line(&format!(
-                "{}{}: {note}",
-                paths[0],
-                others.unwrap_or_default()
-            ));
+            table.line(&format!("{}{}: {note}", paths[0], others.unwrap_or_default()));
         }
         let mut first_nans: Vec<_> = self
             .components
@@ -140,9 +113,7 @@ impl Report {
             .filter_map(|component| component.lines.iter().find(|line| line.nan > 0))
             .collect();
         first_nans.sort_by_key(|line| line.iteration);
-        first_nans
-            .into_iter()
-            .for_each(|line| table.line(&first_nan(line)));
+        first_nans.into_iter().for_each(|line| table.line(&first_nan(line)));
         Ok(table.write(out)?)
     }
 
@@ -150,19 +121,9 @@ impl Report {
         let numbers = ["iteration", "count", "min", "max", "mean", "std"]
             .map(|heading| (heading, Align::Right));
         let mut table = Table::new(
-            &[
-                &[("path", Align::Left)],
-                &numbers[..],
-                &[("unit", Align::Left)],
-                &TROUBLE,
-            ]
-            .concat(),
+            &[&[("path", Align::Left)], &numbers[..], &[("unit", Align::Left)], &TROUBLE].concat(),
         );
-        for line in self
-            .components
-            .iter()
-            .flat_map(|component| &component.lines)
-        {
+        for line in self.components.iter().flat_map(|component| &component.lines) {
             let iteration = line
                 .iteration
                 .filter(|_| self.iterations.len() > 1)
@@ -182,11 +143,7 @@ impl Report {
                 std,
                 unit(line).into(),
             ];
-            table.row(
-                cells
-                    .into_iter()
-                    .chain(trouble([line.nan, line.inf, line.unwritten])),
-            );
+            table.row(cells.into_iter().chain(trouble([line.nan, line.inf, line.unwritten])));
         }
         table
     }
@@ -205,19 +162,13 @@ impl Report {
                 continue;
             };
             let (min, max) = component.range.filter(|_| !component.mixed).unzip();
-            let unit = if component.mixed {
-                "varies: use --si or --each"
-            } else {
-                unit(first)
-            };
+            let unit = if component.mixed { "varies: use --si or --each" } else { unit(first) };
             let cells = [
                 first.path.clone(),
                 short(min),
                 short(max),
                 unit.into(),
-                self.sparkline(component)
-                    .filter(|_| !component.mixed)
-                    .unwrap_or_default(),
+                self.sparkline(component).filter(|_| !component.mixed).unwrap_or_default(),
             ];
             table.row(cells.into_iter().chain(trouble([
                 component.nan,
@@ -234,54 +185,37 @@ impl Report {
         let mut cells = vec![(None::<f64>, false); self.iterations.len().min(SPARKLINE_CELLS)];
         for &(position, peak, spoiled) in &component.peaks {
             let at = position as usize * cells.len() / self.iterations.len();
-            cells[at] = (
-                cells[at].0.into_iter().chain(peak).reduce(f64::max),
-                cells[at].1 || spoiled,
-            );
+            cells[at] =
+                (cells[at].0.into_iter().chain(peak).reduce(f64::max), cells[at].1 || spoiled);
         }
-        let top = cells
-            .iter()
-            .filter_map(|&(peak, _)| peak)
-            .fold(f64::MIN_POSITIVE, f64::max);
+        let top = cells.iter().filter_map(|&(peak, _)| peak).fold(f64::MIN_POSITIVE, f64::max);
         let bar = |peak: f64| "▁▂▃▄▅▆▇█".chars().nth((peak / top * 7.0).round() as usize);
         Some(
             cells
                 .into_iter()
-                .map(|(peak, spoiled)| {
-                    if spoiled {
-                        '!'
-                    } else {
-                        peak.and_then(bar).unwrap_or(' ')
-                    }
-                })
+                .map(
+                    |(peak, spoiled)| {
+                        if spoiled { '!' } else { peak.and_then(bar).unwrap_or(' ') }
+                    },
+                )
                 .collect(),
         )
     }
 }
 
-const TROUBLE: [(&str, Align); 3] = [
-    ("NaN", Align::Right),
-    ("Inf", Align::Right),
-    ("unwritten", Align::Right),
-];
+const TROUBLE: [(&str, Align); 3] =
+    [("NaN", Align::Right), ("Inf", Align::Right), ("unwritten", Align::Right)];
 
 /// The count of NaNs always shows, since "none" is what people run this for.
 fn trouble([nan, inf, unwritten]: [u64; 3]) -> [String; 3] {
     let if_any = |count| {
-        if count > 0 {
-            text::count(count)
-        } else {
-            String::new()
-        }
+        if count > 0 { text::count(count) } else { String::new() }
     };
     [text::count(nan), if_any(inf), if_any(unwritten)]
 }
 
 fn unit(line: &Line) -> &str {
-    line.unit
-        .as_deref()
-        .or(line.scale.as_deref())
-        .unwrap_or_default()
+    line.unit.as_deref().or(line.scale.as_deref()).unwrap_or_default()
 }
 
 fn short(number: Option<Number>) -> String {
@@ -294,17 +228,11 @@ fn short(number: Option<Number>) -> String {
 
 fn first_nan(line: &Line) -> String {
     let iteration = line.iteration.map(|number| format!("iteration {number}"));
-    let index = line
-        .first_nan
-        .as_deref()
-        .map(|index| format!("index {}", text::index(index)));
-    let place = line.first_nan_at.iter().map(|at| {
-        format!(
-            "{} = {}",
-            at.label,
-            text::quantity(at.value.0, at.unit.as_deref())
-        )
-    });
+    let index = line.first_nan.as_deref().map(|index| format!("index {}", text::index(index)));
+    let place = line
+        .first_nan_at
+        .iter()
+        .map(|at| format!("{} = {}", at.label, text::quantity(at.value.0, at.unit.as_deref())));
     format!(
         "first NaN in {}: {}",
         line.path,

@@ -18,17 +18,10 @@ pub(super) struct Shard {
 }
 
 impl Shard {
-    pub(super) const WHOLE: Self = Self {
-        number: 0,
-        count: 1,
-    };
+    pub(super) const WHOLE: Self = Self { number: 0, count: 1 };
 
     pub(super) fn select(self, positions: Vec<usize>) -> Vec<usize> {
-        positions
-            .into_iter()
-            .skip(self.number)
-            .step_by(self.count)
-            .collect()
+        positions.into_iter().skip(self.number).step_by(self.count).collect()
     }
 
     /// Whether what belongs to no iteration falls to this one.
@@ -47,11 +40,7 @@ impl FromStr for Shard {
                 .with_context(|| format!("{name} is not set; run this under srun"))
         };
         let text = if text == "slurm" {
-            format!(
-                "{}/{}",
-                variable("SLURM_PROCID")?,
-                variable("SLURM_NTASKS")?
-            )
+            format!("{}/{}", variable("SLURM_PROCID")?, variable("SLURM_NTASKS")?)
         } else {
             text.into()
         };
@@ -59,20 +48,14 @@ impl FromStr for Shard {
             .split_once('/')
             .and_then(|(number, count)| number.trim().parse().ok().zip(count.trim().parse().ok()));
         let (number, count) = numbers.context("expected K/N, such as 0/4, or slurm")?;
-        ensure!(
-            number < count,
-            "shards are counted from 0, so K must be below N"
-        );
+        ensure!(number < count, "shards are counted from 0, so K must be below N");
         Ok(Self { number, count })
     }
 }
 
 /// Hands over the lines of all files in the order of one run. A line that is cut off costs itself.
 pub(super) fn merge(files: &[PathBuf], sink: impl FnMut(Line) -> Result<()>) -> Result<()> {
-    ensure!(
-        !files.is_empty(),
-        "--merge needs the files that the shards wrote"
-    );
+    ensure!(!files.is_empty(), "--merge needs the files that the shards wrote");
     let (mut lines, mut spoiled) = (Vec::<Line>::new(), false);
     for path in files {
         let name = || path.display().to_string();
@@ -107,9 +90,8 @@ pub(super) fn merge(files: &[PathBuf], sink: impl FnMut(Line) -> Result<()>) -> 
     }
     lines.sort_by_key(|line| line.iteration);
     let mut seen = std::collections::HashSet::new();
-    if let Some(twice) = lines
-        .iter()
-        .find(|line| !seen.insert((line.iteration, line.path.as_str())))
+    if let Some(twice) =
+        lines.iter().find(|line| !seen.insert((line.iteration, line.path.as_str())))
     {
         bail!(
             "{} of iteration {} is there twice; name each shard once, and only those of one run",

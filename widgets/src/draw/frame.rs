@@ -37,25 +37,14 @@ impl Frame {
         let height = area.height.saturating_sub(3);
         let upright = |axis: &Axis| {
             let roomy = axis.ticks(usize::from(height / 2).clamp(3, 9));
-            if roomy.marks.len() < 3 {
-                axis.ticks(usize::from(height).min(7))
-            } else {
-                roomy
-            }
+            if roomy.marks.len() < 3 { axis.ticks(usize::from(height).min(7)) } else { roomy }
         };
         let (y, bar) = (upright(y), bar.map(upright));
         let left = label_width(&y) + 1;
-        let right = bar
-            .as_ref()
-            .map_or(1, |bar| label_width(bar) + BAR_WIDTH + 2);
+        let right = bar.as_ref().map_or(1, |bar| label_width(bar) + BAR_WIDTH + 2);
         let width = area.width.saturating_sub(left + right);
         if height < 2 || width < 6 {
-            return Self {
-                area,
-                canvas: area,
-                bar: Rect::ZERO,
-                lettering: None,
-            };
+            return Self { area, canvas: area, bar: Rect::ZERO, lettering: None };
         }
         let canvas = Rect::new(area.x + left, area.y + 1, width, height);
         let x = x.ticks(usize::from(width / 8).min(12));
@@ -72,10 +61,7 @@ impl Frame {
 
     /// The line above the canvas, if there is one.
     pub fn heading(&self) -> Rect {
-        Rect {
-            height: self.canvas.y - self.area.y,
-            ..self.area
-        }
+        Rect { height: self.canvas.y - self.area.y, ..self.area }
     }
 
     pub fn draw(&self, theme: &Theme, buffer: &mut Buffer) {

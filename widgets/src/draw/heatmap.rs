@@ -66,18 +66,14 @@ fn paint(cell: &mut Cell, shades: [Shade; 2], shader: &Shader, theme: &Theme) {
             cell.set_char('×').set_fg(ink).set_bg(theme.not_finite)
         }
         [Level(level), _] if theme.depth == Depth::Plain => {
-            let ramp = if shader.diverging {
-                DIVERGING_RAMP
-            } else {
-                RAMP
-            };
+            let ramp = if shader.diverging { DIVERGING_RAMP } else { RAMP };
             cell.set_char(pick(ramp, level).into())
         }
         [Level(top), Level(bottom)] => cell.set_char('▀').set_fg(color(top)).set_bg(color(bottom)),
         [Level(top), _] => cell.set_char('▀').set_fg(color(top)),
         [_, Level(bottom)] => cell.set_char('▄').set_fg(color(bottom)),
-        [Lacking(top), Lacking(bottom)] => cell
-            .set_char(super::lacking(top.max(bottom)))
-            .set_fg(theme.border),
+        [Lacking(top), Lacking(bottom)] => {
+            cell.set_char(super::lacking(top.max(bottom))).set_fg(theme.border)
+        }
     };
 }

@@ -12,10 +12,7 @@ pub struct Label {
 impl Label {
     /// The quantity `name` in `unit`.
     pub fn new(name: impl Into<String>, unit: impl Into<String>) -> Self {
-        Self {
-            name: name.into(),
-            unit: unit.into(),
-        }
+        Self { name: name.into(), unit: unit.into() }
     }
 }
 
@@ -66,13 +63,7 @@ pub struct Axis {
 impl Axis {
     /// A linear axis between two edges.
     pub fn new(label: Label, start: f64, end: f64) -> Self {
-        Self {
-            label,
-            start,
-            end,
-            scale: Scale::Linear,
-            counts: false,
-        }
+        Self { label, start, end, scale: Scale::Linear, counts: false }
     }
 
     /// An axis of indices or iteration numbers, with half a step to spare at each end.
@@ -87,11 +78,7 @@ impl Axis {
     pub fn fraction(&self, value: f64) -> f64 {
         let [start, end, value] = [self.start, self.end, value].map(|value| self.spread(value));
         let fraction = (value - start) / (end - start);
-        if fraction.is_nan() {
-            0.5
-        } else {
-            fraction.clamp(0.0, 1.0)
-        }
+        if fraction.is_nan() { 0.5 } else { fraction.clamp(0.0, 1.0) }
     }
 
     /// The greater magnitude of the two ends.

@@ -30,16 +30,8 @@ impl Chart {
     pub fn even(x: Axis, value: Label, samples: impl ExactSizeIterator<Item = Sample>) -> Self {
         let step = (x.end - x.start) / samples.len() as f64;
         let places = (0u32..).map(|index| x.start + (f64::from(index) + 0.5) * step);
-        let curve = Curve {
-            name: String::new(),
-            points: places.zip(samples).collect(),
-        };
-        Self {
-            x,
-            value,
-            curves: vec![curve],
-            bars: false,
-        }
+        let curve = Curve { name: String::new(), points: places.zip(samples).collect() };
+        Self { x, value, curves: vec![curve], bars: false }
     }
 
     pub(super) fn limits(&self) -> Limits {
@@ -108,9 +100,5 @@ fn heights(sample: Sample, y: &Axis) -> Sample {
     };
     let [a, b] = [min, max].map(|value| y.fraction(value));
     let through_zero = y.scale == Scale::Log && min < 0.0 && max > 0.0;
-    Sample {
-        min: if through_zero { 0.0 } else { a.min(b) },
-        max: a.max(b),
-        state: sample.state,
-    }
+    Sample { min: if through_zero { 0.0 } else { a.min(b) }, max: a.max(b), state: sample.state }
 }

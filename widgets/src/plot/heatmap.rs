@@ -28,20 +28,15 @@ impl Heatmap {
     pub fn new(x: Axis, y: Axis, value: Label, grid: Grid) -> Self {
         let stride = (grid.samples().len() / PERCENTILE_SAMPLES) | 1;
         let spans = grid.samples().iter().step_by(stride);
-        let mut ranked: Vec<f64> = spans
-            .filter_map(|sample| sample.span())
-            .flat_map(<[f64; 2]>::from)
-            .collect();
+        let mut ranked: Vec<f64> =
+            spans.filter_map(|sample| sample.span()).flat_map(<[f64; 2]>::from).collect();
         ranked.sort_unstable_by(f64::total_cmp);
         Self {
             x,
             y,
             value,
             limits: Limits::of(grid.samples().iter().copied()),
-            sparse: grid
-                .samples()
-                .iter()
-                .any(|sample| sample.state == State::Empty),
+            sparse: grid.samples().iter().any(|sample| sample.state == State::Empty),
             grid,
             ranked,
         }
@@ -54,11 +49,7 @@ impl Heatmap {
 
     pub(super) fn limits(&self, clip: f64) -> Limits {
         match (self.percentile(clip), self.percentile(1.0 - clip)) {
-            (Some(min), Some(max)) if clip > 0.0 && min < max => Limits {
-                min,
-                max,
-                ..self.limits
-            },
+            (Some(min), Some(max)) if clip > 0.0 && min < max => Limits { min, max, ..self.limits },
             _ => self.limits,
         }
     }
@@ -102,9 +93,7 @@ impl Heatmap {
         let grid = self.grid.resized(columns, rows);
         let shades: Vec<_> = grid.samples().iter().map(|&s| shader.shade(s)).collect();
         let palette: Vec<_> = shader.palette().collect();
-        let places = (0..height)
-            .rev()
-            .flat_map(|y| (0..width).map(move |x| (x, y)));
+        let places = (0..height).rev().flat_map(|y| (0..width).map(move |x| (x, y)));
         places
             .map(|(x, y)| {
                 let place = y * rows / height * columns + x * columns / width;

@@ -19,21 +19,14 @@ pub struct Limits {
 
 impl Limits {
     /// The range of no values.
-    pub const NONE: Self = Self {
-        min: f64::INFINITY,
-        max: f64::NEG_INFINITY,
-        faintest: f64::INFINITY,
-    };
+    pub const NONE: Self =
+        Self { min: f64::INFINITY, max: f64::NEG_INFINITY, faintest: f64::INFINITY };
 
     /// The range from `min` to `max`.
     pub fn between(min: f64, max: f64) -> Self {
         let magnitudes = [min.abs(), max.abs()].into_iter();
         let faintest = magnitudes.filter(|&magnitude| magnitude > 0.0);
-        Self {
-            min,
-            max,
-            faintest: faintest.fold(f64::INFINITY, f64::min),
-        }
+        Self { min, max, faintest: faintest.fold(f64::INFINITY, f64::min) }
     }
 
     /// The range that holds both.
@@ -47,9 +40,7 @@ impl Limits {
 
     pub(super) fn of(samples: impl Iterator<Item = Sample>) -> Self {
         let spans = samples.filter_map(Sample::span);
-        spans.fold(Self::NONE, |all, (min, max)| {
-            all.union(Self::between(min, max))
-        })
+        spans.fold(Self::NONE, |all, (min, max)| all.union(Self::between(min, max)))
     }
 
     pub(super) fn signed(self) -> bool {
@@ -87,9 +78,6 @@ impl Look {
             _ if reach.is_normal() => (min.min(0.0), max.max(0.0)),
             _ => (0.0, 1.0),
         };
-        Axis {
-            scale: self.scale,
-            ..Axis::new(label, start, end)
-        }
+        Axis { scale: self.scale, ..Axis::new(label, start, end) }
     }
 }

@@ -32,11 +32,7 @@ impl Sample {
     /// A single value.
     pub fn of(value: f64) -> Self {
         if value.is_finite() {
-            Self {
-                min: value,
-                max: value,
-                state: State::Finite,
-            }
+            Self { min: value, max: value, state: State::Finite }
         } else {
             Self::without_value(State::NotFinite)
         }
@@ -44,11 +40,7 @@ impl Sample {
 
     /// A place that has no number.
     pub const fn without_value(state: State) -> Self {
-        Self {
-            min: f64::INFINITY,
-            max: f64::NEG_INFINITY,
-            state,
-        }
+        Self { min: f64::INFINITY, max: f64::NEG_INFINITY, state }
     }
 
     /// The least and the greatest finite value, if there is one.
@@ -60,16 +52,8 @@ impl Sample {
     pub fn merge(self, other: Self) -> Self {
         // Neither is ever NaN, and plain comparisons are several times faster than `f64::min`.
         Self {
-            min: if other.min < self.min {
-                other.min
-            } else {
-                self.min
-            },
-            max: if other.max > self.max {
-                other.max
-            } else {
-                self.max
-            },
+            min: if other.min < self.min { other.min } else { self.min },
+            max: if other.max > self.max { other.max } else { self.max },
             state: self.state.max(other.state),
         }
     }
@@ -100,11 +84,7 @@ impl Grid {
         for row in 0..rows {
             samples.extend((0..columns).map(|column| sample(column, row)));
         }
-        Self {
-            columns,
-            rows,
-            samples,
-        }
+        Self { columns, rows, samples }
     }
 
     /// The number of columns and of rows.
@@ -128,26 +108,18 @@ impl Grid {
 
     /// The grid at another size: samples are merged to shrink it and repeated to stretch it.
     pub fn resized(&self, columns: usize, rows: usize) -> Self {
-        let across: Vec<_> = (0..columns)
-            .map(|column| sources(column, columns, self.columns))
-            .collect();
+        let across: Vec<_> =
+            (0..columns).map(|column| sources(column, columns, self.columns)).collect();
         let mut samples = vec![Sample::default(); columns * rows];
         for (row, line) in samples.chunks_mut(columns.max(1)).enumerate() {
             for source in sources(row, rows, self.rows) {
                 let source = &self.samples[source * self.columns..];
                 for (merged, range) in line.iter_mut().zip(&across) {
-                    *merged = source[range.clone()]
-                        .iter()
-                        .copied()
-                        .fold(*merged, Sample::merge);
+                    *merged = source[range.clone()].iter().copied().fold(*merged, Sample::merge);
                 }
             }
         }
-        Self {
-            columns,
-            rows,
-            samples,
-        }
+        Self { columns, rows, samples }
     }
 }
 

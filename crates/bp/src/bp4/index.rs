@@ -20,11 +20,7 @@ pub enum Index {
     /// BP4. A step has no row if it is empty, and another for each flush.
     Rows(Vec<Row>),
     /// BP3.
-    Runs {
-        runs: Vec<Run>,
-        names: Vec<Vec<u8>>,
-        attributes: Range<u64>,
-    },
+    Runs { runs: Vec<Run>, names: Vec<Vec<u8>>, attributes: Range<u64> },
 }
 
 pub struct Row {
@@ -71,23 +67,15 @@ impl Tables {
         if let Some(row) = rows.first() {
             header.column_major = is_column_major(&file, row.groups..row.variables.start)?;
         }
-        Ok(Self {
-            header,
-            file,
-            index: Index::Rows(rows),
-            data: Part::Data,
-        })
+        Ok(Self { header, file, index: Index::Rows(rows), data: Part::Data })
     }
 
     pub fn open_bp3(source: &Arc<dyn Source>) -> Result<Self> {
         let mut file = Windowed::new(source, Part::Main);
         let size = file.size()?;
         let tail = file.read(size.saturating_sub(FOOTER_LEN as u64), FOOTER_LEN as u64)?;
-        let Footer {
-            mut header,
-            tables,
-            has_subfiles,
-        } = Footer::parse(&tail, size).blame(Part::Main)?;
+        let Footer { mut header, tables, has_subfiles } =
+            Footer::parse(&tail, size).blame(Part::Main)?;
         let [groups, variables, attributes] = tables;
         file.reserve(size.saturating_sub(groups));
         header.column_major = is_column_major(&file, groups..variables)?;
@@ -102,16 +90,8 @@ impl Tables {
         Ok(Self {
             header,
             file,
-            index: Index::Runs {
-                runs,
-                names,
-                attributes,
-            },
-            data: if has_subfiles {
-                Part::Subfile
-            } else {
-                |_| Part::Main
-            },
+            index: Index::Runs { runs, names, attributes },
+            data: if has_subfiles { Part::Subfile } else { |_| Part::Main },
         })
     }
 }
@@ -144,21 +124,11 @@ fn add_runs(entry: &entry::Entry<'_>, name: usize, runs: &mut Vec<Run>) -> Parse
     let (mut sets, element) = (Cursor(entry.sets), entry.element);
     while !sets.0.is_empty() {
         let start = entry.end - sets.0.len() as u64;
-        let step = step_of(
-            Set::parse(&mut sets, element)?.step.into(),
-            runs.len() as u64,
-        )?;
+        let step = step_of(Set::parse(&mut sets, element)?.step.into(), runs.len() as u64)?;
         let end = entry.end - sets.0.len() as u64;
         match runs.last_mut() {
             Some(run) if (run.name, run.step) == (name, step) => run.site.sets.end = end,
-            _ => runs.push(Run {
-                step,
-                name,
-                site: Site {
-                    sets: start..end,
-                    element,
-                },
-            }),
+            _ => runs.push(Run { step, name, site: Site { sets: start..end, element } }),
         }
     }
     Ok(())
@@ -173,9 +143,6 @@ fn is_column_major(file: &Windowed, table: Range<u64>) -> Result<bool> {
     }
     let bytes = file.read(table.start + TABLE_HEAD, (len - TABLE_HEAD).min(1 << 12))?;
     let mut entry = Cursor(&bytes);
-    let flag = entry
-        .u16()
-        .and_then(|_len| entry.str16())
-        .and_then(|_name| entry.u8());
+    let flag = entry.u16().and_then(|_len| entry.str16()).and_then(|_name| entry.u8());
     Ok(flag.blame(file.part)? == b'y')
 }

@@ -72,9 +72,7 @@ impl Tables {
     fn put(&self, set: &Set<'_>, axes: &mut Axes, visit: &mut VisitPut<'_>) -> Parsed<()> {
         let kind = set.place(axes, self.header.column_major)?;
         let (element, raw_len) = (set.element, axes.count.bytes(set.element)?);
-        let value = set
-            .value
-            .filter(|_| matches!(kind, Kind::GlobalValue | Kind::LocalValue));
+        let value = set.value.filter(|_| matches!(kind, Kind::GlobalValue | Kind::LocalValue));
         let number = value.and_then(|bytes| element.number(bytes));
         let payload = match (value, set.offset) {
             (Some(bytes), _) => Payload::Inline(bytes),
@@ -95,17 +93,10 @@ impl Tables {
             block: Block {
                 shape: &axes.shape,
                 // ADIOS 1 writes -1 where there are no subfiles.
-                writer: if set.subfile == u32::MAX {
-                    0
-                } else {
-                    set.subfile
-                },
+                writer: if set.subfile == u32::MAX { 0 } else { set.subfile },
                 start: &axes.start,
                 count: &axes.count,
-                range: number
-                    .zip(number)
-                    .or(set.min.zip(set.max))
-                    .filter(|_| raw_len > 0),
+                range: number.zip(number).or(set.min.zip(set.max)).filter(|_| raw_len > 0),
                 payload,
             },
         });
@@ -148,26 +139,19 @@ impl Reader for Tables {
     }
 
     fn puts(&self, site: &Site, visit: &mut VisitPut<'_>) -> Result<()> {
-        let bytes = self
-            .file
-            .read(site.sets.start, site.sets.end - site.sets.start)?;
+        let bytes = self.file.read(site.sets.start, site.sets.end - site.sets.start)?;
         self.sets(&bytes, site.element, visit)
     }
 }
 
 impl Site {
     fn all_of(entry: &Entry<'_>) -> Self {
-        Self {
-            sets: entry.end - entry.sets.len() as u64..entry.end,
-            element: entry.element,
-        }
+        Self { sets: entry.end - entry.sets.len() as u64..entry.end, element: entry.element }
     }
 }
 
 /// The items of one step, from a list that is sorted by step.
 fn of_step<T>(items: &[T], step: usize, key: fn(&T) -> usize) -> impl Iterator<Item = &T> {
     let first = items.partition_point(|item| key(item) < step);
-    items[first..]
-        .iter()
-        .take_while(move |item| key(item) == step)
+    items[first..].iter().take_while(move |item| key(item) == step)
 }

@@ -112,9 +112,7 @@ impl<'a> Set<'a> {
         }
         let min = if has(0) { self.number(items)? } else { None };
         let max = if has(1) { self.number(items)? } else { None };
-        let rest = [(2, 4), (3, 8), (4, 8), (6, 1)]
-            .into_iter()
-            .filter(|&(bit, _)| has(bit));
+        let rest = [(2, 4), (3, 8), (4, 8), (6, 1)].into_iter().filter(|&(bit, _)| has(bit));
         items.take(rest.map(|(_, len)| len).sum())?;
         (self.min, self.max) = (min, max);
         Ok(())
@@ -122,11 +120,7 @@ impl<'a> Set<'a> {
 
     /// Fills in the block's axes, which also tell the kind of its variable.
     pub fn place(&self, axes: &mut Axes, column_major: bool) -> Parsed<Kind> {
-        let Axes {
-            shape,
-            start,
-            count,
-        } = axes;
+        let Axes { shape, start, count } = axes;
         for (first, dims) in [&mut *count, shape, start].into_iter().enumerate() {
             dims.set(words(self.dimensions).skip(first).step_by(3), column_major)?;
         }
@@ -178,12 +172,7 @@ pub fn attribute<'a>(entry: &'a Entry<'_>) -> Parsed<Option<Attribute<'a>>> {
                 (count != 1, Values::Numbers(element, bytes))
             }
         };
-        return Ok(Some(Attribute {
-            name: &entry.name,
-            is_array,
-            restated: false,
-            values,
-        }));
+        return Ok(Some(Attribute { name: &entry.name, is_array, restated: false, values }));
     }
     Ok(None)
 }

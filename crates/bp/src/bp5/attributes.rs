@@ -50,12 +50,7 @@ fn listed(layout: &Layout, record: &[u8], visit: &mut Visit<'_>) -> Parsed<()> {
             // The length counts strings, but bytes of numbers.
             let count = len / element.size().max(1) as u64;
             let values = values(body, element, data, count)?;
-            visit(Attribute {
-                name,
-                is_array,
-                restated: false,
-                values,
-            });
+            visit(Attribute { name, is_array, restated: false, values });
         }
     }
     Ok(())
@@ -77,17 +72,10 @@ fn as_fields(layout: &Layout, record: &[u8], visit: &mut Visit<'_>) -> Parsed<()
                     Type::String => Values::Strings(vec![body.string(at.u64()?)?]),
                     _ => Values::Numbers(element, at.take(element.size() as u64)?),
                 };
-                Attribute {
-                    name,
-                    is_array: false,
-                    restated: true,
-                    values,
-                }
+                Attribute { name, is_array: false, restated: true, values }
             }
             _ => {
-                let list = fields
-                    .next()
-                    .ok_or(Damage("an attribute has no values"))??;
+                let list = fields.next().ok_or(Damage("an attribute has no values"))??;
                 let pointer = body.at(list.offset.into())?.u64()?;
                 Attribute {
                     name: list.name.get(4..).unwrap_or_default(),
@@ -111,9 +99,7 @@ fn values(body: Body<'_>, element: Type, pointer: u64, count: u64) -> Parsed<Val
     // Pointers that share one long string would multiply it for whoever copies them.
     let fitting = strings.map(|string| {
         let string = string?;
-        room = room
-            .checked_sub(string.len())
-            .ok_or(Damage("an attribute's strings overlap"))?;
+        room = room.checked_sub(string.len()).ok_or(Damage("an attribute's strings overlap"))?;
         Ok(string)
     });
     fitting.collect::<Parsed<_>>().map(Values::Strings)

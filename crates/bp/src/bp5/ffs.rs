@@ -34,10 +34,7 @@ struct Search {
 
 impl Formats {
     pub fn new(source: &Arc<dyn Source>) -> Self {
-        Self {
-            file: Windowed::new(source, Part::Formats),
-            search: Mutex::default(),
-        }
+        Self { file: Windowed::new(source, Part::Formats), search: Mutex::default() }
     }
 
     /// The layout that a record names.
@@ -99,18 +96,10 @@ impl Layout {
         let (name, fields, _size) = (cursor.u32()?, cursor.u32()?, cursor.u32()?);
         let [pointer_size, table] = cursor.array()?;
         if byte_order != 0 || pointer_size != 8 {
-            return Err(Cause::Unsupported(
-                "the layout of a big-endian or 32-bit writer",
-            ));
+            return Err(Cause::Unsupported("the layout of a big-endian or 32-bit writer"));
         }
         cursor.items(fields.into(), FIELD_LEN)?;
-        Ok(Self {
-            description,
-            first_generation: generation < 2,
-            name,
-            fields,
-            table,
-        })
+        Ok(Self { description, first_generation: generation < 2, name, fields, table })
     }
 
     fn at(&self, offset: u64) -> Parsed<Cursor<'_>> {
@@ -136,11 +125,7 @@ impl Layout {
 
     /// The bytes before the body of a record. One without pointers has no length there.
     pub fn record_head(&self, has_pointers: bool) -> u64 {
-        if has_pointers && !self.first_generation {
-            24
-        } else {
-            16
-        }
+        if has_pointers && !self.first_generation { 24 } else { 16 }
     }
 }
 

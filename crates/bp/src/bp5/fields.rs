@@ -38,41 +38,21 @@ pub fn declared(layout: &Layout, number: u64) -> Parsed<Declared<'_>> {
     };
     let declare = |name, element, has_operator, has_ranges, fields| Declared {
         name,
-        declaration: Declaration {
-            element,
-            kind,
-            offset: field.offset,
-            has_operator,
-            has_ranges,
-        },
+        declaration: Declaration { element, kind, offset: field.offset, has_operator, has_ranges },
         fields,
     };
     if matches!(kind, Kind::GlobalValue | Kind::LocalValue) {
-        return Ok(declare(
-            after_prefix(rest)?,
-            value_type(&field)?,
-            false,
-            false,
-            1,
-        ));
+        return Ok(declare(after_prefix(rest)?, value_type(&field)?, false, false, 1));
     }
     if let Some(options) = field.type_text.strip_prefix(b"MetaArray") {
         let (element, _, name) = typed_name(after_prefix(rest)?)?;
         let after_operator = options.strip_prefix(b"Op");
         let has_ranges = after_operator.unwrap_or(options).starts_with(b"MM");
-        return Ok(declare(
-            name,
-            element,
-            after_operator.is_some(),
-            has_ranges,
-            1,
-        ));
+        return Ok(declare(name, element, after_operator.is_some(), has_ranges, 1));
     }
     // ADIOS2 2.8 spells the struct as consecutive fields, of which the fifth has the details.
     let counts = layout.field(number + 4)?.name;
-    let details = counts
-        .get(4..)
-        .and_then(|name| name.strip_suffix(b"_Count"));
+    let details = counts.get(4..).and_then(|name| name.strip_suffix(b"_Count"));
     let (element, options, name) = typed_name(details.ok_or(MALFORMED)?)?;
     let has_operator = options.get(1).is_some_and(u8::is_ascii_digit);
     let has_ranges = options.ends_with(b"+MM");
@@ -105,19 +85,14 @@ pub fn typed_name(text: &[u8]) -> Parsed<(Type, &[u8], &[u8])> {
 }
 
 fn split_at_underscore(text: &[u8]) -> Parsed<(&[u8], &[u8])> {
-    let at = text
-        .iter()
-        .position(|&byte| byte == b'_')
-        .ok_or(MALFORMED)?;
+    let at = text.iter().position(|&byte| byte == b'_').ok_or(MALFORMED)?;
     Ok((&text[..at], &text[at + 1..]))
 }
 
 /// The leading decimal number, and what follows it.
 fn number(text: &[u8]) -> Parsed<(u32, &[u8])> {
     let (digits, rest) = text.split_at(text.iter().take_while(|b| b.is_ascii_digit()).count());
-    let number = str::from_utf8(digits)
-        .ok()
-        .and_then(|digits| digits.parse().ok());
+    let number = str::from_utf8(digits).ok().and_then(|digits| digits.parse().ok());
     Ok((number.ok_or(MALFORMED)?, rest))
 }
 

@@ -69,12 +69,8 @@ impl Index {
         let len = 8 * (2 * u64::from(step.flushes) + 1);
         Ok(Placement {
             part: Part::Data(Cursor(&subfile).u32().blame(Part::Index)?),
-            positions: words(
-                &self
-                    .file
-                    .read(step.positions + len * u64::from(rank), len)?,
-            )
-            .collect(),
+            positions: words(&self.file.read(step.positions + len * u64::from(rank), len)?)
+                .collect(),
         })
     }
 }
@@ -89,10 +85,9 @@ struct Writers {
 impl Writers {
     fn parse([ranks, _aggregators, _subfiles]: [u64; 3], table: Range<u64>) -> Parsed<Self> {
         match u32::try_from(ranks) {
-            Ok(ranks @ 1..) if holds(&table, u64::from(ranks)) => Ok(Self {
-                ranks,
-                subfiles: table.start,
-            }),
+            Ok(ranks @ 1..) if holds(&table, u64::from(ranks)) => {
+                Ok(Self { ranks, subfiles: table.start })
+            }
             _ => Err(Damage("the number of writers is absurd")),
         }
     }

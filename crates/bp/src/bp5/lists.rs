@@ -47,20 +47,16 @@ impl Lists {
             (Some(start @ 1..), len) if start.saturating_add(len) <= body_len => {
                 Ok(Some(start..start + len))
             }
-            _ => Err(Damage(
-                "an array has an absurd number of blocks or axes, or lacks their list",
-            )),
+            _ => {
+                Err(Damage("an array has an absurd number of blocks or axes, or lacks their list"))
+            }
         };
         Ok(Self {
             box_len,
             shape: list((kind != Kind::LocalArray).then_some(shape), 1, box_len)?,
             locations: list(Some(locations), blocks, 8)?,
             counts: list(Some(counts), blocks, box_len)?,
-            starts: list(
-                (kind == Kind::GlobalArray).then_some(starts),
-                blocks,
-                box_len,
-            )?,
+            starts: list((kind == Kind::GlobalArray).then_some(starts), blocks, box_len)?,
             stored_lens: list(stored_lens, blocks, 8)?,
             ranges: list(ranges, blocks, 2 * element.size() as u64)?,
         })
@@ -77,11 +73,6 @@ impl Lists {
             &self.ranges,
         ];
         let hull = |a: Range<u64>, b: Range<u64>| a.start.min(b.start)..a.end.max(b.end);
-        lists
-            .into_iter()
-            .flatten()
-            .cloned()
-            .reduce(hull)
-            .unwrap_or_default()
+        lists.into_iter().flatten().cloned().reduce(hull).unwrap_or_default()
     }
 }

@@ -44,24 +44,12 @@ impl Records {
         if header.unfinished {
             // Another node's view of a growing `md.0` can lag behind its view of the index.
             let size = metadata.size()?;
-            while index
-                .steps
-                .pop_if(|step| step.metadata.end > size)
-                .is_some()
-            {}
+            while index.steps.pop_if(|step| step.metadata.end > size).is_some() {}
         }
         header.unfinished |= index.torn;
-        let lens = index
-            .steps
-            .iter()
-            .map(|step| step.metadata.end - step.metadata.start);
+        let lens = index.steps.iter().map(|step| step.metadata.end - step.metadata.start);
         metadata.reserve(lens.max().unwrap_or(0));
-        Ok(Self {
-            header,
-            index,
-            formats: Formats::new(source),
-            metadata,
-        })
+        Ok(Self { header, index, formats: Formats::new(source), metadata })
     }
 
     pub fn steps(&self) -> usize {
@@ -79,9 +67,7 @@ impl Records {
             return Ok(());
         };
         let ranks = u64::from(step.ranks);
-        let lens = self
-            .metadata
-            .read(step.metadata.start.saturating_add(8), 16 * ranks)?;
+        let lens = self.metadata.read(step.metadata.start.saturating_add(8), 16 * ranks)?;
         let wanted = match section {
             Section::Variables => 0..ranks,
             Section::Attributes => ranks..2 * ranks,

@@ -62,36 +62,19 @@ impl Reader for Records {
             };
             let mut fields = Fields::new(&layout);
             for variable in present(body).blame(Part::Metadata)? {
-                let found = fields
-                    .seek(variable)
-                    .and_then(|field| declared(&layout, field));
-                let Declared {
-                    name, declaration, ..
-                } = found.blame(Part::Formats)?;
-                let site = Site {
-                    rank: Arc::clone(&rank),
-                    declaration,
-                };
-                visit(Found {
-                    name,
-                    element: declaration.element,
-                    site,
-                    puts,
-                })?;
+                let found = fields.seek(variable).and_then(|field| declared(&layout, field));
+                let Declared { name, declaration, .. } = found.blame(Part::Formats)?;
+                let site = Site { rank: Arc::clone(&rank), declaration };
+                visit(Found { name, element: declaration.element, site, puts })?;
             }
             Ok(())
         })
     }
 
     fn puts(&self, site: &Site, visit: &mut VisitPut<'_>) -> Result<()> {
-        let (start, len) = (
-            site.rank.body.start,
-            site.rank.body.end - site.rank.body.start,
-        );
-        let read = |range: Range<u64>| {
-            self.metadata
-                .read(start + range.start, range.end - range.start)
-        };
+        let (start, len) = (site.rank.body.start, site.rank.body.end - site.rank.body.start);
+        let read =
+            |range: Range<u64>| self.metadata.read(start + range.start, range.end - range.start);
         if len <= SMALL_RECORD || site.is_value() {
             return site.puts(Body(&read(0..len)?), visit).blame(Part::Metadata);
         }
@@ -100,8 +83,7 @@ impl Reader for Records {
         let description = read(offset..len.min(offset + Lists::MOST_BYTES))?;
         let lists = Lists::parse(&description, &site.declaration, len).blame(Part::Metadata)?;
         let span = lists.span();
-        site.array(&lists, &read(span.clone())?, span.start, visit)
-            .blame(Part::Metadata)
+        site.array(&lists, &read(span.clone())?, span.start, visit).blame(Part::Metadata)
     }
 }
 
@@ -109,12 +91,10 @@ impl Reader for Records {
 fn present(body: Body<'_>) -> Parsed<impl Iterator<Item = u64>> {
     let [count, pointer] = body.at(0)?.u64s()?;
     let words = (0..).zip(words(body.items(pointer, count, 8)?));
-    Ok(words
-        .filter(|(_, word)| *word != 0)
-        .flat_map(|(index, word)| {
-            let set = (0..64).filter(move |bit| word >> bit & 1 == 1);
-            set.map(move |bit| 64 * index + bit)
-        }))
+    Ok(words.filter(|(_, word)| *word != 0).flat_map(|(index, word)| {
+        let set = (0..64).filter(move |bit| word >> bit & 1 == 1);
+        set.map(move |bit| 64 * index + bit)
+    }))
 }
 
 /// Finds the first field of each of a rising series of variables.
@@ -126,11 +106,7 @@ struct Fields<'a> {
 
 impl<'a> Fields<'a> {
     fn new(layout: &'a Layout) -> Self {
-        Self {
-            layout,
-            variable: 0,
-            field: FIRST_VARIABLE,
-        }
+        Self { layout, variable: 0, field: FIRST_VARIABLE }
     }
 
     fn seek(&mut self, variable: u64) -> Parsed<u64> {
@@ -195,31 +171,20 @@ impl Site {
         visit: &mut VisitPut<'_>,
     ) -> Parsed<()> {
         let Declaration { element, kind, .. } = self.declaration;
-        let Rank {
-            ref placement,
-            column_major,
-            ..
-        } = *self.rank;
+        let Rank { ref placement, column_major, .. } = *self.rank;
         let list = |list: &List| {
             let Range { start, end } = list.clone()?;
-            bytes
-                .get((start - origin) as usize..(end - origin) as usize)
-                .map(Cursor)
+            bytes.get((start - origin) as usize..(end - origin) as usize).map(Cursor)
         };
         let (mut counts, mut starts) =
             (list(&lists.counts).unwrap_or_default(), list(&lists.starts));
         let (mut stored_lens, mut ranges) = (list(&lists.stored_lens), list(&lists.ranges));
         let mut axes = Axes::default();
-        axes.shape.set(
-            words(list(&lists.shape).unwrap_or_default().0),
-            column_major,
-        )?;
+        axes.shape.set(words(list(&lists.shape).unwrap_or_default().0), column_major)?;
         for location in words(list(&lists.locations).unwrap_or_default().0) {
-            axes.count
-                .set(words(counts.take(lists.box_len)?), column_major)?;
+            axes.count.set(words(counts.take(lists.box_len)?), column_major)?;
             if let Some(starts) = &mut starts {
-                axes.start
-                    .set(words(starts.take(lists.box_len)?), column_major)?;
+                axes.start.set(words(starts.take(lists.box_len)?), column_major)?;
             }
             let raw_len = axes.count.bytes(element)?;
             let stored_len = stored_lens.as_mut().map(Cursor::u64).transpose()?;

@@ -18,9 +18,7 @@ fn changed(name: &str, part: Part, change: impl FnOnce(&mut Vec<u8>)) -> Memory 
 }
 
 fn patched(name: &str, part: Part, at: usize, bytes: &[u8]) -> Memory {
-    changed(name, part, |file| {
-        file[at..][..bytes.len()].copy_from_slice(bytes)
-    })
+    changed(name, part, |file| file[at..][..bytes.len()].copy_from_slice(bytes))
 }
 
 fn message(files: &Memory) -> String {
@@ -35,29 +33,21 @@ fn the_complete_steps_of_an_unfinished_writer_are_whole() {
         ("2.12-bp4-2writers-torn-index", 1),
     ] {
         let dataset = sample(name).open().unwrap();
-        assert_eq!(
-            (dataset.steps(), dataset.header().unfinished),
-            (steps, true),
-            "{name}"
-        );
+        assert_eq!((dataset.steps(), dataset.header().unfinished), (steps, true), "{name}");
         sample(name).walk().unwrap();
     }
 }
 
 #[test]
 fn a_running_step_whose_metadata_lags_is_left_out() {
-    let files = changed("2.12-bp5-2writers-killed", Part::Metadata, |file| {
-        _ = file.pop()
-    });
+    let files = changed("2.12-bp5-2writers-killed", Part::Metadata, |file| _ = file.pop());
     assert_eq!(files.open().unwrap().steps(), 1);
 }
 
 #[test]
 fn zeros_after_a_crash_end_the_index() {
     for name in [BP5, BP4] {
-        let dataset = changed(name, Part::Index, |file| file.extend([0; 500]))
-            .open()
-            .unwrap();
+        let dataset = changed(name, Part::Index, |file| file.extend([0; 500])).open().unwrap();
         assert_eq!((dataset.steps(), dataset.header().unfinished), (4, true));
     }
 }
@@ -65,9 +55,7 @@ fn zeros_after_a_crash_end_the_index() {
 #[test]
 fn a_closed_dataset_that_is_cut_short_keeps_its_early_steps() {
     for name in [BP5, BP4] {
-        let files = changed(name, Part::Metadata, |file| {
-            file.truncate(file.len() - 2000)
-        });
+        let files = changed(name, Part::Metadata, |file| file.truncate(file.len() - 2000));
         assert!(message(&files).starts_with("md.0: cut short"));
         assert_eq!(files.open().unwrap().variables(1).unwrap().len(), 11);
     }
@@ -77,34 +65,13 @@ fn a_closed_dataset_that_is_cut_short_keeps_its_early_steps() {
 fn each_fault_names_its_file_and_cause() {
     let huge = u64::MAX.to_le_bytes();
     for (files, expected) in [
-        (
-            sample("2.12-bp5-2writers-killed-in-first-step"),
-            "md.idx: empty",
-        ),
-        (
-            patched(BP5, Part::Index, 36, &[1]),
-            "md.idx: the byte order of a big-endian writer",
-        ),
-        (
-            patched(BP5, Part::Index, 37, &[6]),
-            "md.idx: this version of BP is not supported",
-        ),
-        (
-            patched(BP5, Part::Index, 73, &huge),
-            "md.idx: damaged: the number of writers is absurd",
-        ),
-        (
-            patched(BP4, Part::Index, 64, &huge),
-            "md.idx: damaged: the number of a step is absurd",
-        ),
-        (
-            patched(BP5, Part::Metadata, 8, &huge),
-            "md.0: damaged: a record is longer than its step",
-        ),
-        (
-            changed(BP5, Part::Formats, Vec::clear),
-            "mmd.0: damaged: it lacks the layout",
-        ),
+        (sample("2.12-bp5-2writers-killed-in-first-step"), "md.idx: empty"),
+        (patched(BP5, Part::Index, 36, &[1]), "md.idx: the byte order of a big-endian writer"),
+        (patched(BP5, Part::Index, 37, &[6]), "md.idx: this version of BP is not supported"),
+        (patched(BP5, Part::Index, 73, &huge), "md.idx: damaged: the number of writers is absurd"),
+        (patched(BP4, Part::Index, 64, &huge), "md.idx: damaged: the number of a step is absurd"),
+        (patched(BP5, Part::Metadata, 8, &huge), "md.0: damaged: a record is longer than its step"),
+        (changed(BP5, Part::Formats, Vec::clear), "mmd.0: damaged: it lacks the layout"),
         (
             changed(BP3, Part::Main, |file| _ = file.pop()),
             "the metadata file: damaged: it does not end",
@@ -116,25 +83,12 @@ fn each_fault_names_its_file_and_cause() {
 }
 
 fn any_sample() -> impl Strategy<Value = &'static str> {
-    select(
-        &[
-            BP5,
-            BP4,
-            BP3,
-            "2.8-bp5-append-by-2.12",
-            "2.7-bp4-2writers-bzip2-zfp-png",
-        ][..],
-    )
+    select(&[BP5, BP4, BP3, "2.8-bp5-append-by-2.12", "2.7-bp4-2writers-bzip2-zfp-png"][..])
 }
 
 /// Numbers that overflow when they are added, multiplied or narrowed.
 fn awkward_number() -> impl Strategy<Value = u64> {
-    prop_oneof![
-        0..70u64,
-        (0..64).prop_map(|bit| 1u64 << bit),
-        u64::MAX - 40..,
-        any::<u64>()
-    ]
+    prop_oneof![0..70u64, (0..64).prop_map(|bit| 1u64 << bit), u64::MAX - 40.., any::<u64>()]
 }
 
 proptest! {

@@ -17,12 +17,6 @@ fn sample(name: &str) -> Memory {
     let path = fixtures.join(format!("adios{name}.bp"));
     assert!(path.try_exists().unwrap(), "no fixture {name}");
     let data = (0..4).flat_map(|number| [Part::Data(number), Part::Subfile(number)]);
-    let parts = [Part::Index, Part::Formats, Part::Metadata, Part::Main]
-        .into_iter()
-        .chain(data);
-    Memory(
-        parts
-            .filter_map(|part| Some((part, std::fs::read(part.path(&path)).ok()?)))
-            .collect(),
-    )
+    let parts = [Part::Index, Part::Formats, Part::Metadata, Part::Main].into_iter().chain(data);
+    Memory(parts.filter_map(|part| Some((part, std::fs::read(part.path(&path)).ok()?))).collect())
 }

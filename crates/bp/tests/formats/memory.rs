@@ -14,20 +14,13 @@ pub struct Memory(pub BTreeMap<Part, Vec<u8>>);
 impl Memory {
     pub fn open(&self) -> bp::Result<Dataset> {
         let is_bp3 = self.0.contains_key(&Part::Main);
-        let container = if is_bp3 {
-            Container::File
-        } else {
-            Container::Folder
-        };
+        let container = if is_bp3 { Container::File } else { Container::Folder };
         Dataset::open(Arc::new(self.clone()), container)
     }
 
     /// As much of a range as there is.
     pub fn bytes(&self, part: Part, offset: u64, len: u64) -> &[u8] {
-        let rest = self
-            .0
-            .get(&part)
-            .and_then(|file| file.get(offset as usize..));
+        let rest = self.0.get(&part).and_then(|file| file.get(offset as usize..));
         rest.map_or(&[], |rest| &rest[..rest.len().min(len as usize)])
     }
 
@@ -50,12 +43,8 @@ impl Memory {
             let mut blocks = 0;
             let visited = variable.blocks(|block| {
                 blocks += 1;
-                if let Payload::Stored {
-                    part,
-                    offset,
-                    len,
-                    operator: Some(operator),
-                } = block.payload
+                if let Payload::Stored { part, offset, len, operator: Some(operator) } =
+                    block.payload
                 {
                     let _ = operator.encoding(self.bytes(part, offset, len));
                 }

@@ -13,11 +13,7 @@ const MIXED: [&str; 3] = [
 ];
 
 fn variable(dataset: &Dataset, step: usize, name: &str) -> Option<Variable> {
-    dataset
-        .variables(step)
-        .unwrap()
-        .into_iter()
-        .find(|found| found.name == name.as_bytes())
+    dataset.variables(step).unwrap().into_iter().find(|found| found.name == name.as_bytes())
 }
 
 fn real(number: Number) -> f64 {
@@ -29,10 +25,7 @@ fn real(number: Number) -> f64 {
 }
 
 fn numbers(element: Type, bytes: &[u8]) -> Vec<f64> {
-    bytes
-        .chunks(element.size())
-        .map(|bytes| real(element.number(bytes).unwrap()))
-        .collect()
+    bytes.chunks(element.size()).map(|bytes| real(element.number(bytes).unwrap())).collect()
 }
 
 /// The start and the values of each block.
@@ -42,9 +35,7 @@ fn blocks(files: &Memory, step: usize, name: &str) -> Vec<(Vec<u64>, Vec<f64>)> 
     let visited = variable.blocks(|block| {
         let bytes = match block.payload {
             Payload::Inline(bytes) => bytes,
-            Payload::Stored {
-                part, offset, len, ..
-            } => files.bytes(part, offset, len),
+            Payload::Stored { part, offset, len, .. } => files.bytes(part, offset, len),
             Payload::Absent => panic!("{name} has no payload"),
         };
         found.push((block.start.to_vec(), numbers(variable.element, bytes)));
@@ -84,16 +75,9 @@ fn blocks_lie_where_each_rank_wrote_them() {
     for (name, step, ranks) in MIXED.map(|name| (name, 3, 4)).into_iter().chain(others) {
         let expected = (0..ranks).flat_map(|rank| {
             let first = (100 * step as u64 + 10 * rank) as f64;
-            [
-                (vec![2 * rank, 0], ramp(first, 6)),
-                (vec![2 * rank, 3], ramp(-first, 6)),
-            ]
+            [(vec![2 * rank, 0], ramp(first, 6)), (vec![2 * rank, 3], ramp(-first, 6))]
         });
-        assert_eq!(
-            blocks(&sample(name), step, "g2d"),
-            expected.collect::<Vec<_>>(),
-            "{name}"
-        );
+        assert_eq!(blocks(&sample(name), step, "g2d"), expected.collect::<Vec<_>>(), "{name}");
     }
 }
 
@@ -103,34 +87,15 @@ fn every_format_has_the_same_kinds_shapes_and_ranges() {
         let dataset = sample(name).open().unwrap();
         let described = |step, name| {
             let found = variable(&dataset, step, name)?;
-            Some((
-                found.kind,
-                found.shape,
-                found.range.map(|(min, max)| (real(min), real(max))),
-            ))
+            Some((found.kind, found.shape, found.range.map(|(min, max)| (real(min), real(max)))))
         };
         assert_eq!(dataset.steps(), 4);
-        assert_eq!(
-            described(2, "grow_1_2"),
-            Some((Kind::GlobalArray, vec![12], Some((2.0, 7.0))))
-        );
-        assert_eq!(
-            described(1, "local"),
-            Some((Kind::LocalArray, vec![], Some((7.0, 17.0))))
-        );
-        assert_eq!(
-            described(1, "lval"),
-            Some((Kind::LocalValue, vec![4], Some((10.0, 13.0))))
-        );
-        assert_eq!(
-            described(0, "gval"),
-            Some((Kind::GlobalValue, vec![], Some((0.0, 3.0))))
-        );
+        assert_eq!(described(2, "grow_1_2"), Some((Kind::GlobalArray, vec![12], Some((2.0, 7.0)))));
+        assert_eq!(described(1, "local"), Some((Kind::LocalArray, vec![], Some((7.0, 17.0)))));
+        assert_eq!(described(1, "lval"), Some((Kind::LocalValue, vec![4], Some((10.0, 13.0)))));
+        assert_eq!(described(0, "gval"), Some((Kind::GlobalValue, vec![], Some((0.0, 3.0)))));
         // The range leaves out the empty block of rank 1.
-        assert_eq!(
-            described(0, "zeroblock"),
-            Some((Kind::GlobalArray, vec![8], Some((5.0, 9.0))))
-        );
+        assert_eq!(described(0, "zeroblock"), Some((Kind::GlobalArray, vec![8], Some((5.0, 9.0)))));
         assert_eq!(described(2, "odd steps"), None);
     }
 }
@@ -139,14 +104,8 @@ fn every_format_has_the_same_kinds_shapes_and_ranges() {
 fn joined_blocks_are_laid_end_to_end() {
     for name in &MIXED[..2] {
         let files = sample(name);
-        assert_eq!(
-            variable(&files.open().unwrap(), 1, "joined").unwrap().shape,
-            [14, 2]
-        );
-        let starts: Vec<_> = blocks(&files, 1, "joined")
-            .into_iter()
-            .map(|block| block.0)
-            .collect();
+        assert_eq!(variable(&files.open().unwrap(), 1, "joined").unwrap().shape, [14, 2]);
+        let starts: Vec<_> = blocks(&files, 1, "joined").into_iter().map(|block| block.0).collect();
         assert_eq!(starts, [[0, 0], [2, 0], [5, 0], [9, 0]]);
     }
 }
@@ -155,10 +114,7 @@ fn joined_blocks_are_laid_end_to_end() {
 fn column_major_axes_are_reversed() {
     for name in ["2.12-bp5-2writers-colmajor", "2.12-bp4-2writers-colmajor"] {
         let files = sample(name);
-        assert_eq!(
-            variable(&files.open().unwrap(), 0, "g2d").unwrap().shape,
-            [6, 4]
-        );
+        assert_eq!(variable(&files.open().unwrap(), 0, "g2d").unwrap().shape, [6, 4]);
         assert_eq!(blocks(&files, 0, "g2d")[3], (vec![3, 2], ramp(-10.0, 6)));
     }
 }
@@ -176,10 +132,7 @@ fn flushes_inside_a_step_lose_no_block() {
 
 #[test]
 fn empty_steps_are_counted() {
-    for name in [
-        "2.12-bp5-2writers-emptysteps",
-        "2.12-bp4-2writers-emptysteps",
-    ] {
+    for name in ["2.12-bp5-2writers-emptysteps", "2.12-bp4-2writers-emptysteps"] {
         let dataset = sample(name).open().unwrap();
         let counts = (0..dataset.steps()).map(|step| dataset.variables(step).unwrap().len());
         assert_eq!(counts.collect::<Vec<_>>(), [0, 4, 0, 4]);
@@ -194,10 +147,7 @@ fn every_type_reads_as_array_value_and_attribute() {
         let files = sample(name);
         let attributes = attributes(&files.open().unwrap(), 1);
         for element in "i8 i16 i32 i64 u8 u16 u32 u64 f32 f64 f128 c64 c128 char".split(' ') {
-            assert_eq!(
-                blocks(&files, 1, &format!("a/{element}"))[1].1,
-                ramp(14.0, 3)
-            );
+            assert_eq!(blocks(&files, 1, &format!("a/{element}"))[1].1, ramp(14.0, 3));
             assert_eq!(blocks(&files, 1, &format!("v/{element}"))[0].1, [8.0]);
             assert_eq!(attributes[&format!("aa/{element}")], "[65.0, 66.0, 67.0]");
         }
@@ -207,33 +157,17 @@ fn every_type_reads_as_array_value_and_attribute() {
 
 #[test]
 fn attributes_change_from_step_to_step() {
-    for name in [
-        MIXED[0],
-        MIXED[1],
-        "2.12-bp5-2writers-oldattrs-mixed",
-        "2.8-bp5-append-by-2.12",
-    ] {
+    for name in [MIXED[0], MIXED[1], "2.12-bp5-2writers-oldattrs-mixed", "2.8-bp5-append-by-2.12"] {
         let dataset = sample(name).open().unwrap();
         let (early, late) = (attributes(&dataset, 1), attributes(&dataset, 3));
-        assert_eq!(
-            (&*early["mod"], early.get("late")),
-            ("[1.5]", None),
-            "{name}"
-        );
-        assert_eq!(
-            [&late["mod"], &late["late"], &late["title"]],
-            ["[4.5]", "[2.0]", "first"]
-        );
+        assert_eq!((&*early["mod"], early.get("late")), ("[1.5]", None), "{name}");
+        assert_eq!([&late["mod"], &late["late"], &late["title"]], ["[4.5]", "[2.0]", "first"]);
     }
 }
 
 #[test]
 fn no_range_is_made_up() {
-    let range = |name, of| {
-        variable(&sample(name).open().unwrap(), 0, of)
-            .unwrap()
-            .range
-    };
+    let range = |name, of| variable(&sample(name).open().unwrap(), 0, of).unwrap().range;
     assert_eq!(range("2.12-bp5-2writers-nostats", "g2d"), None);
     assert_eq!(range("2.12-bp4-2writers-types", "nan"), None);
     assert_eq!(range("2.12-bp5-2writers-types", "a/c64"), None);
@@ -242,45 +176,25 @@ fn no_range_is_made_up() {
 #[test]
 fn a_struct_does_not_hide_its_neighbours() {
     let files = sample("2.12-bp5-2writers-struct");
-    assert_eq!(
-        variable(&files.open().unwrap(), 0, "my_struct")
-            .unwrap()
-            .element,
-        Type::Struct(24)
-    );
+    assert_eq!(variable(&files.open().unwrap(), 0, "my_struct").unwrap().element, Type::Struct(24));
     assert_eq!(blocks(&files, 0, "after")[1], (vec![1], vec![1.0]));
 }
 
 /// The first block of a variable: its operator, count and payload.
 fn compressed<'a>(files: &'a Memory, name: &str) -> (bp::Operator, Vec<u64>, &'a [u8]) {
     let mut found = Vec::new();
-    let visited = variable(&files.open().unwrap(), 0, name)
-        .unwrap()
-        .blocks(|block| {
-            if let Payload::Stored {
-                part,
-                offset,
-                len,
-                operator,
-            } = block.payload
-            {
-                found.push((
-                    operator.unwrap(),
-                    block.count.to_vec(),
-                    files.bytes(part, offset, len),
-                ));
-            }
-        });
+    let visited = variable(&files.open().unwrap(), 0, name).unwrap().blocks(|block| {
+        if let Payload::Stored { part, offset, len, operator } = block.payload {
+            found.push((operator.unwrap(), block.count.to_vec(), files.bytes(part, offset, len)));
+        }
+    });
     visited.unwrap();
     found.swap_remove(0)
 }
 
 #[test]
 fn operators_are_told_with_and_without_a_tag() {
-    for name in [
-        "2.12-bp5-2writers-bzip2-zfp-png",
-        "2.7-bp4-2writers-bzip2-zfp-png",
-    ] {
+    for name in ["2.12-bp5-2writers-bzip2-zfp-png", "2.7-bp4-2writers-bzip2-zfp-png"] {
         let files = sample(name);
         let encoding = |name| {
             let (operator, _, payload) = compressed(&files, name);
@@ -289,19 +203,10 @@ fn operators_are_told_with_and_without_a_tag() {
         assert!(
             matches!(encoding("bzip2"), (Encoding::Bzip2 { offset }, payload) if payload[offset..].starts_with(b"BZh"))
         );
-        assert!(matches!(
-            encoding("zfp_rate").0,
-            Encoding::Zfp {
-                mode: ZfpMode::Rate(8.0),
-                ..
-            }
-        ));
+        assert!(matches!(encoding("zfp_rate").0, Encoding::Zfp { mode: ZfpMode::Rate(8.0), .. }));
         assert!(matches!(
             encoding("zfp_prec").0,
-            Encoding::Zfp {
-                mode: ZfpMode::Precision(20),
-                ..
-            }
+            Encoding::Zfp { mode: ZfpMode::Precision(20), .. }
         ));
         assert_eq!(encoding("png").0, Encoding::Foreign { name: "png" });
     }
@@ -311,16 +216,7 @@ fn operators_are_told_with_and_without_a_tag() {
 fn an_isolated_block_is_a_dataset_of_its_own() {
     let files = sample("2.12-bp5-2writers-bzip2-zfp-png");
     let (operator, count, payload) = compressed(&files, "png");
-    let alone = Memory(
-        [(
-            Part::Main,
-            operator.isolate(Type::U8, &count, payload).unwrap(),
-        )]
-        .into(),
-    );
+    let alone = Memory([(Part::Main, operator.isolate(Type::U8, &count, payload).unwrap())].into());
     let (found, found_count, found_payload) = compressed(&alone, bp::ISOLATED_NAME);
-    assert_eq!(
-        (found.name(), found_count, found_payload),
-        (Some("png"), count, payload)
-    );
+    assert_eq!((found.name(), found_count, found_payload), (Some("png"), count, payload));
 }

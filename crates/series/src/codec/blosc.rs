@@ -36,24 +36,15 @@ impl Header {
     /// `None` unless the chunk has the expected size and several independent blocks.
     fn parse(head: &[u8], wanted: &Wanted<'_>) -> Option<Self> {
         let flags = *head.get(2)?;
-        let bytes = head.get(
-            ..if flags & EXTENDED == EXTENDED {
-                EXTENDED_HEADER
-            } else {
-                HEADER
-            },
-        )?;
+        let bytes =
+            head.get(..if flags & EXTENDED == EXTENDED { EXTENDED_HEADER } else { HEADER })?;
         // The last byte flags dictionaries and chunks of one value; delta refers to the first block.
         let entangled = matches!(bytes.get(HEADER..), Some([filters @ .., _, _, _, _, _, _, _, _, _, more]) if *more != 0 || filters.contains(&DELTA_FILTER));
         let (size, block_size, stored_size) = (word(head, 4)?, word(head, 8)?, word(head, 12)?);
         let sound = size as u64 == wanted.size
             && stored_size as u64 <= wanted.stored.length
             && (1..size).contains(&block_size);
-        (sound && !entangled).then(|| Self {
-            bytes: bytes.to_vec(),
-            block_size,
-            stored_size,
-        })
+        (sound && !entangled).then(|| Self { bytes: bytes.to_vec(), block_size, stored_size })
     }
 }
 
@@ -61,9 +52,7 @@ impl Header {
 pub(crate) fn read(wanted: &Wanted<'_>, out: &mut [u8], scratch: &mut Scratch) -> Result<()> {
     let stored = wanted.stored;
     if (out.len() as u64) < wanted.size {
-        let head = stored
-            .file
-            .read(stored.offset, stored.length.min(HEAD_BYTES))?;
+        let head = stored.file.read(stored.offset, stored.length.min(HEAD_BYTES))?;
         if let Some(header) = Header::parse(&head, wanted) {
             if head[2] & STORED_FLAG == 0 {
                 return read_blocks(wanted, &header, head, out, scratch);
@@ -118,10 +107,10 @@ fn read_blocks(
     let (size, block_size) = (wanted.size as usize, header.block_size);
     let table = header.bytes.len()..header.bytes.len() + 4 * size.div_ceil(block_size);
     if head.len() < table.end {
-        head = wanted.stored.file.read(
-            wanted.stored.offset,
-            table.end.min(header.stored_size) as u64,
-        )?;
+        head = wanted
+            .stored
+            .file
+            .read(wanted.stored.offset, table.end.min(header.stored_size) as u64)?;
     }
     let starts: Vec<usize> = table.step_by(4).map_while(|at| word(&head, at)).collect();
     if starts.len() < size.div_ceil(block_size)
@@ -130,10 +119,7 @@ fn read_blocks(
         return Err(wanted.blame(Cause::damaged("blosc: a block lies outside its chunk")));
     }
     let blocks = touched(wanted, block_size);
-    let short_size = blocks
-        .iter()
-        .map(|block| block_size.min(size - block * block_size))
-        .sum();
+    let short_size = blocks.iter().map(|block| block_size.min(size - block * block_size)).sum();
     shorten(wanted, header, &starts, &blocks, short_size, scratch)?;
 
     let blame = |cause| wanted.blame(cause);
@@ -143,11 +129,7 @@ fn read_blocks(
     let decoded = scratch.decoded.reset(short_size).map_err(blame)?;
     decode(&scratch.stored, decoded).map_err(blame)?;
     let mut slot = 0;
-    for (offset, run) in wanted
-        .runs
-        .offsets()
-        .zip(out.chunks_exact_mut(wanted.runs.length()))
-    {
+    for (offset, run) in wanted.runs.offsets().zip(out.chunks_exact_mut(wanted.runs.length())) {
         while (blocks[slot] + 1) * block_size <= offset as usize {
             slot += 1;
         }
@@ -187,10 +169,7 @@ fn shorten(
 
     let body = header.bytes.len() + 4 * blocks.len();
     let total = body + ranges.iter().map(ExactSizeIterator::len).sum::<usize>();
-    let chunk = scratch
-        .stored
-        .reset(total)
-        .map_err(|cause| wanted.blame(cause))?;
+    let chunk = scratch.stored.reset(total).map_err(|cause| wanted.blame(cause))?;
     let mut places = Vec::with_capacity(ranges.len());
     let mut place = body;
     for range in &ranges {
@@ -208,10 +187,7 @@ fn shorten(
     put(12, total);
     for (slot, &block) in blocks.iter().enumerate() {
         let range = ranges.partition_point(|range| range.end <= starts[block]);
-        put(
-            header.bytes.len() + 4 * slot,
-            places[range] + starts[block] - ranges[range].start,
-        );
+        put(header.bytes.len() + 4 * slot, places[range] + starts[block] - ranges[range].start);
     }
     Ok(())
 }

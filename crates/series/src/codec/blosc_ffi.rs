@@ -18,9 +18,7 @@ fn init() {
 
 pub(crate) fn version() -> String {
     // SAFETY: it returns a terminated string that lives for ever.
-    unsafe { CStr::from_ptr(sys::blosc2_get_version_string()) }
-        .to_string_lossy()
-        .into_owned()
+    unsafe { CStr::from_ptr(sys::blosc2_get_version_string()) }.to_string_lossy().into_owned()
 }
 
 fn checked(code: c_int) -> Result<usize, Cause> {
@@ -107,11 +105,7 @@ impl<'a> Frame<'a> {
     }
 
     pub(super) fn metalayer(&self, name: &CStr) -> Option<&[u8]> {
-        let layers = self
-            .header()
-            .metalayers
-            .iter()
-            .take(self.header().nmetalayers.into());
+        let layers = self.header().metalayers.iter().take(self.header().nmetalayers.into());
         // SAFETY: those entries are valid, with a terminated name and content of the stated length.
         unsafe {
             let layer = layers

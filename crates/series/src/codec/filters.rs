@@ -44,12 +44,7 @@ impl Filter {
             ZSTD => "zstd",
             BLOSC2 => "blosc2",
             // Plugins follow their name with a description and a link.
-            id => match self
-                .label
-                .split([';', ':'])
-                .next()
-                .filter(|name| !name.is_empty())
-            {
+            id => match self.label.split([';', ':']).next().filter(|name| !name.is_empty()) {
                 Some(name) => return format!("filter {id} ({name})"),
                 None => return format!("filter {id}"),
             },
@@ -68,16 +63,13 @@ impl Filter {
             |why: &dyn ToString| Cause::Damaged(format!("{}: {}", self.name(), why.to_string()));
         let too_long = || corrupt(&"more bytes than a chunk holds");
         let mut copy = |bytes: &[u8]| {
-            out.get_mut(..bytes.len())
-                .ok_or_else(too_long)?
-                .copy_from_slice(bytes);
+            out.get_mut(..bytes.len()).ok_or_else(too_long)?.copy_from_slice(bytes);
             Ok(bytes.len())
         };
         match self.id {
             FLETCHER32 => {
-                let (data, &sum) = input
-                    .split_last_chunk()
-                    .ok_or_else(|| corrupt(&"no checksum"))?;
+                let (data, &sum) =
+                    input.split_last_chunk().ok_or_else(|| corrupt(&"no checksum"))?;
                 let (stored, actual) = (u32::from_le_bytes(sum), fletcher32(data));
                 // Before HDF5 1.6.3 the bytes of each half were swapped.
                 if stored != actual && stored != actual.swap_bytes().rotate_left(16) {
@@ -87,11 +79,7 @@ impl Filter {
             }
             SHUFFLE => {
                 let cell_size = self.parameters.first().map_or(1, |&size| size as usize);
-                unshuffle(
-                    input,
-                    cell_size,
-                    out.get_mut(..input.len()).ok_or_else(too_long)?,
-                );
+                unshuffle(input, cell_size, out.get_mut(..input.len()).ok_or_else(too_long)?);
                 Ok(input.len())
             }
             DEFLATE => libdeflater::Decompressor::new()
@@ -99,9 +87,7 @@ impl Filter {
                 .map_err(|error| corrupt(&error)),
             LZF => {
                 let bytes = lzf::decompress(input, out.len()).map_err(|error| corrupt(&error))?;
-                out.get_mut(..bytes.len())
-                    .ok_or_else(too_long)?
-                    .copy_from_slice(&bytes);
+                out.get_mut(..bytes.len()).ok_or_else(too_long)?.copy_from_slice(&bytes);
                 Ok(bytes.len())
             }
             ZSTD => zstd::bulk::decompress_to_buffer(input, out).map_err(|error| corrupt(&error)),
@@ -142,9 +128,7 @@ impl Codec for Pipeline {
         if self.divisible() {
             return blosc::read(wanted, out, scratch);
         }
-        wanted.decode_whole(out, scratch, |input, spare, out| {
-            self.undo(input, spare, out)
-        })
+        wanted.decode_whole(out, scratch, |input, spare, out| self.undo(input, spare, out))
     }
 }
 

@@ -11,24 +11,16 @@ use crate::{Cause, Region, Selection, Shape, cells};
 /// Decodes a frame into the start of `out`, and returns the length of the result.
 pub(super) fn decode(bytes: &[u8], out: &mut [u8]) -> Result<usize, Cause> {
     let damaged = || Cause::damaged("blosc2: not the frame of this chunk");
-    let frame = Frame::open(bytes)
-        .filter(|frame| frame.chunks() == 1)
-        .ok_or_else(damaged)?;
+    let frame = Frame::open(bytes).filter(|frame| frame.chunks() == 1).ok_or_else(damaged)?;
     let Some(layer) = frame.metalayer(c"b2nd") else {
         return frame.decode(out);
     };
     let ([shape, chunk, block], size) = (shapes(layer).ok_or_else(damaged)?, frame.cell_size());
     let bytes = |shape: &[u64]| (cells(shape) as usize).saturating_mul(size);
-    let grid: Shape = chunk
-        .iter()
-        .zip(&block)
-        .map(|(chunk, &block)| chunk.div_ceil(block))
-        .collect();
+    let grid: Shape =
+        chunk.iter().zip(&block).map(|(chunk, &block)| chunk.div_ceil(block)).collect();
     let padded = bytes(&block).saturating_mul(cells(&grid) as usize);
-    let covers = shape
-        .iter()
-        .zip(&chunk)
-        .all(|(shape, chunk)| shape <= chunk);
+    let covers = shape.iter().zip(&chunk).all(|(shape, chunk)| shape <= chunk);
     let out = out
         .get_mut(..bytes(&shape))
         .filter(|_| covers && i32::try_from(padded).is_ok())
@@ -44,10 +36,7 @@ pub(super) fn decode(bytes: &[u8], out: &mut [u8]) -> Result<usize, Cause> {
             .zip(&block)
             .map(|(index, extent)| index * extent)
             .collect();
-        let own = Region {
-            start,
-            count: block.clone(),
-        };
+        let own = Region { start, count: block.clone() };
         let Some(part) = own.intersect(&whole) else {
             continue;
         };
@@ -64,14 +53,9 @@ fn shapes(layer: &[u8]) -> Option<[Shape; 3]> {
     let mut list = |width: usize| {
         let entries =
             rest.split_off(..1 + usize::from(rank) * (1 + width))?[1..].chunks_exact(1 + width);
-        let extents = entries.map(|entry| {
-            entry[1..]
-                .iter()
-                .fold(0, |extent, &byte| extent << 8 | u64::from(byte))
-        });
-        extents
-            .map(|extent| (extent > 0).then_some(extent))
-            .collect::<Option<Shape>>()
+        let extents = entries
+            .map(|entry| entry[1..].iter().fold(0, |extent, &byte| extent << 8 | u64::from(byte)));
+        extents.map(|extent| (extent > 0).then_some(extent)).collect::<Option<Shape>>()
     };
     Some([list(8)?, list(4)?, list(4)?])
 }

@@ -48,23 +48,12 @@ impl Wanted<'_> {
         scratch: &mut Scratch,
         decode: impl FnOnce(&mut Buffer, &mut Buffer, &mut [u8]) -> Result<(), Cause>,
     ) -> Result<()> {
-        let Extent {
-            file,
-            offset,
-            length,
-        } = self.stored;
+        let Extent { file, offset, length } = self.stored;
         let blame = |cause| self.blame(cause);
-        limits::check(
-            "the decoded size of a piece",
-            self.size,
-            limits::PIECE_BYTES,
-        )
-        .map_err(blame)?;
+        limits::check("the decoded size of a piece", self.size, limits::PIECE_BYTES)
+            .map_err(blame)?;
         self.stored.require()?;
-        file.read_into(
-            *offset,
-            scratch.stored.reset(*length as usize).map_err(blame)?,
-        )?;
+        file.read_into(*offset, scratch.stored.reset(*length as usize).map_err(blame)?)?;
         if out.len() as u64 == self.size {
             return decode(&mut scratch.stored, &mut scratch.spare, out).map_err(blame);
         }
@@ -77,10 +66,9 @@ impl Wanted<'_> {
     /// An error about this piece.
     pub(crate) fn blame(&self, cause: Cause) -> Error {
         self.stored.file.blame(match cause {
-            Cause::Damaged(what) => Cause::Damaged(format!(
-                "{what} in the piece at byte {}",
-                self.stored.offset
-            )),
+            Cause::Damaged(what) => {
+                Cause::Damaged(format!("{what} in the piece at byte {}", self.stored.offset))
+            }
             other => other,
         })
     }
@@ -89,9 +77,7 @@ impl Wanted<'_> {
 /// Fails unless a decoder gave as many bytes as the metadata promises.
 pub(crate) fn expect_size(codec: &str, found: usize, expected: usize) -> Result<(), Cause> {
     if found != expected {
-        return Err(Cause::Damaged(format!(
-            "{codec} gives {found} bytes instead of {expected}"
-        )));
+        return Err(Cause::Damaged(format!("{codec} gives {found} bytes instead of {expected}")));
     }
     Ok(())
 }

@@ -25,12 +25,8 @@ pub(crate) struct Operated {
 
 /// Reads the head of a payload.
 pub(crate) fn encoding(operator: &Operator, stored: &Extent) -> Result<Encoding> {
-    let head = stored
-        .file
-        .read(stored.offset, stored.length.min(HEAD_BYTES))?;
-    operator
-        .encoding(&head)
-        .map_err(|damage| stored.file.blame(Cause::damaged(damage)))
+    let head = stored.file.read(stored.offset, stored.length.min(HEAD_BYTES))?;
+    operator.encoding(&head).map_err(|damage| stored.file.blame(Cause::damaged(damage)))
 }
 
 impl Operated {
@@ -38,34 +34,21 @@ impl Operated {
     pub(crate) fn new(operator: Operator, element: Type, count: &[u64], divisible: bool) -> Self {
         let divisible =
             divisible && cells(count).saturating_mul(element.size() as u64) <= CHUNK_BYTES;
-        Self {
-            operator,
-            element,
-            count: Shape::from_slice(count),
-            divisible,
-        }
+        Self { operator, element, count: Shape::from_slice(count), divisible }
     }
 
     fn decode(&self, stored: &Extent, payload: &[u8], out: &mut [u8]) -> Result<(), Cause> {
         match self.operator.encoding(payload).map_err(Cause::damaged)? {
             Encoding::Raw { offset } => {
-                expect_size(
-                    "the operator",
-                    (payload.len() - offset).min(out.len()),
-                    out.len(),
-                )?;
+                expect_size("the operator", (payload.len() - offset).min(out.len()), out.len())?;
                 out.copy_from_slice(&payload[offset..][..out.len()]);
                 Ok(())
             }
             Encoding::Blosc { offset } => blosc_chunks(&payload[offset..], out),
             Encoding::Bzip2 { offset } => bzip2_streams(&payload[offset..], out),
-            Encoding::Zfp { offset, mode } => zfp::decode(
-                &payload[offset..],
-                mode,
-                dtype(self.element),
-                &self.count,
-                out,
-            ),
+            Encoding::Zfp { offset, mode } => {
+                zfp::decode(&payload[offset..], mode, dtype(self.element), &self.count, out)
+            }
             Encoding::Foreign { name } => {
                 let isolated = self.operator.isolate(self.element, &self.count, payload).ok_or_else(|| {
                     Cause::Unsupported(format!("compressed with {name} in a form that only its writer's release of ADIOS reads; copy it with that release"))
@@ -95,10 +78,7 @@ impl Codec for Operated {
             match encoding(&self.operator, stored)? {
                 Encoding::Blosc { offset } => {
                     return blosc::read(
-                        &Wanted {
-                            stored: &after(offset),
-                            ..*wanted
-                        },
+                        &Wanted { stored: &after(offset), ..*wanted },
                         out,
                         scratch,
                     );
@@ -115,23 +95,18 @@ impl Codec for Operated {
                 _ => {}
             }
         }
-        wanted.decode_whole(out, scratch, |payload, _, out| {
-            self.decode(stored, payload, out)
-        })
+        wanted.decode_whole(out, scratch, |payload, _, out| self.decode(stored, payload, out))
     }
 }
 
 fn blosc_chunks(mut chunks: &[u8], mut out: &mut [u8]) -> Result<(), Cause> {
     while !out.is_empty() {
-        let (size, stored_size) = blosc::sizes(chunks)
-            .filter(|&(size, _)| size > 0)
-            .unwrap_or((usize::MAX, 0));
+        let (size, stored_size) =
+            blosc::sizes(chunks).filter(|&(size, _)| size > 0).unwrap_or((usize::MAX, 0));
         match (chunks.split_off(..stored_size), out.split_off_mut(..size)) {
             (Some(chunk), Some(out)) => blosc::decode(chunk, out)?,
             _ => {
-                return Err(Cause::damaged(
-                    "blosc: the chunks do not add up to their block",
-                ));
+                return Err(Cause::damaged("blosc: the chunks do not add up to their block"));
             }
         }
     }
@@ -141,9 +116,7 @@ fn blosc_chunks(mut chunks: &[u8], mut out: &mut [u8]) -> Result<(), Cause> {
 fn bzip2_streams(streams: &[u8], out: &mut [u8]) -> Result<(), Cause> {
     let mut decoder = bzip2::bufread::MultiBzDecoder::new(streams);
     // A stream's checksum follows its data, so read on to the end.
-    let surplus = decoder
-        .read_exact(out)
-        .and_then(|()| decoder.read(&mut [0]));
+    let surplus = decoder.read_exact(out).and_then(|()| decoder.read(&mut [0]));
     let surplus = surplus.map_err(|error| Cause::Damaged(format!("bzip2: {error}")))?;
     expect_size("bzip2", out.len() + surplus, out.len())
 }

@@ -18,11 +18,7 @@ pub(crate) fn read(
     scratch: &mut Scratch,
 ) -> Result<()> {
     file.require(base, runs.span().end)?;
-    let gap = if files::distant() {
-        DISTANT_GAP
-    } else {
-        NEAR_GAP
-    };
+    let gap = if files::distant() { DISTANT_GAP } else { NEAR_GAP };
     let length = runs.length();
     let mut offsets = runs.offsets().peekable();
     while let Some(first) = offsets.next() {
@@ -37,14 +33,11 @@ pub(crate) fn read(
         if count == 1 {
             file.read_into(base + first, filled)?;
         } else {
-            let window = scratch
-                .stored
-                .reset((end - first) as usize)
-                .map_err(|cause| file.blame(cause))?;
+            let window =
+                scratch.stored.reset((end - first) as usize).map_err(|cause| file.blame(cause))?;
             file.read_into(base + first, window)?;
-            for (run, offset) in filled
-                .chunks_exact_mut(length)
-                .zip(std::iter::once(first).chain(others))
+            for (run, offset) in
+                filled.chunks_exact_mut(length).zip(std::iter::once(first).chain(others))
             {
                 run.copy_from_slice(&window[(offset - first) as usize..][..length]);
             }

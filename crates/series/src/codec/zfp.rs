@@ -31,20 +31,10 @@ pub(super) fn decode(
 /// ADIOS2 drops axes of one cell, merges surplus leading ones and doubles the last for complex
 /// cells. It passes them slowest first although zfp takes the fastest first, so we must too.
 fn axes(count: &[u64], is_complex: bool) -> Vec<usize> {
-    let mut axes: Vec<usize> = count
-        .iter()
-        .filter(|&&extent| extent != 1)
-        .map(|&extent| extent as usize)
-        .collect();
-    let merged = axes
-        .drain(
-            ..axes
-                .len()
-                .saturating_sub(MOST_AXES - 1)
-                .max(1)
-                .min(axes.len()),
-        )
-        .product();
+    let mut axes: Vec<usize> =
+        count.iter().filter(|&&extent| extent != 1).map(|&extent| extent as usize).collect();
+    let merged =
+        axes.drain(..axes.len().saturating_sub(MOST_AXES - 1).max(1).min(axes.len())).product();
     axes.insert(0, merged);
     if let Some(last) = axes.last_mut().filter(|_| is_complex) {
         *last *= 2;
@@ -87,16 +77,7 @@ mod tests {
     fn a_count_that_the_stream_cannot_hold_is_refused_before_decoding() {
         let mut cells = vec![1.0f64; 4096];
         let out = bytemuck::cast_slice_mut(&mut cells);
-        assert!(
-            decode(
-                &[0; 8],
-                ZfpMode::Accuracy(0.1),
-                Dtype::Float64,
-                &[64, 64],
-                out
-            )
-            .is_err()
-        );
+        assert!(decode(&[0; 8], ZfpMode::Accuracy(0.1), Dtype::Float64, &[64, 64], out).is_err());
         assert!(cells.iter().all(|&cell| cell == 1.0));
     }
 

@@ -41,9 +41,8 @@ impl Block {
         for &(dataset, factor) in components {
             let block = dataset.read(selection, watch)?;
             block.cells().widen(Part::Modulus, factor, &mut values);
-            for (total, value) in bytemuck::cast_slice_mut::<u8, f64>(&mut total.bytes)
-                .iter_mut()
-                .zip(&values)
+            for (total, value) in
+                bytemuck::cast_slice_mut::<u8, f64>(&mut total.bytes).iter_mut().zip(&values)
             {
                 *total = total.hypot(*value);
             }
@@ -60,9 +59,7 @@ impl Block {
     pub fn scaled(&self, factor: f64) -> Result<Self, Cause> {
         let values = self.cells().doubles(factor);
         let mut bytes = Buffer::default();
-        bytes
-            .reset(size_of_val(&values[..]))?
-            .copy_from_slice(bytemuck::cast_slice(&values));
+        bytes.reset(size_of_val(&values[..]))?.copy_from_slice(bytemuck::cast_slice(&values));
         Ok(Self {
             dtype: self.dtype.widened(),
             counts: self.counts.clone(),
@@ -83,18 +80,15 @@ impl Block {
 
     /// The number of unwritten cells.
     pub fn unwritten(&self) -> u64 {
-        self.written().map_or(0, |written| {
-            written.iter().filter(|&&written| !written).count() as u64
-        })
+        self.written()
+            .map_or(0, |written| written.iter().filter(|&&written| !written).count() as u64)
     }
 
     /// Like [`Cells::widen`], with NaN for unwritten cells.
     pub fn widen(&self, part: Part, factor: f64, out: &mut Vec<f64>) {
         self.cells().widen(part, factor, out);
-        for (value, _) in out
-            .iter_mut()
-            .zip(self.written().unwrap_or_default())
-            .filter(|(_, written)| !**written)
+        for (value, _) in
+            out.iter_mut().zip(self.written().unwrap_or_default()).filter(|(_, written)| !**written)
         {
             *value = f64::NAN;
         }
@@ -121,10 +115,8 @@ impl Block {
     }
 
     pub(super) fn place(&mut self, tile: Tile<'_>) {
-        let (whole, target) = (
-            Region::whole(&self.counts),
-            Selection::all(&self.counts).narrow(tile.region),
-        );
+        let (whole, target) =
+            (Region::whole(&self.counts), Selection::all(&self.counts).narrow(tile.region));
         Runs::new(&whole, &target, self.dtype.size()).scatter(tile.cells.bytes(), &mut self.bytes);
         if let Some(written) = &mut self.written {
             Runs::new(&whole, &target, 1).for_each_mut(written, |_, run| run.fill(true));
@@ -132,10 +124,8 @@ impl Block {
     }
 
     pub(super) fn flip(&mut self, axis: usize) {
-        let (extent, inner) = (
-            self.counts[axis] as usize,
-            cells(&self.counts[axis + 1..]) as usize,
-        );
+        let (extent, inner) =
+            (self.counts[axis] as usize, cells(&self.counts[axis + 1..]) as usize);
         flip(&mut self.bytes, extent, inner * self.dtype.size());
         if let Some(written) = &mut self.written {
             flip(written, extent, inner);

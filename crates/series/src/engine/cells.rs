@@ -63,10 +63,7 @@ impl<'a> Cells<'a> {
     /// Some of them.
     pub fn slice(self, range: Range<usize>) -> Self {
         let size = self.dtype.size();
-        Self {
-            dtype: self.dtype,
-            bytes: &self.bytes[range.start * size..range.end * size],
-        }
+        Self { dtype: self.dtype, bytes: &self.bytes[range.start * size..range.end * size] }
     }
 
     /// The cells as the type that [`with_real!`](crate::with_real) gives for theirs.
@@ -85,10 +82,7 @@ impl<'a> Cells<'a> {
     pub(crate) fn doubles(self, factor: f64) -> Vec<f64> {
         let mut values = Vec::new();
         if self.dtype.is_complex() {
-            values.extend(
-                self.numbers()
-                    .flat_map(|number| number.scaled(factor).parts()),
-            );
+            values.extend(self.numbers().flat_map(|number| number.scaled(factor).parts()));
         } else {
             self.widen(Part::Real, factor, &mut values);
         }

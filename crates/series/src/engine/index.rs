@@ -23,16 +23,11 @@ struct IndexNode {
 
 impl Index {
     pub(super) fn new<'a>(regions: impl Iterator<Item = &'a Region>) -> Self {
-        let mut pieces: Vec<_> = regions
-            .enumerate()
-            .filter(|(_, region)| region.cells() > 0)
-            .collect();
+        let mut pieces: Vec<_> =
+            regions.enumerate().filter(|(_, region)| region.cells() > 0).collect();
         let mut nodes = Vec::new();
         split(&mut pieces, 0, &mut nodes);
-        Self {
-            order: pieces.into_iter().map(|(number, _)| number).collect(),
-            nodes,
-        }
+        Self { order: pieces.into_iter().map(|(number, _)| number).collect(), nodes }
     }
 
     /// The pieces that may overlap `region`, which include all that do, in no order.
@@ -55,20 +50,11 @@ fn split(pieces: &mut [(usize, &Region)], first: usize, nodes: &mut Vec<IndexNod
     };
     let along = |axis: usize| pieces.iter().map(move |(_, region)| region.range(axis));
     let hull = |a: Range<u64>, b: Range<u64>| a.start.min(b.start)..a.end.max(b.end);
-    let bounds: Region = (0..rank)
-        .filter_map(|axis| along(axis).reduce(hull))
-        .collect();
-    let widest = (0..rank).max_by_key(|&axis| {
-        along(axis)
-            .map(|range| range.start - bounds.start[axis])
-            .max()
-    });
+    let bounds: Region = (0..rank).filter_map(|axis| along(axis).reduce(hull)).collect();
+    let widest = (0..rank)
+        .max_by_key(|&axis| along(axis).map(|range| range.start - bounds.start[axis]).max());
     let own = nodes.len();
-    nodes.push(IndexNode {
-        bounds,
-        pieces: first..first + pieces.len(),
-        next: 0,
-    });
+    nodes.push(IndexNode { bounds, pieces: first..first + pieces.len(), next: 0 });
     if let Some(axis) = widest.filter(|_| pieces.len() > LEAF_PIECES) {
         let half = pieces.len() / 2;
         pieces.select_nth_unstable_by_key(half, |(_, region)| region.start[axis]);

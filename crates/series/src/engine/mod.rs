@@ -48,10 +48,8 @@ impl Dataset {
     pub(crate) fn new(stored: Dtype, shape: Shape, layout: Layout) -> Result<Self, Cause> {
         limits::check("the number of cells", cells(&shape), limits::CELLS)?;
         for piece in &layout.pieces {
-            let (region, bytes) = (
-                &piece.region,
-                piece.region.cells().saturating_mul(stored.size() as u64),
-            );
+            let (region, bytes) =
+                (&piece.region, piece.region.cells().saturating_mul(stored.size() as u64));
             let held = match &piece.source {
                 Source::Raw(extent) => extent.length,
                 Source::Memory(memory, offset) => memory.len().saturating_sub(*offset) as u64,
@@ -64,12 +62,7 @@ impl Dataset {
                 )));
             }
         }
-        Ok(Self {
-            stored,
-            shape,
-            layout,
-            index: OnceLock::new(),
-        })
+        Ok(Self { stored, shape, layout, index: OnceLock::new() })
     }
 
     /// One piece as an array of its own, without what reaches past the `shape` of its array.
@@ -83,25 +76,17 @@ impl Dataset {
             .filter(|shape| shape.len() == piece.region.rank())
             .and_then(|shape| piece.region.intersect(&Region::whole(shape)));
         let source = match &piece.source {
-            Source::Delegated(extent, delegate) => Source::Delegated(
-                extent.clone(),
-                Arc::new(Moved(piece.clone(), delegate.clone())),
-            ),
+            Source::Delegated(extent, delegate) => {
+                Source::Delegated(extent.clone(), Arc::new(Moved(piece.clone(), delegate.clone())))
+            }
             other => other.clone(),
         };
-        let pieces = vec![Piece {
-            region: Region::whole(&piece.region.count),
-            source,
-            ..piece.clone()
-        }];
+        let pieces =
+            vec![Piece { region: Region::whole(&piece.region.count), source, ..piece.clone() }];
         Self::new(
             stored,
             inside.as_ref().unwrap_or(&piece.region).count.clone(),
-            Layout {
-                pieces,
-                swapped,
-                disjoint: true,
-            },
+            Layout { pieces, swapped, disjoint: true },
         )
     }
 
@@ -123,12 +108,7 @@ impl Dataset {
     /// The value of every cell, if it is a constant.
     pub fn constant(&self) -> Option<Number> {
         match self.pieces() {
-            [
-                Piece {
-                    source: Source::Constant(cell),
-                    ..
-                },
-            ] => self.stored.number(cell),
+            [Piece { source: Source::Constant(cell), .. }] => self.stored.number(cell),
             _ => None,
         }
     }
@@ -223,12 +203,7 @@ impl Dataset {
             };
             self.run(&plan, watch, place, drop)?;
         }
-        for (axis, _) in selection
-            .spans
-            .iter()
-            .enumerate()
-            .filter(|(_, span)| span.reversed)
-        {
+        for (axis, _) in selection.spans.iter().enumerate().filter(|(_, span)| span.reversed) {
             block.flip(axis);
         }
         Ok(())
@@ -244,10 +219,7 @@ impl Dataset {
         let work = |space: &mut Workspace, task| {
             watch.check()?;
             let region = self.read_task(plan, task, watch, &mut space.cells, &mut space.scratch)?;
-            map(Tile {
-                region: &region,
-                cells: Cells::new(self.dtype(), &space.cells),
-            })
+            map(Tile { region: &region, cells: Cells::new(self.dtype(), &space.cells) })
         };
         parallel::ordered_with(plan.tasks(), plan.lanes(), work, |result: Result<R>| {
             result.map(&mut sink)
@@ -260,8 +232,7 @@ impl Dataset {
     }
 
     fn index(&self) -> &Index {
-        self.index
-            .get_or_init(|| Index::new(self.pieces().iter().map(|piece| &piece.region)))
+        self.index.get_or_init(|| Index::new(self.pieces().iter().map(|piece| &piece.region)))
     }
 }
 
@@ -273,12 +244,7 @@ impl Delegate for Moved {
         let spans = selection.spans.iter().zip(&self.0.region.start);
         self.1.read(
             &self.0,
-            &spans
-                .map(|(span, origin)| Span {
-                    start: span.start + origin,
-                    ..*span
-                })
-                .collect(),
+            &spans.map(|(span, origin)| Span { start: span.start + origin, ..*span }).collect(),
             out,
         )
     }

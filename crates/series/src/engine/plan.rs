@@ -47,15 +47,10 @@ impl Plan {
     /// Reorders the tasks so that any number of the first are spread evenly, keeps those that fit
     /// into `budget` bytes, and gives their share.
     pub(super) fn scatter(&mut self, budget: u64) -> f64 {
-        let (tiles, share) = (
-            self.tiles(),
-            (budget as f64 / self.cost.bytes as f64).min(1.0),
-        );
+        let (tiles, share) = (self.tiles(), (budget as f64 / self.cost.bytes as f64).min(1.0));
         // Steps of the golden ratio never leave a wide gap, and coprime ones miss no tile.
         let golden = (tiles as f64 / std::f64::consts::GOLDEN_RATIO) as u64;
-        self.stride = (golden..tiles)
-            .find(|&stride| coprime(stride, tiles))
-            .unwrap_or(1);
+        self.stride = (golden..tiles).find(|&stride| coprime(stride, tiles)).unwrap_or(1);
         self.most = (tiles as f64 * share).ceil().max(1.0) as u64;
         share
     }
@@ -64,9 +59,7 @@ impl Plan {
     pub(super) fn task<'a>(&self, task: u64, pieces: &'a [Piece]) -> Option<(&'a Piece, Region)> {
         let task =
             (u128::from(task) * u128::from(self.stride)).checked_rem(self.tiles().into())? as u64;
-        let share = self
-            .shares
-            .get(self.shares.partition_point(|share| share.end <= task))?;
+        let share = self.shares.get(self.shares.partition_point(|share| share.end <= task))?;
         let piece = &pieces[share.piece];
         let tiles = self
             .selection
@@ -85,15 +78,12 @@ impl Plan {
             return;
         };
         let runs = Runs::new(&piece.region, &self.selection.narrow(region), cell_size);
-        let (span, wanted) = (
-            runs.span().end - runs.span().start,
-            region.cells() * cell_size as u64,
-        );
+        let (span, wanted) =
+            (runs.span().end - runs.span().start, region.cells() * cell_size as u64);
         let (bytes, task) = match &piece.source {
-            Source::Raw(_) => (
-                span.min(wanted.saturating_add((runs.count() - 1).saturating_mul(SEEK))),
-                RAW_TASK,
-            ),
+            Source::Raw(_) => {
+                (span.min(wanted.saturating_add((runs.count() - 1).saturating_mul(SEEK))), RAW_TASK)
+            }
             Source::Memory(..) | Source::Constant(_) => (wanted, RAW_TASK),
             _ if piece.indivisible() => (piece.region.cells() * cell_size as u64, u64::MAX),
             Source::Encoded(..) => (
@@ -158,23 +148,15 @@ impl Dataset {
 
     /// Disjoint boxes that cover what is written of a stored box.
     pub(crate) fn written(&self, region: &Region) -> Vec<Region> {
-        let visible = self
-            .touching(region)
-            .into_iter()
-            .flat_map(|piece| self.visible(piece));
-        visible
-            .filter_map(|visible| visible.intersect(region))
-            .collect()
+        let visible = self.touching(region).into_iter().flat_map(|piece| self.visible(piece));
+        visible.filter_map(|visible| visible.intersect(region)).collect()
     }
 
     /// The pieces that overlap a stored box, in the order of writing.
     pub(super) fn touching(&self, region: &Region) -> Vec<usize> {
         let everything = self.pieces().len() == 1 || region.count == self.shape;
-        let mut pieces = if everything {
-            (0..self.pieces().len()).collect()
-        } else {
-            self.index().near(region)
-        };
+        let mut pieces =
+            if everything { (0..self.pieces().len()).collect() } else { self.index().near(region) };
         pieces.retain(|&piece| self.pieces()[piece].region.overlaps(region));
         pieces.sort_unstable();
         pieces
@@ -185,11 +167,7 @@ impl Dataset {
         let region = &self.pieces()[piece].region;
         let mut parts = vec![region.clone()];
         if !self.layout.disjoint {
-            for later in self
-                .touching(region)
-                .into_iter()
-                .rev()
-                .take_while(|&other| other > piece)
+            for later in self.touching(region).into_iter().rev().take_while(|&other| other > piece)
             {
                 parts = parts
                     .iter()

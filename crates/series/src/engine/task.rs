@@ -22,10 +22,7 @@ thread_local!(static KEPT: Cell<Buffer> = Cell::default());
 
 impl Default for Workspace {
     fn default() -> Self {
-        Self {
-            cells: KEPT.take(),
-            scratch: Scratch::default(),
-        }
+        Self { cells: KEPT.take(), scratch: Scratch::default() }
     }
 }
 
@@ -51,25 +48,17 @@ impl Dataset {
         let cell_size = self.stored.size();
         let selection = plan.selection.narrow(&region);
         let runs = Runs::new(&piece.region, &selection, cell_size);
-        let out = cells
-            .reset(region.cells() as usize * cell_size)
-            .map_err(|cause| match piece.extent() {
-                Some(extent) => extent.file.blame(cause),
-                None => Error::Request(cause.to_string()),
-            })?;
+        let out = cells.reset(region.cells() as usize * cell_size).map_err(|cause| match piece
+            .extent()
+        {
+            Some(extent) => extent.file.blame(cause),
+            None => Error::Request(cause.to_string()),
+        })?;
         match &piece.source {
             Source::Raw(extent) => raw::read(&extent.file, extent.offset, &runs, out, scratch)?,
             Source::Encoded(stored, codec) => {
                 let size = piece.region.cells() * cell_size as u64;
-                codec.read(
-                    &Wanted {
-                        stored,
-                        size,
-                        runs: &runs,
-                    },
-                    out,
-                    scratch,
-                )?;
+                codec.read(&Wanted { stored, size, runs: &runs }, out, scratch)?;
             }
             Source::Memory(bytes, offset) => runs.gather(&bytes[*offset..], out),
             Source::Constant(cell) => repeat(cell, out),
@@ -81,9 +70,7 @@ impl Dataset {
         if self.stored != self.dtype() {
             narrow_long_doubles(cells);
         } else if self.stored == Dtype::Bool {
-            cells
-                .iter_mut()
-                .for_each(|byte| *byte = u8::from(*byte != 0));
+            cells.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
         }
         watch.advance(cells.len() as u64);
         Ok(region)

@@ -10,9 +10,7 @@ use crate::{DataFile, Extent, Picture, Sitting, Slice};
 const SHAPE: [u64; 3] = [8, 9, 7];
 
 fn value(piece: usize, index: &[u64]) -> u32 {
-    index
-        .iter()
-        .fold(piece as u32 + 1, |value, &index| value * 100 + index as u32)
+    index.iter().fold(piece as u32 + 1, |value, &index| value * 100 + index as u32)
 }
 
 /// Overlapping pieces in one file, raw and compressed in turn.
@@ -25,21 +23,11 @@ fn dataset(regions: &[Region], file: &mut tempfile::NamedTempFile) -> Dataset {
     }]));
     let mut layout = Layout::default();
     for (number, region) in regions.iter().enumerate() {
-        let raw: Vec<u8> = indices(region)
-            .iter()
-            .flat_map(|index| value(number, index).to_ne_bytes())
-            .collect();
-        let stored = if number % 2 == 0 {
-            raw
-        } else {
-            zstd::bulk::compress(&raw, 1).unwrap()
-        };
+        let raw: Vec<u8> =
+            indices(region).iter().flat_map(|index| value(number, index).to_ne_bytes()).collect();
+        let stored = if number % 2 == 0 { raw } else { zstd::bulk::compress(&raw, 1).unwrap() };
         file.write_all(&stored).unwrap();
-        let extent = Extent {
-            file: data.clone(),
-            offset,
-            length: stored.len() as u64,
-        };
+        let extent = Extent { file: data.clone(), offset, length: stored.len() as u64 };
         offset += extent.length;
         let source = if number % 2 == 0 {
             Source::Raw(extent)
@@ -109,14 +97,10 @@ proptest! {
 
 #[test]
 fn a_budget_gives_a_picture_of_scattered_pieces() {
-    let slabs: Vec<_> = (0..8)
-        .map(|at| Region::whole(&SHAPE).with_range(0, at..at + 1))
-        .collect();
+    let slabs: Vec<_> = (0..8).map(|at| Region::whole(&SHAPE).with_range(0, at..at + 1)).collect();
     let mut file = tempfile::NamedTempFile::new().unwrap();
-    let (dataset, selection) = (
-        dataset(&slabs, &mut file),
-        "..., 0".parse::<Slice>().unwrap().resolve(&SHAPE).unwrap(),
-    );
+    let (dataset, selection) =
+        (dataset(&slabs, &mut file), "..., 0".parse::<Slice>().unwrap().resolve(&SHAPE).unwrap());
     let budget = dataset.cost(&selection).unwrap().bytes / 4;
     let sitting = Sitting {
         selection: &selection,

@@ -19,14 +19,9 @@ pub fn windows<'a>(
     let axis = whole.count.iter().position(|&count| count > 1);
     let rows = axis.map_or(whole.cells(), |axis| whole.count[axis]);
     let row_cells = whole.cells().checked_div(rows).filter(|&cells| cells > 0);
-    let cell_size: u64 = datasets
-        .iter()
-        .map(|dataset| dataset.dtype().size() as u64)
-        .sum();
-    let compressed: Vec<_> = datasets
-        .iter()
-        .filter(|dataset| dataset.has_indivisible_pieces())
-        .collect();
+    let cell_size: u64 = datasets.iter().map(|dataset| dataset.dtype().size() as u64).sum();
+    let compressed: Vec<_> =
+        datasets.iter().filter(|dataset| dataset.has_indivisible_pieces()).collect();
 
     let mut start = 0;
     let slabs = std::iter::from_fn(move || {
@@ -36,30 +31,20 @@ pub fn windows<'a>(
             return Some(whole.tiles(1));
         };
         let plain = (start + (cells / row_cells).max(1)).min(rows);
-        let last_row = selection
-            .narrow(&whole.with_range(axis, plain - 1..plain))
-            .bounds();
+        let last_row = selection.narrow(&whole.with_range(axis, plain - 1..plain)).bounds();
         let cut = compressed.iter().flat_map(|dataset| {
-            dataset
-                .touching(&last_row)
-                .into_iter()
-                .map(|piece| &dataset.pieces()[piece])
+            dataset.touching(&last_row).into_iter().map(|piece| &dataset.pieces()[piece])
         });
-        let ends = cut
-            .filter_map(|piece| selection.project(&piece.region))
-            .map(|share| {
-                if selection.spans[axis].reversed {
-                    rows - share.start[axis]
-                } else {
-                    share.range(axis).end
-                }
-            });
+        let ends = cut.filter_map(|piece| selection.project(&piece.region)).map(|share| {
+            if selection.spans[axis].reversed {
+                rows - share.start[axis]
+            } else {
+                share.range(axis).end
+            }
+        });
         let most = STRETCHED_BYTES / cell_size.max(1);
         let (end, cells) = match ends.max() {
-            Some(end) => (
-                end.min(start + most / row_cells).max(plain),
-                most.max(cells),
-            ),
+            Some(end) => (end.min(start + most / row_cells).max(plain), most.max(cells)),
             None => (plain, cells),
         };
         let slab = whole.with_range(axis, start..end);

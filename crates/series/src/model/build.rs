@@ -33,18 +33,12 @@ impl Builder {
             particles = detach(&mut node, particles_path);
             meshes = meshes.or_else(|| detach(&mut node, meshes_path));
         }
-        if let Some(group) = particles
-            .as_mut()
-            .filter(|group| shared && !is_species(group))
+        if let Some(group) = particles.as_mut().filter(|group| shared && !is_species(group))
             && let Kind::Group(members) = &mut group.kind
         {
             meshes = Some(Node::new(
                 "",
-                Kind::Group(
-                    members
-                        .extract_if(.., |member| !is_species(member))
-                        .collect(),
-                ),
+                Kind::Group(members.extract_if(.., |member| !is_species(member)).collect()),
             ));
         }
         node.attributes = own_attributes;
@@ -52,29 +46,21 @@ impl Builder {
         let below =
             |path: &str| paths::names(path).fold(stored.to_owned(), |path, name| join(&path, name));
         if let Some(meshes) = meshes {
-            let (group, members) = self.place(
-                meshes,
-                "meshes".into(),
-                below(meshes_path),
-                Role::Meshes,
-                Some(root),
-            );
+            let (group, members) =
+                self.place(meshes, "meshes".into(), below(meshes_path), Role::Meshes, Some(root));
             members.into_iter().for_each(|mesh| self.mesh(mesh, group));
         }
         if let Some(particles) = particles {
             self.particles(particles, below(particles_path), root);
         }
-        rest.into_iter()
-            .for_each(|node| self.other(node, root, stored));
+        rest.into_iter().for_each(|node| self.other(node, root, stored));
     }
 
     /// Adds what lies outside of all iterations: under a root of its own, or else under the first item.
     pub(super) fn outside(&mut self, node: Node, stored: &str) {
         let (root, members) = self.place(node, "/".into(), stored.to_owned(), Role::Root, None);
         self.items.truncate(root.max(1));
-        members
-            .into_iter()
-            .for_each(|node| self.other(node, 0, stored));
+        members.into_iter().for_each(|node| self.other(node, 0, stored));
     }
 
     fn place(
@@ -94,10 +80,7 @@ impl Builder {
             }
             Kind::Array(array) => {
                 let (dtype, shape) = (array.dtype, array.shape.clone());
-                component = Some(Component {
-                    array: Some(array),
-                    ..Component::new(dtype, shape)
-                });
+                component = Some(Component { array: Some(array), ..Component::new(dtype, shape) });
                 role
             }
             Kind::Link(target) => Role::Link(target),
@@ -117,30 +100,16 @@ impl Builder {
 
     fn place_member(&mut self, node: Node, parent: usize, role: Role) -> Placed {
         let above = &self.items[parent];
-        let (path, stored) = (
-            join(&above.path, &node.name),
-            join(&above.stored, &node.name),
-        );
+        let (path, stored) = (join(&above.path, &node.name), join(&above.stored, &node.name));
         self.place(node, path, stored, role, Some(parent))
     }
 
     fn other(&mut self, node: Node, parent: usize, above: &str) {
-        let stored = if above.is_empty() {
-            node.name.to_string()
-        } else {
-            join(above, &node.name)
-        };
-        let (own, members) = self.place(
-            node,
-            stored.clone(),
-            stored.clone(),
-            Role::Other,
-            Some(parent),
-        );
+        let stored = if above.is_empty() { node.name.to_string() } else { join(above, &node.name) };
+        let (own, members) =
+            self.place(node, stored.clone(), stored.clone(), Role::Other, Some(parent));
         self.scale(own, own);
-        members
-            .into_iter()
-            .for_each(|node| self.other(node, own, &stored));
+        members.into_iter().for_each(|node| self.other(node, own, &stored));
     }
 
     /// Adds a mesh or particle record with its components, and returns its position.
@@ -148,9 +117,7 @@ impl Builder {
         let (record, members) = self.place_member(node, parent, role);
         self.constant(record, members.is_empty());
         self.scale(record, record);
-        members
-            .into_iter()
-            .for_each(|node| self.component(node, record, record));
+        members.into_iter().for_each(|node| self.component(node, record, record));
         record
     }
 
@@ -158,40 +125,26 @@ impl Builder {
         let (own, members) = self.place_member(node, parent, Role::Component);
         self.constant(own, members.is_empty());
         self.scale(own, record);
-        members
-            .into_iter()
-            .for_each(|node| self.component(node, own, record));
+        members.into_iter().for_each(|node| self.component(node, own, record));
     }
 
     /// Makes an empty group with a `value` a constant.
     fn constant(&mut self, own: usize, empty: bool) {
         let item = &mut self.items[own];
-        let value = item
-            .attributes
-            .get("value")
-            .filter(|_| empty && item.component.is_none());
+        let value = item.attributes.get("value").filter(|_| empty && item.component.is_none());
         if let Some(value @ &Value::Numbers { dtype, .. }) = value
             && let Some(number) = value.number()
         {
-            let extents = item
-                .attributes
-                .get("shape")
-                .map_or(&[][..], Value::numbers)
-                .iter();
+            let extents = item.attributes.get("shape").map_or(&[][..], Value::numbers).iter();
             let shape = Some(
                 extents
                     .map(|extent| {
-                        extent
-                            .to_integer()
-                            .and_then(|extent| extent.try_into().ok())
-                            .unwrap_or(0)
+                        extent.to_integer().and_then(|extent| extent.try_into().ok()).unwrap_or(0)
                     })
                     .collect(),
             );
-            item.component = Some(Component {
-                constant: Some(number),
-                ..Component::new(dtype, shape)
-            });
+            item.component =
+                Some(Component { constant: Some(number), ..Component::new(dtype, shape) });
         }
     }
 
@@ -200,9 +153,7 @@ impl Builder {
         let dimension =
             |attributes: &Attributes| Dimension::from_powers(&attributes.floats("unitDimension"));
         let scale = Scale::new(
-            attributes
-                .float("unitSI")
-                .or_else(|| inherited.float("unitSI")),
+            attributes.float("unitSI").or_else(|| inherited.float("unitSI")),
             dimension(inherited).or_else(|| dimension(attributes)),
         );
         let misplaced = dimension(inherited).is_none() && scale.unit.is_some();
@@ -221,9 +172,7 @@ impl Builder {
 
     fn mesh(&mut self, node: Node, meshes: usize) {
         let mesh = self.record(node, meshes, Role::Mesh);
-        let arrays = self.items[mesh..]
-            .iter()
-            .filter_map(|item| item.component.as_ref());
+        let arrays = self.items[mesh..].iter().filter_map(|item| item.component.as_ref());
         let array_shape = arrays
             .filter(|component| component.constant.is_none())
             .find_map(|component| component.shape.clone());
@@ -236,9 +185,8 @@ impl Builder {
                 if is_fortran(record) {
                     shape.reverse();
                 }
-                if let Some(array_shape) = array_shape
-                    .as_ref()
-                    .filter(|array_shape| array_shape.len() != shape.len())
+                if let Some(array_shape) =
+                    array_shape.as_ref().filter(|array_shape| array_shape.len() != shape.len())
                 {
                     shape.clone_from(array_shape);
                 }
@@ -253,13 +201,8 @@ impl Builder {
 
     fn particles(&mut self, node: Node, stored: String, root: usize) {
         if !is_species(&node) {
-            let (group, members) = self.place(
-                node,
-                "particles".into(),
-                stored,
-                Role::Particles,
-                Some(root),
-            );
+            let (group, members) =
+                self.place(node, "particles".into(), stored, Role::Particles, Some(root));
             for species in members {
                 let placed = self.place_member(species, group, Role::Species);
                 self.species(placed);
@@ -280,13 +223,7 @@ impl Builder {
             Role::Particles,
             Some(root),
         );
-        let placed = self.place(
-            node,
-            join("particles", &name),
-            stored,
-            Role::Species,
-            Some(group),
-        );
+        let placed = self.place(node, join("particles", &name), stored, Role::Species, Some(group));
         self.species(placed);
     }
 
@@ -311,14 +248,9 @@ impl Builder {
         let Some(length) = usual_length(&self.items[first..]) else {
             return;
         };
-        let constants = self.items[first..]
-            .iter_mut()
-            .filter_map(|item| item.component.as_mut());
+        let constants = self.items[first..].iter_mut().filter_map(|item| item.component.as_mut());
         for component in constants.filter(|component| component.constant.is_some()) {
-            let own = component
-                .shape
-                .replace(Shape::from_slice(&[length]))
-                .unwrap_or_default();
+            let own = component.shape.replace(Shape::from_slice(&[length])).unwrap_or_default();
             if own[..] != [length] {
                 component.notes.push(format!(
                     "a constant with the shape {own:?} is given the length of its species' arrays"
@@ -336,14 +268,7 @@ pub(super) fn usual_length(records: &[Item]) -> Option<u64> {
                 .component
                 .as_ref()
                 .filter(|component| component.constant.is_some() == constant)?;
-            Some((
-                item,
-                *component
-                    .shape
-                    .as_ref()
-                    .filter(|shape| shape.len() == 1)?
-                    .first()?,
-            ))
+            Some((item, *component.shape.as_ref().filter(|shape| shape.len() == 1)?.first()?))
         })
     };
     let position = lengths(false)
@@ -352,18 +277,13 @@ pub(super) fn usual_length(records: &[Item]) -> Option<u64> {
     position.or_else(|| {
         let mut all: Vec<u64> = lengths(false).map(|(_, length)| length).collect();
         all.sort_unstable();
-        let commonest = all
-            .chunk_by(|a, b| a == b)
-            .max_by_key(|run| run.len())
-            .map(|run| run[0]);
+        let commonest = all.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0]);
         commonest.or_else(|| lengths(true).map(|(_, length)| length).max())
     })
 }
 
 fn is_species(group: &Node) -> bool {
-    ["position", "momentum"]
-        .iter()
-        .any(|record| group.member(record).is_some())
+    ["position", "momentum"].iter().any(|record| group.member(record).is_some())
 }
 
 /// Takes the group at `path` out of the tree; for an empty path, all of its members.

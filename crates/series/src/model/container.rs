@@ -57,42 +57,23 @@ pub struct Detail {
 
 impl Detail {
     /// The time, and the names of meshes and species.
-    pub const OUTLINE: Self = Self {
-        outline: true,
-        attributes: false,
-        storage: false,
-    };
+    pub const OUTLINE: Self = Self { outline: true, attributes: false, storage: false };
     /// Every component, with what it takes to interpret its values.
-    pub const PHYSICS: Self = Self {
-        outline: false,
-        attributes: false,
-        storage: false,
-    };
+    pub const PHYSICS: Self = Self { outline: false, attributes: false, storage: false };
     /// Everything.
-    pub const FULL: Self = Self {
-        outline: false,
-        attributes: true,
-        storage: true,
-    };
+    pub const FULL: Self = Self { outline: false, attributes: true, storage: true };
 
     /// The walk from `path` for this detail. An outline goes `outline_depth` levels down.
     pub(super) fn walk(self, path: &str, outline_depth: usize) -> Walk {
-        let physics = if self.outline {
-            [&[][..]; 2]
-        } else {
-            [PHYSICS, super::dialect::ATTRIBUTES]
-        };
+        let physics =
+            if self.outline { [&[][..]; 2] } else { [PHYSICS, super::dialect::ATTRIBUTES] };
         let names = OUTLINE
             .iter()
             .chain(physics.into_iter().flatten())
             .map(|name| CompactString::const_new(name));
         Walk {
             path: path.to_owned(),
-            depth: if self.outline {
-                outline_depth
-            } else {
-                usize::MAX
-            },
+            depth: if self.outline { outline_depth } else { usize::MAX },
             attributes: (!self.attributes).then(|| names.collect()),
             storage: self.storage,
         }
@@ -112,11 +93,7 @@ pub struct Entry {
 
 impl Entry {
     pub(super) fn numbered(number: u64) -> Self {
-        Self {
-            number,
-            label: None,
-            copies: 1,
-        }
+        Self { number, label: None, copies: 1 }
     }
 }
 
@@ -164,18 +141,12 @@ pub(super) trait Container: Send + Sync {
 pub(super) fn open(path: &Path, only: Option<Detail>) -> Result<Arc<dyn Container>> {
     let (content, file) = recognise(path)?;
     Ok(match content {
-        Content::Hdf5 => Arc::new(Hierarchy::open(
-            Arc::new(Hdf5::open(file)?),
-            path,
-            Format::Hdf5,
-            only,
-        )?),
+        Content::Hdf5 => {
+            Arc::new(Hierarchy::open(Arc::new(Hdf5::open(file)?), path, Format::Hdf5, only)?)
+        }
         Content::Bp(container) => Arc::new(Steps::open(Bp::with(path, container, file)?)?),
-        Content::Text(format) => Arc::new(Hierarchy::open(
-            Arc::new(Json::open(file, format)?),
-            path,
-            format,
-            None,
-        )?),
+        Content::Text(format) => {
+            Arc::new(Hierarchy::open(Arc::new(Json::open(file, format)?), path, format, None)?)
+        }
     })
 }

@@ -17,11 +17,8 @@ impl Coordinates {
             let number = grid.axis(label)?;
             let (axis, extent) = (&grid.axes[number], shape[number]);
             let unit = axis.unit.as_deref();
-            let coordinate = if unit.is_some() {
-                parse_quantity(text, unit)
-            } else {
-                text.parse().ok()
-            };
+            let coordinate =
+                if unit.is_some() { parse_quantity(text, unit) } else { text.parse().ok() };
             let unit = unit.unwrap_or("code units");
             let coordinate = coordinate.ok_or_else(|| {
                 Error::Request(format!(
@@ -44,13 +41,10 @@ impl FromStr for Coordinates {
     fn from_str(text: &str) -> Result<Self> {
         let pair = |pair: &str| match pair.rsplit_once('=') {
             Some((label, value)) => Ok((label.trim().to_owned(), value.trim().to_owned())),
-            None => Err(Error::Request(format!(
-                "'{pair}' is not LABEL=COORDINATE, as in y=0,x=1.5um"
-            ))),
+            None => {
+                Err(Error::Request(format!("'{pair}' is not LABEL=COORDINATE, as in y=0,x=1.5um")))
+            }
         };
-        text.split_terminator(',')
-            .map(pair)
-            .collect::<Result<_>>()
-            .map(Self)
+        text.split_terminator(',').map(pair).collect::<Result<_>>().map(Self)
     }
 }

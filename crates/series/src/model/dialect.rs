@@ -46,10 +46,8 @@ pub enum Producer {
 impl Producer {
     fn recognise(series: &Attributes, items: &[Item]) -> Self {
         let software = series.text("software").unwrap_or_default().to_lowercase();
-        let mut extensions = series
-            .get("openPMDextension")
-            .into_iter()
-            .flat_map(|extensions| extensions.texts());
+        let mut extensions =
+            series.get("openPMDextension").into_iter().flat_map(|extensions| extensions.texts());
         if items
             .iter()
             .any(|item| item.role == Role::Species && item.attributes.get(HIPACE_DENSITY).is_some())
@@ -103,11 +101,8 @@ pub(super) fn correct(iteration: &mut Iteration) {
             Producer::NormalisedHipace => subject.hipace(),
             Producer::PIConGpu => subject.picongpu(),
             Producer::Smilei => subject.smilei(),
-            Producer::BeamPhysics => subject.beam_physics(
-                record
-                    .parent
-                    .map(|species| &iteration.items[species].attributes),
-            ),
+            Producer::BeamPhysics => subject
+                .beam_physics(record.parent.map(|species| &iteration.items[species].attributes)),
             Producer::ImpactX | Producer::Standard => {}
         }
         iteration.items[own].component = Some(component);
@@ -116,18 +111,14 @@ pub(super) fn correct(iteration: &mut Iteration) {
 
 /// Without a reference frequency, Smilei computes its SI factors for one of 1/s.
 fn smilei_lacks_units(iteration: &Attributes) -> bool {
-    iteration
-        .float("timeUnitSI")
-        .is_none_or(|unit| unit == 1.0 || unit == 0.0 || !unit.is_finite())
+    iteration.float("timeUnitSI").is_none_or(|unit| unit == 1.0 || unit == 0.0 || !unit.is_finite())
 }
 
 fn correct_time(iteration: &mut Iteration) {
     let attributes = &iteration.items[0].attributes;
     // 1 is what openPMD-api writes when a code, such as WarpX, sets no step.
     if attributes.float("dt") == Some(1.0)
-        && attributes
-            .float("timeUnitSI")
-            .is_none_or(|unit| unit == 1.0)
+        && attributes.float("timeUnitSI").is_none_or(|unit| unit == 1.0)
     {
         iteration.dt = None;
     }
@@ -135,11 +126,8 @@ fn correct_time(iteration: &mut Iteration) {
         Producer::Smilei if smilei_lacks_units(attributes) => None,
         Producer::NormalisedHipace if attributes.float("timeUnitSI") == Some(1.0) => None,
         Producer::ImpactX => {
-            iteration.time = iteration.time.map(|time| Time {
-                symbol: "s",
-                unit: Some("m"),
-                ..time
-            });
+            iteration.time =
+                iteration.time.map(|time| Time { symbol: "s", unit: Some("m"), ..time });
             iteration.dt = None;
             return;
         }
@@ -168,21 +156,12 @@ impl Subject<'_> {
         let applied = self
             .attribute("gridUnitSI")
             .and_then(|mesh| mesh.floats("gridUnitSI").first().copied());
-        let ratio = factor
-            / applied
-                .filter(|factor| factor.is_finite() && *factor != 0.0)
-                .unwrap_or(1.0);
-        if let Some(axis) = self
-            .component
-            .grid
-            .as_mut()
-            .and_then(|grid| grid.axes.get_mut(number))
+        let ratio =
+            factor / applied.filter(|factor| factor.is_finite() && *factor != 0.0).unwrap_or(1.0);
+        if let Some(axis) = self.component.grid.as_mut().and_then(|grid| grid.axes.get_mut(number))
         {
-            (axis.start, axis.step, axis.unit) = (
-                axis.start * ratio,
-                axis.step * ratio,
-                unit.map(CompactString::const_new),
-            );
+            (axis.start, axis.step, axis.unit) =
+                (axis.start * ratio, axis.step * ratio, unit.map(CompactString::const_new));
         }
     }
 
@@ -208,24 +187,12 @@ impl Subject<'_> {
 
     /// PIConGPU's binning plugin leaves the spacing at 1, and lists the true edges in SI.
     fn bin_edges(&mut self) {
-        if !self
-            .record
-            .1
-            .iter()
-            .any(|(name, _)| name.ends_with("_bin_edges"))
-        {
+        if !self.record.1.iter().any(|(name, _)| name.ends_with("_bin_edges")) {
             return;
         }
-        let (mesh, shape) = (
-            self.record.1,
-            self.component.shape.clone().unwrap_or_default(),
-        );
-        for (axis, extent) in self
-            .component
-            .grid
-            .iter_mut()
-            .flat_map(|grid| &mut grid.axes)
-            .zip(shape)
+        let (mesh, shape) = (self.record.1, self.component.shape.clone().unwrap_or_default());
+        for (axis, extent) in
+            self.component.grid.iter_mut().flat_map(|grid| &mut grid.axes).zip(shape)
         {
             let name = format!("{}_bin_edges", axis.label);
             let edges = mesh.floats(&name);
@@ -239,27 +206,18 @@ impl Subject<'_> {
             let (first, last) = (edges[0], edges[edges.len() - 1]);
             let outer = [2.0 * first - edges[1], 2.0 * last - edges[edges.len() - 2]]
                 .map(|edge| overflow.then_some(edge));
-            let all: Arc<[f64]> = outer[0]
-                .into_iter()
-                .chain(edges.iter().copied())
-                .chain(outer[1])
-                .collect();
-            axis.samples = Some(
-                all.windows(2)
-                    .map(|pair| f64::midpoint(pair[0], pair[1]))
-                    .collect(),
-            );
+            let all: Arc<[f64]> =
+                outer[0].into_iter().chain(edges.iter().copied()).chain(outer[1]).collect();
+            axis.samples =
+                Some(all.windows(2).map(|pair| f64::midpoint(pair[0], pair[1])).collect());
             axis.edges = Some(all);
-            (axis.start, axis.step) = (
-                axis.coordinate(0),
-                (last - first) / (edges.len() - 1) as f64,
-            );
+            (axis.start, axis.step) =
+                (axis.coordinate(0), (last - first) / (edges.len() - 1) as f64);
             axis.unit = Dimension::from_powers(&mesh.floats(&format!("{}_units", axis.label)))
                 .and_then(Dimension::unit);
-            self.component.notes.push(format!(
-                "coordinates along {} are the centres of {name}",
-                axis.label
-            ));
+            self.component
+                .notes
+                .push(format!("coordinates along {} are the centres of {name}", axis.label));
         }
     }
 
@@ -279,9 +237,7 @@ impl Subject<'_> {
 
     fn beam_physics(&mut self, species: Option<&Attributes>) {
         // The extension itself puts `unitDimension` on components.
-        self.component
-            .notes
-            .retain(|note| !note.starts_with("unitDimension"));
+        self.component.notes.retain(|note| !note.starts_with("unitDimension"));
         let has_charge = species.is_some_and(|species| species.get("totalCharge").is_some());
         if self.record.0 == "weight" && self.component.scale.unit.is_none() && has_charge {
             self.component.scale.unit = Dimension::CHARGE.unit();
@@ -319,10 +275,7 @@ impl Subject<'_> {
     }
 
     fn smilei(&mut self) {
-        let moved = self
-            .iteration
-            .float("x_moved")
-            .filter(|&moved| moved != 0.0);
+        let moved = self.iteration.float("x_moved").filter(|&moved| moved != 0.0);
         let factor = self
             .float("gridUnitSI")
             .filter(|factor| factor.is_finite() && *factor != 0.0)
@@ -335,9 +288,7 @@ impl Subject<'_> {
             .find(|axis| axis.label == "x");
         if let Some((axis, moved)) = along_x.zip(moved) {
             axis.start += moved * factor;
-            self.note(format!(
-                "the window's shift x_moved = {moved} is added to x"
-            ));
+            self.note(format!("the window's shift x_moved = {moved} is added to x"));
         }
         self.smilei_modes();
         // The factors of these three do not depend on the frequency.

@@ -48,69 +48,44 @@ pub struct Axis {
 impl Axis {
     /// An axis whose coordinates are its indices.
     pub fn indices(label: impl Into<CompactString>) -> Self {
-        Self {
-            label: label.into(),
-            start: 0.0,
-            step: 1.0,
-            unit: None,
-            samples: None,
-            edges: None,
-        }
+        Self { label: label.into(), start: 0.0, step: 1.0, unit: None, samples: None, edges: None }
     }
 
     /// The coordinate of a sample.
     pub fn coordinate(&self, index: u64) -> f64 {
-        let listed = self
-            .samples
-            .as_deref()
-            .and_then(|samples| samples.get(index as usize));
+        let listed = self.samples.as_deref().and_then(|samples| samples.get(index as usize));
         let even = self.start + index as f64 * self.step;
         // What is left where the two cancel is rounding, and would print as 1e-21 m.
-        listed
-            .copied()
-            .unwrap_or(if even.abs() < 1e-14 * self.start.abs() {
-                0.0
-            } else {
-                even
-            })
+        listed.copied().unwrap_or(if even.abs() < 1e-14 * self.start.abs() { 0.0 } else { even })
     }
 
     /// The sample nearest to a coordinate, unless that is more than a cell outside of all `extent`.
     pub fn nearest(&self, coordinate: f64, extent: u64) -> Option<u64> {
         let last = extent.checked_sub(1)?;
         if let Some(edges) = &self.edges {
-            let cell = edges
-                .windows(2)
-                .position(|edges| (edges[0]..=edges[1]).contains(&coordinate));
+            let cell =
+                edges.windows(2).position(|edges| (edges[0]..=edges[1]).contains(&coordinate));
             return cell.map(|cell| (cell as u64).min(last));
         }
         if let Some(samples) = &self.samples {
             // Of two that are equally near, the later: across the axis, that is the side of theta.
             let distance = |index: &u64| (self.coordinate(*index) - coordinate).abs();
-            let nearest = (0..samples.len() as u64)
-                .rev()
-                .min_by(|a, b| distance(a).total_cmp(&distance(b)));
+            let nearest =
+                (0..samples.len() as u64).rev().min_by(|a, b| distance(a).total_cmp(&distance(b)));
             return nearest.filter(|index| {
                 distance(index) <= self.step.abs()
                     || (samples[0]..samples[samples.len() - 1]).contains(&coordinate)
             });
         }
-        let index = if coordinate == self.start {
-            0.0
-        } else {
-            (coordinate - self.start) / self.step
-        };
-        (-1.0..=extent as f64)
-            .contains(&index)
-            .then(|| (index.round() as u64).min(last))
+        let index =
+            if coordinate == self.start { 0.0 } else { (coordinate - self.start) / self.step };
+        (-1.0..=extent as f64).contains(&index).then(|| (index.round() as u64).min(last))
     }
 
     /// The sample at coordinate 0 if the axis reaches it, or else the middle one.
     pub fn on_axis(&self, extent: u64) -> u64 {
         let indexed = self.unit.is_none() && (self.start, self.step) == (0.0, 1.0);
-        self.nearest(0.0, extent)
-            .filter(|_| !indexed)
-            .unwrap_or(extent / 2)
+        self.nearest(0.0, extent).filter(|_| !indexed).unwrap_or(extent / 2)
     }
 }
 
@@ -123,30 +98,18 @@ impl Grid {
         notes: &mut Vec<String>,
     ) -> Self {
         let holder = |name: &str| {
-            if mesh.get(name).is_some() {
-                mesh
-            } else {
-                component
-            }
+            if mesh.get(name).is_some() { mesh } else { component }
         };
         let geometry = holder("geometry").text("geometry").unwrap_or("cartesian");
         let mut labels: Vec<&str> = holder("axisLabels")
             .get("axisLabels")
             .map(|labels| labels.texts().collect())
             .unwrap_or_default();
-        let [mut spacing, mut offset, mut factors, dimensions] = [
-            "gridSpacing",
-            "gridGlobalOffset",
-            "gridUnitSI",
-            "gridUnitDimension",
-        ]
-        .map(|name| holder(name).floats(name));
-        let mut position = if component.get("position").is_some() {
-            component
-        } else {
-            mesh
-        }
-        .floats("position");
+        let [mut spacing, mut offset, mut factors, dimensions] =
+            ["gridSpacing", "gridGlobalOffset", "gridUnitSI", "gridUnitDimension"]
+                .map(|name| holder(name).floats(name));
+        let mut position =
+            if component.get("position").is_some() { component } else { mesh }.floats("position");
 
         let has_modes = geometry == "thetaMode"
             && shape.len() > 1
@@ -158,11 +121,7 @@ impl Grid {
                 .replace(' ', "");
             Modes {
                 count: shape[0].div_ceil(2),
-                sign: if parameters.contains("imag=-") {
-                    -1.0
-                } else {
-                    1.0
-                },
+                sign: if parameters.contains("imag=-") { -1.0 } else { 1.0 },
             }
         });
         let rank = shape.len() - usize::from(has_modes);
@@ -190,21 +149,14 @@ impl Grid {
             false => format_compact!("axis{}", axis + usize::from(has_modes)),
         };
         if spacing.len() != rank
-            || !spacing
-                .iter()
-                .chain(&offset)
-                .all(|number| number.is_finite())
+            || !spacing.iter().chain(&offset).all(|number| number.is_finite())
             || offset.len() != rank && offset.iter().any(|&offset| offset != 0.0)
         {
             notes.extend((rank > 0).then(|| {
                 format!("the grid attributes do not describe {rank} axes: coordinates are indices")
             }));
             axes.extend((0..rank).map(|axis| Axis::indices(label(axis))));
-            return Self {
-                geometry: geometry.into(),
-                axes,
-                modes,
-            };
+            return Self { geometry: geometry.into(), axes, modes };
         }
         if position.len() != rank && position.iter().any(|&position| position != 0.0) {
             notes.push(format!(
@@ -236,11 +188,7 @@ impl Grid {
                 edges: None,
             }
         }));
-        Self {
-            geometry: geometry.into(),
-            axes,
-            modes,
-        }
+        Self { geometry: geometry.into(), axes, modes }
     }
 
     /// The stored axis with that label.
@@ -253,9 +201,9 @@ impl Grid {
             .map(|(number, _)| number);
         match (found.next(), found.next()) {
             (Some(axis), None) => Ok(axis),
-            (Some(_), Some(_)) => Err(Error::Request(format!(
-                "several axes are labelled {label}; use --slice"
-            ))),
+            (Some(_), Some(_)) => {
+                Err(Error::Request(format!("several axes are labelled {label}; use --slice")))
+            }
             (None, _) => Err(Error::Request(format!(
                 "no axis is labelled {label}{}",
                 suggest(label, self.axes.iter().map(|axis| axis.label.as_str()))

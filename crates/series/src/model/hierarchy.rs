@@ -38,10 +38,8 @@ impl Hierarchy {
         format: Format,
         only: Option<Detail>,
     ) -> Result<Self> {
-        let preloaded = only
-            .map(|detail| store.walk(&detail.walk("/", USUAL_OUTLINE)))
-            .transpose()?
-            .flatten();
+        let preloaded =
+            only.map(|detail| store.walk(&detail.walk("/", USUAL_OUTLINE))).transpose()?.flatten();
         let preloaded = Mutex::new(preloaded.unwrap_or_default());
         let (attributes, spine, entries, groups) = Default::default();
         let mut hierarchy = Self {
@@ -55,11 +53,8 @@ impl Hierarchy {
             groups,
         };
         hierarchy.descend("")?;
-        hierarchy.attributes = hierarchy
-            .spine
-            .first()
-            .map(|(_, root)| root.attributes.clone())
-            .unwrap_or_default();
+        hierarchy.attributes =
+            hierarchy.spine.first().map(|(_, root)| root.attributes.clone()).unwrap_or_default();
         if paths::is_openpmd(&hierarchy.attributes) || hierarchy.enter_nested_series()? {
             hierarchy.list_iterations()?;
         }
@@ -67,18 +62,13 @@ impl Hierarchy {
     }
 
     fn walk(&self, walk: &Walk) -> Result<Option<Node>> {
-        let known = self
-            .preloaded
-            .lock()
-            .find_mut(&walk.path)
-            .map(|node| match walk.depth {
-                // All of a node is asked for only once, so it need not be copied.
-                usize::MAX if node.is_complete() => Some(std::mem::replace(
-                    node,
-                    Node::new(node.name.clone(), Kind::Unvisited),
-                )),
-                depth => node.excerpt(depth),
-            });
+        let known = self.preloaded.lock().find_mut(&walk.path).map(|node| match walk.depth {
+            // All of a node is asked for only once, so it need not be copied.
+            usize::MAX if node.is_complete() => {
+                Some(std::mem::replace(node, Node::new(node.name.clone(), Kind::Unvisited)))
+            }
+            depth => node.excerpt(depth),
+        });
         match known {
             Some(None) => self.store.walk(walk),
             known => Ok(known.flatten()),
@@ -86,10 +76,7 @@ impl Hierarchy {
     }
 
     fn peek(&self, path: &str) -> Result<Option<Node>> {
-        self.walk(&Walk {
-            depth: 0,
-            ..Walk::all(path)
-        })
+        self.walk(&Walk { depth: 0, ..Walk::all(path) })
     }
 
     fn end_of_spine(&self) -> &str {
@@ -99,13 +86,7 @@ impl Hierarchy {
     /// Takes members out of the last group of the spine.
     fn take_members(&mut self, taken: impl Fn(&str) -> bool) -> Vec<CompactString> {
         match self.spine.last_mut() {
-            Some((
-                _,
-                Node {
-                    kind: Kind::Group(members),
-                    ..
-                },
-            )) => members
+            Some((_, Node { kind: Kind::Group(members), .. })) => members
                 .extract_if(.., |member| taken(&member.name))
                 .map(|member| member.name)
                 .collect(),
@@ -117,41 +98,25 @@ impl Hierarchy {
     fn descend(&mut self, name: &str) -> Result<bool> {
         let path = join(self.end_of_spine(), name);
         match self.peek(&path)? {
-            Some(
-                group @ Node {
-                    kind: Kind::Group(_),
-                    ..
-                },
-            ) => {
+            Some(group @ Node { kind: Kind::Group(_), .. }) => {
                 self.take_members(|member| member == name);
                 self.spine.push((path, group));
                 Ok(true)
             }
-            Some(Node {
-                kind: Kind::Broken(cause),
-                ..
-            }) => Err(cause.at(&self.file)),
+            Some(Node { kind: Kind::Broken(cause), .. }) => Err(cause.at(&self.file)),
             _ => Ok(false),
         }
     }
 
     /// Archives such as lume-impact's keep a series in a group below the root.
     fn enter_nested_series(&mut self) -> Result<bool> {
-        let members = self
-            .spine
-            .first()
-            .map_or(&[][..], |(_, root)| root.members());
+        let members = self.spine.first().map_or(&[][..], |(_, root)| root.members());
         let holds_series = |member: &Node| {
             let group = self.peek(&join("/", &member.name)).ok()??;
-            group
-                .attributes
-                .get("openPMD")
-                .and(group.attributes.get("basePath"))?;
+            group.attributes.get("openPMD").and(group.attributes.get("basePath"))?;
             Some(group)
         };
-        let candidates = members
-            .iter()
-            .filter(|_| members.len() <= NESTED_CANDIDATES);
+        let candidates = members.iter().filter(|_| members.len() <= NESTED_CANDIDATES);
         let Ok([group]) =
             <[Node; 1]>::try_from(candidates.filter_map(holds_series).collect::<Vec<_>>())
         else {
@@ -194,25 +159,17 @@ impl Hierarchy {
                 copies: copies.len() as u32,
             });
             let group = join(self.end_of_spine(), name);
-            self.groups.push(if below.is_empty() {
-                group
-            } else {
-                join(&group, &below)
-            });
+            self.groups.push(if below.is_empty() { group } else { join(&group, &below) });
         }
         Ok(())
     }
 
     /// A `basePath` without `%T` is iteration 0.
     fn list_only_iteration(&mut self, names: &[&str]) {
-        let (last, parents) = names
-            .split_last()
-            .map_or((None, names), |(last, parents)| (Some(*last), parents));
-        let path = names
-            .iter()
-            .fold(self.end_of_spine().to_owned(), |path, name| {
-                join(&path, name)
-            });
+        let (last, parents) =
+            names.split_last().map_or((None, names), |(last, parents)| (Some(*last), parents));
+        let path =
+            names.iter().fold(self.end_of_spine().to_owned(), |path, name| join(&path, name));
         if parents.iter().all(|name| self.descend(name) == Ok(true)) {
             self.take_members(|member| last.is_none_or(|last| last == member));
         }
@@ -221,11 +178,7 @@ impl Hierarchy {
     }
 
     fn tree(&self, node: Node, path: &str) -> Tree {
-        Tree {
-            node,
-            path: path.to_owned(),
-            store: self.store.clone(),
-        }
+        Tree { node, path: path.to_owned(), store: self.store.clone() }
     }
 }
 
@@ -246,14 +199,10 @@ impl Container for Hierarchy {
         let path = &self.groups[position];
         let node = self.walk(&detail.walk(path, paths::outline_depth(&self.attributes)))?;
         match node.unwrap_or_else(|| Node::new("", Kind::Group(Vec::new()))) {
-            Node {
-                kind: Kind::Broken(cause),
-                ..
-            } => Err(cause.at(&self.file)),
-            Node {
-                kind: Kind::Link(target),
-                ..
-            } => Err(Cause::Io(format!("{path} is a link to {target}")).at(&self.file)),
+            Node { kind: Kind::Broken(cause), .. } => Err(cause.at(&self.file)),
+            Node { kind: Kind::Link(target), .. } => {
+                Err(Cause::Io(format!("{path} is a link to {target}")).at(&self.file))
+            }
             node => Ok(self.tree(node, path)),
         }
     }
@@ -269,10 +218,7 @@ impl Container for Hierarchy {
                     Ok(Some(node)) => return node,
                     Ok(None) => Kind::Link("nothing".into()),
                     Err(error) => Kind::Broken(
-                        error
-                            .cause()
-                            .cloned()
-                            .unwrap_or_else(|| Cause::damaged(error)),
+                        error.cause().cloned().unwrap_or_else(|| Cause::damaged(error)),
                     ),
                 };
                 Node::new(member.name.clone(), kind)

@@ -138,11 +138,7 @@ impl Scale {
             unit_si.filter(|factor| factor.is_finite() && *factor != 0.0),
             dimension.and_then(Dimension::unit),
         );
-        Self {
-            unit_si,
-            code_units: unit_si.is_none() && unit.is_some(),
-            unit: unit_si.and(unit),
-        }
+        Self { unit_si, code_units: unit_si.is_none() && unit.is_some(), unit: unit_si.and(unit) }
     }
 
     /// What to multiply stored values by.

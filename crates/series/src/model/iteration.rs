@@ -80,25 +80,16 @@ impl Iteration {
             builder.outside(tree.node, &tree.path);
         }
         let items = builder.items;
-        let own = items
-            .first()
-            .map(|root| &root.attributes)
-            .filter(|_| parts.iteration.is_some());
+        let own = items.first().map(|root| &root.attributes).filter(|_| parts.iteration.is_some());
         let unit = own
             .and_then(|own| own.float("timeUnitSI"))
             .filter(|unit| unit.is_finite() && *unit != 0.0);
         let scaled = |name: &str| Some(own?.float(name)? * unit.unwrap_or(1.0));
         let (time, dt) = (
-            scaled("time").map(|value| Time {
-                symbol: "t",
-                value,
-                unit: unit.map(|_| "s"),
-            }),
+            scaled("time").map(|value| Time { symbol: "t", value, unit: unit.map(|_| "s") }),
             scaled("dt"),
         );
-        let entry = parts
-            .iteration
-            .map(|position| container.entries()[position].clone());
+        let entry = parts.iteration.map(|position| container.entries()[position].clone());
         let unfinished = container.unfinished();
         let mut iteration = Self {
             number,
@@ -123,27 +114,16 @@ impl Iteration {
         for item in &self.items {
             moved.push(items.len());
             let parent = item.parent.map(|parent| moved[parent]);
-            items.extend(
-                replace(item)
-                    .into_iter()
-                    .map(|item| Item { parent, ..item }),
-            );
+            items.extend(replace(item).into_iter().map(|item| Item { parent, ..item }));
         }
         let stores = self
             .stores
             .iter()
             .map(|(first, store)| {
-                (
-                    moved.get(*first).copied().unwrap_or(items.len()),
-                    store.clone(),
-                )
+                (moved.get(*first).copied().unwrap_or(items.len()), store.clone())
             })
             .collect();
-        Self {
-            items,
-            stores,
-            ..self.clone()
-        }
+        Self { items, stores, ..self.clone() }
     }
 
     /// The items in a role, such as all meshes.
@@ -162,10 +142,7 @@ impl Iteration {
             return &[];
         };
         let later = &self.items[own + 1..];
-        &later[..later
-            .iter()
-            .take_while(|later| later.parent >= Some(own))
-            .count()]
+        &later[..later.iter().take_while(|later| later.parent >= Some(own)).count()]
     }
 
     /// An item, its parent, and so on up to the root.
@@ -175,18 +152,15 @@ impl Iteration {
 
     /// The mesh or record that an item is, or is a component of.
     pub fn record_of<'a>(&'a self, item: &'a Item) -> Option<&'a Item> {
-        self.ancestry(item)
-            .find(|item| matches!(item.role, Role::Mesh | Role::Record))
+        self.ancestry(item).find(|item| matches!(item.role, Role::Mesh | Role::Record))
     }
 
     /// The number of macroparticles in a species.
     pub fn particle_count(&self, species: &Item) -> Option<u64> {
         let below = self.below(species);
         super::build::usual_length(
-            &below[..below
-                .iter()
-                .position(|item| item.role == Role::Patches)
-                .unwrap_or(below.len())],
+            &below
+                [..below.iter().position(|item| item.role == Role::Patches).unwrap_or(below.len())],
         )
     }
 
@@ -196,10 +170,7 @@ impl Iteration {
             Role::Broken(cause) => cause.clone().at(&self.file),
             Role::Link(target) => Error::Request(format!("{} is a link to {target}", item.path)),
             _ => {
-                let below = self
-                    .below(item)
-                    .iter()
-                    .filter(|item| item.component.is_some());
+                let below = self.below(item).iter().filter(|item| item.component.is_some());
                 Error::Request(format!(
                     "{} is a group{}",
                     item.path,
@@ -229,11 +200,7 @@ impl Iteration {
                 let pieces = value.map(|value| {
                     Piece::new(whole, Source::Constant(cell(component.dtype, value).into()))
                 });
-                Ok(Layout {
-                    pieces: pieces.into_iter().collect(),
-                    swapped: false,
-                    disjoint: true,
-                })
+                Ok(Layout { pieces: pieces.into_iter().collect(), swapped: false, disjoint: true })
             }
         }
     }
@@ -290,18 +257,13 @@ impl Iteration {
 
     /// Waits until there is memory for an item's pieces. It is for work on many items at once.
     pub fn room_for(&self, item: &Item) -> Room {
-        let array = item
-            .component
-            .as_ref()
-            .and_then(|component| component.array.as_ref());
+        let array = item.component.as_ref().and_then(|component| component.array.as_ref());
         Room::take(array.map_or(0, |array| self.store(item).piece_count(array)))
     }
 
     fn store(&self, item: &Item) -> Arc<dyn Store> {
         let position = self.position(item).unwrap_or(0);
-        self.stores[self.stores.partition_point(|&(first, _)| first <= position) - 1]
-            .1
-            .clone()
+        self.stores[self.stores.partition_point(|&(first, _)| first <= position) - 1].1.clone()
     }
 }
 

@@ -26,8 +26,7 @@ pub struct Found {
 impl Found {
     /// Opens it.
     pub fn open(self) -> Result<Series> {
-        self.opened
-            .unwrap_or_else(|| Series::open_file(&self.pattern))
+        self.opened.unwrap_or_else(|| Series::open_file(&self.pattern))
     }
 
     fn is_foreign(&self) -> bool {
@@ -67,16 +66,12 @@ pub fn locate_around(file: &Path) -> Option<(Series, usize)> {
     let listed = names::list(folder).ok()?;
     let families = names::families(
         folder,
-        &listed
-            .iter()
-            .map(|(name, _)| name.as_os_str())
-            .collect::<Vec<_>>(),
+        &listed.iter().map(|(name, _)| name.as_os_str()).collect::<Vec<_>>(),
         inside,
     );
     let is_file = |path: &PathBuf| path.file_name() == Some(name);
-    let family = families
-        .into_iter()
-        .find(|family| family.files.iter().any(|(_, path)| is_file(path)))?;
+    let family =
+        families.into_iter().find(|family| family.files.iter().any(|(_, path)| is_file(path)))?;
     let Joined::Series(series) = Series::join(family, true).ok()? else {
         return None;
     };
@@ -95,19 +90,12 @@ fn locate_one(argument: &Path, follow_pmd: bool) -> Result<Vec<Found>> {
             return Ok(found);
         }
     }
-    if follow_pmd
-        && argument
-            .extension()
-            .is_some_and(|ending| ending.eq_ignore_ascii_case("pmd"))
-    {
+    if follow_pmd && argument.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("pmd")) {
         return locate_one(&read_pmd(argument)?, false);
     }
     let error = match Series::open_file(argument) {
         Ok(series) => {
-            return Ok(vec![Found {
-                pattern: argument.to_owned(),
-                opened: Some(Ok(series)),
-            }]);
+            return Ok(vec![Found { pattern: argument.to_owned(), opened: Some(Ok(series)) }]);
         }
         Err(error) => error,
     };
@@ -115,11 +103,7 @@ fn locate_one(argument: &Path, follow_pmd: bool) -> Result<Vec<Found>> {
         Ok(stat) if stat.is_folder() && error.cause() == Some(&Cause::Foreign) => search(argument),
         Err(missing) if missing.kind() == std::io::ErrorKind::NotFound => {
             let found = by_glob(argument);
-            if found.is_empty() {
-                Err(not_found(argument))
-            } else {
-                Ok(found)
-            }
+            if found.is_empty() { Err(not_found(argument)) } else { Ok(found) }
         }
         _ => Err(error),
     }
@@ -130,10 +114,7 @@ fn read_pmd(path: &Path) -> Result<PathBuf> {
     let file = DataFile::new(path);
     let bytes = file.read(0, file.length()?.min(PMD_BYTES))?;
     let text = String::from_utf8_lossy(&bytes);
-    let mut lines = text
-        .trim_start_matches('\u{feff}')
-        .split(['\n', '\r'])
-        .map(str::trim);
+    let mut lines = text.trim_start_matches('\u{feff}').split(['\n', '\r']).map(str::trim);
     match lines.find(|line| !line.is_empty() && !line.starts_with('#')) {
         Some(pattern) if !pattern.contains('\0') => {
             Ok(path.with_file_name(pattern.trim_matches(['"', '\''])))
@@ -152,9 +133,7 @@ fn by_template(template: Template) -> Vec<Found> {
     if template.any_ending().is_some() {
         return join_names(
             &template.folder,
-            &names
-                .filter(|name| template.digits(name).is_some())
-                .collect::<Vec<_>>(),
+            &names.filter(|name| template.digits(name).is_some()).collect::<Vec<_>>(),
             true,
         );
     }
@@ -162,13 +141,7 @@ fn by_template(template: Template) -> Vec<Found> {
     if files.is_empty() {
         Vec::new()
     } else {
-        join(
-            Family {
-                template: Some(template),
-                files,
-            },
-            true,
-        )
+        join(Family { template: Some(template), files }, true)
     }
 }
 
@@ -210,11 +183,8 @@ fn not_found(argument: &Path) -> Error {
 /// The series in a folder, or else those in the nearest folders below it that have any.
 fn search(top: &Path) -> Result<Vec<Found>> {
     // `./a.h5` would be noise in every message.
-    let (mut found, mut level) = in_folder(if top == Path::new(".") {
-        Path::new("")
-    } else {
-        top
-    })?;
+    let (mut found, mut level) =
+        in_folder(if top == Path::new(".") { Path::new("") } else { top })?;
     let mut budget = if found.is_empty() { SEARCH_FOLDERS } else { 0 };
     for _ in 0..SEARCH_DEPTH {
         level.sort_unstable();
@@ -243,10 +213,7 @@ fn in_folder(folder: &Path) -> Result<(Vec<Found>, Vec<PathBuf>)> {
     let listed = names::list(folder)?;
     let mut found = join_names(
         folder,
-        &listed
-            .iter()
-            .map(|(name, _)| name.as_os_str())
-            .collect::<Vec<_>>(),
+        &listed.iter().map(|(name, _)| name.as_os_str()).collect::<Vec<_>>(),
         true,
     );
     // What cannot be opened may be anything, so only a name that promises data is worth a message.
@@ -264,10 +231,7 @@ fn in_folder(folder: &Path) -> Result<(Vec<Found>, Vec<PathBuf>)> {
 fn join_paths(paths: &[PathBuf]) -> Vec<Found> {
     let mut folders: BTreeMap<&Path, Vec<&OsStr>> = BTreeMap::new();
     for path in paths {
-        folders
-            .entry(path.parent().unwrap_or(path))
-            .or_default()
-            .extend(path.file_name());
+        folders.entry(path.parent().unwrap_or(path)).or_default().extend(path.file_name());
     }
     let join = |(folder, mut names): (&Path, Vec<&OsStr>)| {
         names.sort_unstable();
@@ -279,36 +243,22 @@ fn join_paths(paths: &[PathBuf]) -> Vec<Found> {
 
 fn join_names(folder: &Path, names: &[&OsStr], growing: bool) -> Vec<Found> {
     let families = names::families(folder, names, inside);
-    parallel::map(&families, |family| join(family.clone(), growing))
-        .into_iter()
-        .flatten()
-        .collect()
+    parallel::map(&families, |family| join(family.clone(), growing)).into_iter().flatten().collect()
 }
 
 fn join(family: Family, growing: bool) -> Vec<Found> {
     let pattern = match (&family.template, &family.files[..]) {
         (Some(template), [] | [_, _, ..]) => template.path(),
-        (_, files) => files
-            .first()
-            .map(|(_, path)| path.clone())
-            .unwrap_or_default(),
+        (_, files) => files.first().map(|(_, path)| path.clone()).unwrap_or_default(),
     };
     match Series::join(family, growing) {
-        Ok(Joined::Series(series)) => vec![Found {
-            pattern: series.pattern().to_owned(),
-            opened: Some(Ok(*series)),
-        }],
-        Ok(Joined::Separate(files)) => files
-            .into_iter()
-            .map(|(_, pattern)| Found {
-                pattern,
-                opened: None,
-            })
-            .collect(),
-        Err(error) => vec![Found {
-            pattern,
-            opened: Some(Err(error)),
-        }],
+        Ok(Joined::Series(series)) => {
+            vec![Found { pattern: series.pattern().to_owned(), opened: Some(Ok(*series)) }]
+        }
+        Ok(Joined::Separate(files)) => {
+            files.into_iter().map(|(_, pattern)| Found { pattern, opened: None }).collect()
+        }
+        Err(error) => vec![Found { pattern, opened: Some(Err(error)) }],
     }
 }
 

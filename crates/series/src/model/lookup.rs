@@ -21,9 +21,8 @@ fn tails(path: &str) -> impl Iterator<Item = &str> {
 /// Other spellings of a path: `E/z` and `Ez` find each other, as do `id` and `particleId`.
 fn aliases(typed: &str) -> Vec<String> {
     let mut aliases = Vec::new();
-    if let Some(head) = typed
-        .strip_suffix(['x', 'y', 'z', 'r', 't'])
-        .filter(|head| !head.is_empty())
+    if let Some(head) =
+        typed.strip_suffix(['x', 'y', 'z', 'r', 't']).filter(|head| !head.is_empty())
     {
         let axis = &typed[head.len()..];
         aliases.push(
@@ -31,9 +30,8 @@ fn aliases(typed: &str) -> Vec<String> {
                 .map_or_else(|| format!("{head}/{axis}"), |head| format!("{head}{axis}")),
         );
     }
-    if let Some(head) = typed
-        .strip_suffix("id")
-        .filter(|head| head.is_empty() || head.ends_with('/'))
+    if let Some(head) =
+        typed.strip_suffix("id").filter(|head| head.is_empty() || head.ends_with('/'))
     {
         aliases.push(format!("{head}particleId"));
     }
@@ -42,11 +40,7 @@ fn aliases(typed: &str) -> Vec<String> {
 
 /// The positions of the items that `typed` names: by path, by stored path, by tail or by alias.
 fn named(items: &[Item], typed: &str) -> Vec<usize> {
-    let trimmed = if typed.len() > 1 {
-        typed.trim_end_matches('/')
-    } else {
-        typed
-    };
+    let trimmed = if typed.len() > 1 { typed.trim_end_matches('/') } else { typed };
     let aliases = aliases(trimmed);
     let ways: [&dyn Fn(&Item) -> bool; 4] = [
         &|item| item.path == typed || item.path == trimmed,
@@ -54,15 +48,9 @@ fn named(items: &[Item], typed: &str) -> Vec<usize> {
         &|item| tails(&item.stored).any(|tail| tail == trimmed) && trimmed.contains('/'),
         &|item| tails(&item.path).any(|tail| aliases.iter().any(|alias| alias == tail)),
     ];
-    let found = ways.iter().map(|fits| {
-        (0..items.len())
-            .filter(|&at| fits(&items[at]))
-            .collect::<Vec<_>>()
-    });
-    found
-        .into_iter()
-        .find(|found| !found.is_empty())
-        .unwrap_or_default()
+    let found =
+        ways.iter().map(|fits| (0..items.len()).filter(|&at| fits(&items[at])).collect::<Vec<_>>());
+    found.into_iter().find(|found| !found.is_empty()).unwrap_or_default()
 }
 
 impl Iteration {
@@ -80,16 +68,10 @@ impl Iteration {
         );
         match named(&self.items, typed)[..] {
             [only] => Ok(&self.items[only]),
-            [] => Err(Error::Request(format!(
-                "{place} has no {typed}{}",
-                suggest(typed, paths())
-            ))),
+            [] => Err(Error::Request(format!("{place} has no {typed}{}", suggest(typed, paths())))),
             ref several => {
                 let fitting = several.iter().map(|&at| self.items[at].path.as_str());
-                Err(Error::Request(format!(
-                    "{typed} is ambiguous{}",
-                    suggest(typed, fitting)
-                )))
+                Err(Error::Request(format!("{typed} is ambiguous{}", suggest(typed, fitting))))
             }
         }
     }
@@ -117,10 +99,7 @@ impl Patterns {
             typed,
             matched: AtomicBool::new(false),
         };
-        Self {
-            patterns: typed.into_iter().map(pattern).collect(),
-            seen: Mutex::default(),
-        }
+        Self { patterns: typed.into_iter().map(pattern).collect(), seen: Mutex::default() }
     }
 
     /// Whether everything is chosen.
@@ -145,32 +124,20 @@ impl Patterns {
             } else if !pattern.matched.load(Relaxed) {
                 let mut seen = self.seen.lock();
                 let room = REMEMBERED.saturating_sub(seen.len());
-                seen.extend(
-                    items
-                        .iter()
-                        .skip(1)
-                        .take(room)
-                        .map(|item| item.path.clone()),
-                );
+                seen.extend(items.iter().skip(1).take(room).map(|item| item.path.clone()));
             }
             found.into_iter().for_each(|at| chosen[at] = true);
         }
         for (at, item) in items.iter().enumerate() {
             chosen[at] |= item.parent.is_some_and(|parent| chosen[parent]);
         }
-        items
-            .iter()
-            .zip(chosen)
-            .filter_map(|(item, chosen)| chosen.then_some(item))
-            .collect()
+        items.iter().zip(chosen).filter_map(|(item, chosen)| chosen.then_some(item)).collect()
     }
 
     /// Fails, with near misses, if a pattern has never matched.
     pub fn require_matched(&self) -> Result<()> {
-        let Some(Pattern { typed, .. }) = self
-            .patterns
-            .iter()
-            .find(|pattern| !pattern.matched.load(Relaxed))
+        let Some(Pattern { typed, .. }) =
+            self.patterns.iter().find(|pattern| !pattern.matched.load(Relaxed))
         else {
             return Ok(());
         };

@@ -31,25 +31,16 @@ pub(super) struct Family {
 /// Whether a name ends like that of a binary data file.
 pub(super) fn promises_data(path: &Path) -> bool {
     path.extension().is_some_and(|ending| {
-        ["h5", "hdf5", "bp", "bp4", "bp5"]
-            .iter()
-            .any(|known| ending == *known)
+        ["h5", "hdf5", "bp", "bp4", "bp5"].iter().any(|known| ending == *known)
     })
 }
 
 /// The names in a folder, without dot files, each with whether it may be a folder.
 pub(super) fn list(folder: &Path) -> Result<Vec<(OsString, bool)>> {
-    let folder = if folder.as_os_str().is_empty() {
-        Path::new(".")
-    } else {
-        folder
-    };
+    let folder = if folder.as_os_str().is_empty() { Path::new(".") } else { folder };
     let entry = |entry: std::io::Result<std::fs::DirEntry>| {
         let entry = entry?;
-        Ok((
-            entry.file_name(),
-            entry.file_type().is_ok_and(|kind| !kind.is_file()),
-        ))
+        Ok((entry.file_name(), entry.file_type().is_ok_and(|kind| !kind.is_file())))
     };
     let names: std::io::Result<Vec<_>> =
         std::fs::read_dir(folder).and_then(|entries| entries.map(entry).collect());
@@ -61,69 +52,49 @@ pub(super) fn list(folder: &Path) -> Result<Vec<(OsString, bool)>> {
 /// The paths that a glob stands for, from one listing of each folder and no `stat`.
 pub(super) fn expand(glob: &Path) -> Vec<PathBuf> {
     let parts: Vec<_> = glob.iter().collect();
-    parts
-        .iter()
-        .enumerate()
-        .fold(vec![PathBuf::new()], |folders, (at, &part)| {
-            let text = part.to_string_lossy();
-            let wild = text.contains(['*', '?', '[']) || at + 1 == parts.len();
-            let Some(pattern) = glob::Pattern::new(&text).ok().filter(|_| wild) else {
-                return folders.iter().map(|folder| folder.join(part)).collect();
-            };
-            let matches = |folder: &PathBuf| {
-                let names = list(folder)
-                    .unwrap_or_default()
-                    .into_iter()
-                    .map(|(name, _)| name);
-                names
-                    .filter(|name| pattern.matches(&name.to_string_lossy()))
-                    .map(|name| folder.join(name))
-                    .collect::<Vec<_>>()
-            };
-            folders.iter().flat_map(matches).collect()
-        })
+    parts.iter().enumerate().fold(vec![PathBuf::new()], |folders, (at, &part)| {
+        let text = part.to_string_lossy();
+        let wild = text.contains(['*', '?', '[']) || at + 1 == parts.len();
+        let Some(pattern) = glob::Pattern::new(&text).ok().filter(|_| wild) else {
+            return folders.iter().map(|folder| folder.join(part)).collect();
+        };
+        let matches = |folder: &PathBuf| {
+            let names = list(folder).unwrap_or_default().into_iter().map(|(name, _)| name);
+            names
+                .filter(|name| pattern.matches(&name.to_string_lossy()))
+                .map(|name| folder.join(name))
+                .collect::<Vec<_>>()
+        };
+        folders.iter().flat_map(matches).collect()
+    })
 }
 
 fn number(digits: &[u8]) -> Option<u64> {
-    digits
-        .iter()
-        .all(u8::is_ascii_digit)
-        .then(|| std::str::from_utf8(digits).ok()?.parse().ok())?
+    digits.iter().all(u8::is_ascii_digit).then(|| std::str::from_utf8(digits).ok()?.parse().ok())?
 }
 
 impl Template {
     /// Reads a path with `%T` or `%06T` in its file name.
     pub(super) fn parse(path: &Path) -> Option<Self> {
         let name = path.file_name()?.as_bytes();
-        (0..name.len())
-            .rev()
-            .filter(|&at| name[at] == b'%')
-            .find_map(|at| {
-                let digits = name[at + 1..]
-                    .iter()
-                    .take_while(|byte| byte.is_ascii_digit())
-                    .count();
-                let suffix = name[at + 1 + digits..].strip_prefix(b"T")?.to_vec();
-                let padding = number(&name[at + 1..][..digits]).unwrap_or(0) as usize;
-                Some(Self {
-                    folder: path.parent()?.to_owned(),
-                    prefix: name[..at].to_vec(),
-                    suffix,
-                    padding,
-                })
+        (0..name.len()).rev().filter(|&at| name[at] == b'%').find_map(|at| {
+            let digits = name[at + 1..].iter().take_while(|byte| byte.is_ascii_digit()).count();
+            let suffix = name[at + 1 + digits..].strip_prefix(b"T")?.to_vec();
+            let padding = number(&name[at + 1..][..digits]).unwrap_or(0) as usize;
+            Some(Self {
+                folder: path.parent()?.to_owned(),
+                prefix: name[..at].to_vec(),
+                suffix,
+                padding,
             })
+        })
     }
 
     /// The pattern that names these files.
     pub(super) fn path(&self) -> PathBuf {
-        let number = if self.padding > 1 {
-            format!("%0{}T", self.padding)
-        } else {
-            "%T".into()
-        };
-        self.folder.join(OsString::from_vec(
-            [&self.prefix, number.as_bytes(), &self.suffix].concat(),
-        ))
+        let number = if self.padding > 1 { format!("%0{}T", self.padding) } else { "%T".into() };
+        self.folder
+            .join(OsString::from_vec([&self.prefix, number.as_bytes(), &self.suffix].concat()))
     }
 
     /// Whether openPMD-api's wildcard for the ending stands in it, so that it may fit several series.
@@ -161,10 +132,7 @@ impl Template {
         let mut files: Vec<_> = fitting.collect();
         files.sort_unstable();
         files.dedup_by_key(|file| file.0);
-        files
-            .into_iter()
-            .map(|(number, _, name)| (number, self.folder.join(name)))
-            .collect()
+        files.into_iter().map(|(number, _, name)| (number, self.folder.join(name))).collect()
     }
 }
 
@@ -176,14 +144,11 @@ fn digit_runs(name: &[u8]) -> Vec<Range<usize>> {
             || name[..start].ends_with(b".hdf")
     };
     let mut start = 0;
-    let runs = name
-        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit())
-        .map(|run| {
-            start += run.len();
-            start - run.len()..start
-        });
-    runs.filter(|run| number(&name[run.clone()]).is_some() && !in_ending(run.start))
-        .collect()
+    let runs = name.chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit()).map(|run| {
+        start += run.len();
+        start - run.len()..start
+    });
+    runs.filter(|run| number(&name[run.clone()]).is_some() && !in_ending(run.start)).collect()
 }
 
 /// Sorts names into families. Where several numbers vary in the same kind of name, `inside` gives
@@ -197,9 +162,7 @@ pub(super) fn families(
     let mut kinds: BTreeMap<Vec<u8>, Vec<Named<'_>>> = BTreeMap::new();
     for name in names.iter().map(|name| name.as_bytes()) {
         let (runs, mut skeleton) = (digit_runs(name), name.to_vec());
-        runs.iter()
-            .rev()
-            .for_each(|run| drop(skeleton.splice(run.clone(), [b'/'])));
+        runs.iter().rev().for_each(|run| drop(skeleton.splice(run.clone(), [b'/'])));
         kinds.entry(skeleton).or_default().push((name, runs));
     }
     let mut families = Vec::new();
@@ -207,24 +170,15 @@ pub(super) fn families(
         let digits = |(name, runs): &Named<'_>, run: usize| number(&name[runs[run].clone()]);
         let (sample, count) = (&alike[0], alike[0].1.len());
         let varying: Vec<usize> = (0..count)
-            .filter(|&run| {
-                alike
-                    .iter()
-                    .any(|other| digits(other, run) != digits(sample, run))
-            })
+            .filter(|&run| alike.iter().any(|other| digits(other, run) != digits(sample, run)))
             .collect();
         // A name in which the candidates differ from each other tells the most.
         let told = || {
             let witness = alike.iter().find(|name| {
-                varying
-                    .windows(2)
-                    .all(|pair| digits(name, pair[0]) != digits(name, pair[1]))
+                varying.windows(2).all(|pair| digits(name, pair[0]) != digits(name, pair[1]))
             })?;
             let iteration = inside(&folder.join(OsStr::from_bytes(witness.0)));
-            varying
-                .iter()
-                .copied()
-                .rfind(|&run| digits(witness, run) == iteration)
+            varying.iter().copied().rfind(|&run| digits(witness, run) == iteration)
         };
         let Some(run) = (varying.len() > 1)
             .then(told)
@@ -241,10 +195,7 @@ pub(super) fn families(
         let mut groups: BTreeMap<_, Vec<_>> = BTreeMap::new();
         for (name, runs) in alike {
             let Range { start, end } = runs[run];
-            groups
-                .entry((&name[..start], &name[end..]))
-                .or_default()
-                .push(OsStr::from_bytes(name));
+            groups.entry((&name[..start], &name[end..])).or_default().push(OsStr::from_bytes(name));
         }
         for ((prefix, suffix), names) in groups {
             split_by_padding(
@@ -281,10 +232,7 @@ fn split_by_padding(mut template: Template, mut names: Vec<&OsStr>, families: &m
                 .is_some_and(|at| files[at].1.file_name() == Some(name))
         };
         names.retain(|name| !taken(name));
-        families.push(Family {
-            template: Some(template.clone()),
-            files,
-        });
+        families.push(Family { template: Some(template.clone()), files });
     }
 }
 
@@ -304,10 +252,7 @@ mod tests {
                 family.files.len(),
             )
         };
-        families(Path::new(""), &names, |_| inside)
-            .into_iter()
-            .map(describe)
-            .collect()
+        families(Path::new(""), &names, |_| inside).into_iter().map(describe).collect()
     }
 
     #[test]
@@ -333,9 +278,6 @@ mod tests {
             patterns(names, Some(100)),
             [("a_%T_r0.h5".into(), 2), ("a_%T_r1.h5".into(), 2)]
         );
-        assert_eq!(
-            patterns("run3_10_2d.h5 run3_20_2d.h5", None),
-            [("run3_%T_2d.h5".into(), 2)]
-        );
+        assert_eq!(patterns("run3_10_2d.h5 run3_20_2d.h5", None), [("run3_%T_2d.h5".into(), 2)]);
     }
 }

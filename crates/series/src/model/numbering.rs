@@ -22,12 +22,7 @@ pub enum Numbering {
 
 pub(super) enum Survey {
     /// One series, with the iteration that each file is.
-    Series {
-        files: Vec<Numbered>,
-        numbering: Numbering,
-        first: Arc<dyn Container>,
-        last: Probe,
-    },
+    Series { files: Vec<Numbered>, numbering: Numbering, first: Arc<dyn Container>, last: Probe },
     /// The files hold several iterations, so each is a series.
     Separate(Vec<Numbered>),
 }
@@ -49,10 +44,8 @@ impl Probe {
 fn probe<'a>(files: impl Iterator<Item = &'a Numbered>) -> Result<Probe> {
     let (mut fallback, mut foreign) = (None, 0);
     for file in files {
-        let opened = container::open(&file.1, None).map(|container| Probe {
-            file: file.clone(),
-            container,
-        });
+        let opened =
+            container::open(&file.1, None).map(|container| Probe { file: file.clone(), container });
         match &opened {
             Ok(probe)
                 if probe.inside().is_some()
@@ -78,67 +71,48 @@ fn probe<'a>(files: impl Iterator<Item = &'a Numbered>) -> Result<Probe> {
 /// Opens the first and the last of two or more files, and the others only if those two disagree with their names.
 pub(super) fn survey(files: Vec<Numbered>) -> Result<Survey> {
     let mut ends = parallel::map(&[false, true], |&backwards| {
-        if backwards {
-            probe(files.iter().rev())
-        } else {
-            probe(files.iter())
-        }
+        if backwards { probe(files.iter().rev()) } else { probe(files.iter()) }
     })
     .into_iter();
     let (first, last) = match (ends.next(), ends.next()) {
         (Some(Ok(first)), Some(Ok(last))) => (first, last),
         (Some(Ok(only)), _) | (_, Some(Ok(only))) => (only.clone(), only),
         (error, _) => {
-            return Err(error
-                .and_then(Result::err)
-                .unwrap_or(crate::Error::Cancelled));
+            return Err(error.and_then(Result::err).unwrap_or(crate::Error::Cancelled));
         }
     };
-    if [&first, &last]
-        .iter()
-        .any(|probe| probe.container.entries().len() > 1)
-    {
+    if [&first, &last].iter().any(|probe| probe.container.entries().len() > 1) {
         return Ok(Survey::Separate(files));
     }
-    let (files, numbering) = if [&first, &last]
-        .iter()
-        .all(|probe| probe.inside() == Some(probe.file.0))
-    {
-        (files, Numbering::Names)
-    } else if first.inside() == last.inside()
-        && (first.file != last.file || first.inside().is_none())
-    {
-        (files, Numbering::NamesOnly)
-    } else {
-        let inside = |(_, path): &Numbered| {
-            let container = container::open(path, Some(Detail::OUTLINE)).ok()?;
-            Some((
-                container.entries().first()?.number,
-                container.entries().len(),
-            ))
+    let (files, numbering) =
+        if [&first, &last].iter().all(|probe| probe.inside() == Some(probe.file.0)) {
+            (files, Numbering::Names)
+        } else if first.inside() == last.inside()
+            && (first.file != last.file || first.inside().is_none())
+        {
+            (files, Numbering::NamesOnly)
+        } else {
+            let inside = |(_, path): &Numbered| {
+                let container = container::open(path, Some(Detail::OUTLINE)).ok()?;
+                Some((container.entries().first()?.number, container.entries().len()))
+            };
+            let inside = parallel::map(&files, inside);
+            if inside.iter().flatten().any(|&(_, count)| count > 1) {
+                return Ok(Survey::Separate(files));
+            }
+            // An unreadable file keeps the number in its name.
+            let mut renumbered: Vec<_> = files
+                .iter()
+                .zip(inside)
+                .map(|((named, path), inside)| {
+                    (inside.map_or(*named, |(number, _)| number), path.clone())
+                })
+                .collect();
+            renumbered.sort_unstable();
+            match renumbered.windows(2).any(|pair| pair[0].0 == pair[1].0) {
+                true => (files, Numbering::NamesOnly),
+                false => (renumbered, Numbering::Inside),
+            }
         };
-        let inside = parallel::map(&files, inside);
-        if inside.iter().flatten().any(|&(_, count)| count > 1) {
-            return Ok(Survey::Separate(files));
-        }
-        // An unreadable file keeps the number in its name.
-        let mut renumbered: Vec<_> = files
-            .iter()
-            .zip(inside)
-            .map(|((named, path), inside)| {
-                (inside.map_or(*named, |(number, _)| number), path.clone())
-            })
-            .collect();
-        renumbered.sort_unstable();
-        match renumbered.windows(2).any(|pair| pair[0].0 == pair[1].0) {
-            true => (files, Numbering::NamesOnly),
-            false => (renumbered, Numbering::Inside),
-        }
-    };
-    Ok(Survey::Series {
-        files,
-        numbering,
-        first: first.container,
-        last,
-    })
+    Ok(Survey::Series { files, numbering, first: first.container, last })
 }

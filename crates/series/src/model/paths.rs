@@ -4,8 +4,7 @@ use crate::Attributes;
 
 /// The names in a path; `.`, `./` and `/` have none.
 pub(super) fn names(path: &str) -> impl Iterator<Item = &str> + Clone {
-    path.split('/')
-        .filter(|name| !name.is_empty() && *name != ".")
+    path.split('/').filter(|name| !name.is_empty() && *name != ".")
 }
 
 /// Whether these root attributes are those of an openPMD series.
@@ -15,19 +14,12 @@ pub(crate) fn is_openpmd(root: &Attributes) -> bool {
 
 /// The paths of meshes and of particles inside an iteration.
 pub(super) fn records(root: &Attributes) -> [&str; 2] {
-    [
-        root.text("meshesPath").unwrap_or("meshes"),
-        root.text("particlesPath").unwrap_or("particles"),
-    ]
+    [root.text("meshesPath").unwrap_or("meshes"), root.text("particlesPath").unwrap_or("particles")]
 }
 
 /// How many levels below an iteration the groups of meshes and of particles lie.
 pub(super) fn outline_depth(root: &Attributes) -> usize {
-    records(root)
-        .map(|path| names(path).count())
-        .into_iter()
-        .max()
-        .unwrap_or(0)
+    records(root).map(|path| names(path).count()).into_iter().max().unwrap_or(0)
 }
 
 /// `basePath`, taken apart.
@@ -60,8 +52,5 @@ impl<'a> Base<'a> {
 /// The number between a prefix and a suffix.
 pub(super) fn number(name: &str, (prefix, suffix): (&str, &str)) -> Option<u64> {
     let digits = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
-    digits
-        .bytes()
-        .all(|byte| byte.is_ascii_digit())
-        .then(|| digits.parse().ok())?
+    digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
 }

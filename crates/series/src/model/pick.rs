@@ -38,11 +38,7 @@ impl Pick {
         for choice in &self.0 {
             let (positions, wanted, near) = match choice {
                 Choice::First => (0..entries.len().min(1), String::new(), 0),
-                Choice::Last => (
-                    entries.len().saturating_sub(1)..entries.len(),
-                    String::new(),
-                    0,
-                ),
+                Choice::Last => (entries.len().saturating_sub(1)..entries.len(), String::new(), 0),
                 Choice::Range(0, u64::MAX) => (0..entries.len(), String::new(), 0),
                 &Choice::Number(number) => (
                     from(number)..entries.partition_point(|entry| entry.number <= number),
@@ -55,23 +51,14 @@ impl Pick {
                     low,
                 ),
                 Choice::Label(label) => {
-                    let at = entries
-                        .iter()
-                        .position(|entry| entry.label.as_deref() == Some(label));
-                    (
-                        at.map_or(0..0, |at| at..at + 1),
-                        format!("named '{label}'"),
-                        0,
-                    )
+                    let at = entries.iter().position(|entry| entry.label.as_deref() == Some(label));
+                    (at.map_or(0..0, |at| at..at + 1), format!("named '{label}'"), 0)
                 }
             };
             if positions.is_empty() && !wanted.is_empty() {
                 let around =
                     &entries[from(near).saturating_sub(1)..entries.len().min(from(near) + 1)];
-                let nearest: Vec<_> = around
-                    .iter()
-                    .map(|entry| entry.number.to_string())
-                    .collect();
+                let nearest: Vec<_> = around.iter().map(|entry| entry.number.to_string()).collect();
                 return Err(Error::Request(match &nearest[..] {
                     [] => format!("there is no iteration {wanted}, nor any other"),
                     [one] => format!("there is no iteration {wanted}; the nearest is {one}"),
@@ -105,9 +92,9 @@ impl FromStr for Pick {
                 ("last", _) => Choice::Last,
                 ("all", _) => Choice::Range(0, u64::MAX),
                 (_, Some((low, high))) => Choice::Range(end(low, 0)?, end(high, u64::MAX)?),
-                (word, None) => word
-                    .parse()
-                    .map_or_else(|_| Choice::Label(word.to_owned()), Choice::Number),
+                (word, None) => {
+                    word.parse().map_or_else(|_| Choice::Label(word.to_owned()), Choice::Number)
+                }
             })
         };
         text.split(',').map(choice).collect::<Result<_>>().map(Self)

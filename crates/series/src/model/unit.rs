@@ -47,35 +47,20 @@ impl Dimension {
     /// The SI unit, such as `V/m`. All zeros have none: they are also what writers leave unset.
     pub fn unit(self) -> Option<CompactString> {
         let (common, rare) = self.0.split_at(4);
-        let named = NAMED
-            .iter()
-            .find(|(powers, _)| powers.map(f64::from) == common && rare == [0.0; 3]);
+        let named =
+            NAMED.iter().find(|(powers, _)| powers.map(f64::from) == common && rare == [0.0; 3]);
         if let Some((_, name)) = named {
             return Some(CompactString::const_new(name));
         }
         let factors = |sign: f64| {
-            let symbols = [
-                (1, "kg"),
-                (0, "m"),
-                (2, "s"),
-                (3, "A"),
-                (4, "K"),
-                (5, "mol"),
-                (6, "cd"),
-            ];
-            let present = symbols
-                .into_iter()
-                .filter(|&(base, _)| self.0[base] * sign > 0.0);
-            present
-                .map(|(base, symbol)| raised(symbol, self.0[base].abs()))
-                .collect::<Vec<_>>()
+            let symbols =
+                [(1, "kg"), (0, "m"), (2, "s"), (3, "A"), (4, "K"), (5, "mol"), (6, "cd")];
+            let present = symbols.into_iter().filter(|&(base, _)| self.0[base] * sign > 0.0);
+            present.map(|(base, symbol)| raised(symbol, self.0[base].abs())).collect::<Vec<_>>()
         };
         let (above, below) = (factors(1.0), factors(-1.0));
-        let mut unit = CompactString::from(if above.is_empty() {
-            "1".into()
-        } else {
-            above.join("·")
-        });
+        let mut unit =
+            CompactString::from(if above.is_empty() { "1".into() } else { above.join("·") });
         match &below[..] {
             [] if above.is_empty() => return None,
             [] => Ok(()),
@@ -104,9 +89,7 @@ pub fn parse_quantity(text: &str, unit: Option<&str>) -> Option<f64> {
     if let Ok(number) = text.parse::<f64>() {
         return (!number.is_nan()).then_some(number);
     }
-    let text = unit
-        .and_then(|unit| text.strip_suffix(unit))
-        .unwrap_or(text);
+    let text = unit.and_then(|unit| text.strip_suffix(unit)).unwrap_or(text);
     let (digits, prefix) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
     let power = match prefix {
         "" => 0,
@@ -121,11 +104,7 @@ pub fn parse_quantity(text: &str, unit: Option<&str>) -> Option<f64> {
     };
     // Dividing by an exact power rounds once, so that 15um is the same number as 15e-6.
     let (number, factor) = (digits.trim().parse::<f64>().ok()?, 10f64.powi(power.abs()));
-    Some(if power < 0 {
-        number / factor
-    } else {
-        number * factor
-    })
+    Some(if power < 0 { number / factor } else { number * factor })
 }
 
 #[cfg(test)]

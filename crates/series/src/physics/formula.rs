@@ -49,15 +49,8 @@ macro_rules! with_operation {
 
 /// This form loses no digits for slow particles, and holds for massless ones.
 fn kinetic(momentum: f64, mass: f64) -> f64 {
-    let (pc, rest) = (
-        momentum * SPEED_OF_LIGHT,
-        mass * SPEED_OF_LIGHT * SPEED_OF_LIGHT,
-    );
-    if pc == 0.0 {
-        0.0
-    } else {
-        pc * pc / ((pc * pc + rest * rest).sqrt() + rest)
-    }
+    let (pc, rest) = (momentum * SPEED_OF_LIGHT, mass * SPEED_OF_LIGHT * SPEED_OF_LIGHT);
+    if pc == 0.0 { 0.0 } else { pc * pc / ((pc * pc + rest * rest).sqrt() + rest) }
 }
 
 impl Formula {
@@ -81,11 +74,7 @@ impl Formula {
     }
 
     pub(crate) fn constant(&self) -> Option<f64> {
-        if let Self::Constant(value) = *self {
-            Some(value)
-        } else {
-            None
-        }
+        if let Self::Constant(value) = *self { Some(value) } else { None }
     }
 
     pub(super) fn columns(&self, found: &mut Vec<usize>) {

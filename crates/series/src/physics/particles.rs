@@ -39,9 +39,7 @@ impl Particles {
         sample: Option<u64>,
     ) -> Result<Self> {
         let mut items = Vec::new();
-        formulas
-            .into_iter()
-            .for_each(|formula| formula.columns(&mut items));
+        formulas.into_iter().for_each(|formula| formula.columns(&mut items));
         items.sort_unstable();
         items.dedup();
         let iteration = species.iteration;
@@ -49,12 +47,8 @@ impl Particles {
             .into_iter()
             .collect::<Result<Vec<_>>>()?;
         let all = Selection::all(&[species.len()]);
-        let window = if crate::files::distant() {
-            DISTANT_WINDOW
-        } else {
-            WINDOW
-        }
-        .max(species.len() / MOST_WINDOWS);
+        let window = if crate::files::distant() { DISTANT_WINDOW } else { WINDOW }
+            .max(species.len() / MOST_WINDOWS);
         let windows: Vec<_> = windows(&datasets.iter().collect::<Vec<_>>(), &all, window).collect();
         let stride = sample
             .map_or(1, |sample| species.len().div_ceil(sample.max(1)))
@@ -63,11 +57,7 @@ impl Particles {
             items,
             datasets,
             all,
-            windows: windows
-                .into_iter()
-                .skip(stride / 2)
-                .step_by(stride)
-                .collect(),
+            windows: windows.into_iter().skip(stride / 2).step_by(stride).collect(),
         })
     }
 
@@ -82,10 +72,7 @@ impl Particles {
     }
 
     fn particle_bytes(&self) -> u64 {
-        self.datasets
-            .iter()
-            .map(|dataset| dataset.dtype().size() as u64)
-            .sum()
+        self.datasets.iter().map(|dataset| dataset.dtype().size() as u64).sum()
     }
 
     /// Maps the batches of each window, and hands the windows' results to `sink` in order.
@@ -112,12 +99,9 @@ impl Particles {
         let largest =
             self.windows.iter().map(Region::cells).max().unwrap_or(0) * self.particle_bytes();
         let lanes = ((BYTES_IN_FLIGHT / largest.max(1)) as usize).max(parallel::threads());
-        parallel::ordered_with(
-            self.windows.len() as u64,
-            lanes,
-            work,
-            |result: Result<R>| result.map(&mut sink),
-        )
+        parallel::ordered_with(self.windows.len() as u64, lanes, work, |result: Result<R>| {
+            result.map(&mut sink)
+        })
     }
 }
 
@@ -134,9 +118,7 @@ impl<'a> Batch<'a> {
         }
         let mut values = Vec::new();
         cells.widen(Part::Modulus, 1.0, &mut values);
-        let written = block
-            .written()
-            .map_or(&[][..], |written| &written[self.range.clone()]);
+        let written = block.written().map_or(&[][..], |written| &written[self.range.clone()]);
         values
             .iter_mut()
             .zip(written)

@@ -47,11 +47,7 @@ pub(crate) struct Quantity {
 
 impl Quantity {
     fn new(formula: Formula, unit: Option<&'static str>) -> Self {
-        Self {
-            formula,
-            unit: unit.map(CompactString::const_new),
-            code_units: false,
-        }
+        Self { formula, unit: unit.map(CompactString::const_new), code_units: false }
     }
 }
 
@@ -75,12 +71,7 @@ impl<'a> Species<'a> {
         let length = iteration.particle_count(item).unwrap_or(0);
         limits::check("the number of particles", length, limits::PARTICLES)
             .map_err(|cause| cause.at(&iteration.file))?;
-        Ok(Self {
-            iteration,
-            item,
-            length,
-            notes: RefCell::default(),
-        })
+        Ok(Self { iteration, item, length, notes: RefCell::default() })
     }
 
     /// The number of macroparticles.
@@ -99,10 +90,8 @@ impl<'a> Species<'a> {
         let derived = ["x", "y", "z", "r", "t", "ux", "uy", "uz", "gamma", "energy"]
             .into_iter()
             .filter(|name| matches!(self.derived(name), Some(Ok(_))));
-        let names = derived
-            .chain(self.components().map(|(name, _)| name))
-            .map(String::from)
-            .collect();
+        let names =
+            derived.chain(self.components().map(|(name, _)| name)).map(String::from).collect();
         self.notes.borrow_mut().truncate(noted);
         names
     }
@@ -120,11 +109,8 @@ impl<'a> Species<'a> {
     }
 
     fn components(&self) -> impl Iterator<Item = (&'a str, &'a Item)> {
-        let records = self
-            .iteration
-            .below(self.item)
-            .iter()
-            .take_while(|item| item.role != Role::Patches);
+        let records =
+            self.iteration.below(self.item).iter().take_while(|item| item.role != Role::Patches);
         let readable =
             records.filter(|item| item.component.is_some() || matches!(item.role, Role::Broken(_)));
         readable.filter_map(|item| Some((item.path.get(self.item.path.len() + 1..)?, item)))
@@ -133,17 +119,11 @@ impl<'a> Species<'a> {
     fn component(&self, name: &str) -> Option<&'a Item> {
         // Early HiPACE++ tools nest a scalar in a record of its own name.
         let nested = format!("{name}/{name}");
-        self.components()
-            .find(|&(own, _)| own == name || own == nested)
-            .map(|(_, item)| item)
+        self.components().find(|&(own, _)| own == name || own == nested).map(|(_, item)| item)
     }
 
     fn lacks(&self, wanted: &str, missing: &str) -> Error {
-        let records = self
-            .components()
-            .map(|(name, _)| name)
-            .collect::<Vec<_>>()
-            .join(", ");
+        let records = self.components().map(|(name, _)| name).collect::<Vec<_>>().join(", ");
         Error::Request(format!(
             "{wanted} needs {missing}, but {} has only: {records}",
             self.item.name()
@@ -181,10 +161,7 @@ impl<'a> Species<'a> {
 
     /// How many real particles each macroparticle stands for, or in BeamPhysics its charge.
     pub(crate) fn weight(&self) -> Result<Quantity> {
-        match self
-            .component("weighting")
-            .or_else(|| self.component("weight"))
-        {
+        match self.component("weighting").or_else(|| self.component("weight")) {
             Some(item) => self.stored(item),
             None => {
                 self.note("there is no weighting: each macroparticle counts 1");
@@ -195,33 +172,21 @@ impl<'a> Species<'a> {
 
     /// A component for one real particle.
     fn real(&self, item: &Item) -> Result<Quantity> {
-        let (mut quantity, record) = (
-            self.stored(item)?,
-            self.iteration.record_of(item).unwrap_or(item),
-        );
-        let attribute = |name: &str| {
-            record
-                .attributes
-                .float(name)
-                .or_else(|| item.attributes.float(name))
-        };
+        let (mut quantity, record) =
+            (self.stored(item)?, self.iteration.record_of(item).unwrap_or(item));
+        let attribute =
+            |name: &str| record.attributes.float(name).or_else(|| item.attributes.float(name));
         let weighted = self.component("weighting").is_some();
         match (attribute("macroWeighted"), attribute("weightingPower")) {
             _ if ["weighting", "weight"].contains(&record.name()) => {}
             (Some(1.0), Some(power)) if power != 0.0 => {
-                let divisor = self
-                    .weight()?
-                    .formula
-                    .apply(Operation::Power, Formula::Constant(power));
+                let divisor =
+                    self.weight()?.formula.apply(Operation::Power, Formula::Constant(power));
                 quantity.formula = quantity.formula.apply(Operation::Divide, divisor);
                 self.note(format!(
                     "{} is stored per macroparticle, and was divided by the weighting{}",
                     record.name(),
-                    if power == 1.0 {
-                        String::new()
-                    } else {
-                        format!(" to the power {power}")
-                    }
+                    if power == 1.0 { String::new() } else { format!(" to the power {power}") }
                 ));
             }
             (None, _) | (Some(1.0), None)
@@ -238,9 +203,7 @@ impl<'a> Species<'a> {
     fn with_offset(&self, name: &str, offset: bool) -> Option<Result<Quantity>> {
         let (record, axis) = name
             .split_once('/')
-            .map_or((name, String::new()), |(record, axis)| {
-                (record, format!("/{axis}"))
-            });
+            .map_or((name, String::new()), |(record, axis)| (record, format!("/{axis}")));
         let partner = self
             .component(&format!("{record}Offset{axis}"))
             .filter(|_| offset || OFFSET_RECORDS.contains(&record));
@@ -256,9 +219,7 @@ impl<'a> Species<'a> {
             if self.iteration.producer != Producer::ImpactX {
                 quantity = quantity.and_then(|own| {
                     Ok(Quantity {
-                        formula: own
-                            .formula
-                            .apply(Operation::Add, self.real(partner)?.formula),
+                        formula: own.formula.apply(Operation::Add, self.real(partner)?.formula),
                         ..own
                     })
                 });
@@ -269,26 +230,18 @@ impl<'a> Species<'a> {
 
     /// The mass or the charge, from its record or else from the `speciesType`.
     fn property(&self, name: &str, of_type: fn(f64, f64) -> f64) -> Option<Result<Quantity>> {
-        self.component(name)
-            .map(|item| self.real(item))
-            .or_else(|| {
-                let kind = self.item.attributes.text("speciesType")?;
-                let &(_, mass, charge) = SPECIES_TYPES
-                    .iter()
-                    .find(|(own, ..)| kind.eq_ignore_ascii_case(own))?;
-                self.note(format!("the {name} is that of the speciesType {kind}"));
-                Some(Ok(Quantity::new(
-                    Formula::Constant(of_type(mass, charge)),
-                    None,
-                )))
-            })
+        self.component(name).map(|item| self.real(item)).or_else(|| {
+            let kind = self.item.attributes.text("speciesType")?;
+            let &(_, mass, charge) =
+                SPECIES_TYPES.iter().find(|(own, ..)| kind.eq_ignore_ascii_case(own))?;
+            self.note(format!("the {name} is that of the speciesType {kind}"));
+            Some(Ok(Quantity::new(Formula::Constant(of_type(mass, charge)), None)))
+        })
     }
 
     /// The charge of one real particle in coulombs, if it is known.
     pub(crate) fn charge(&self) -> Option<Formula> {
-        let charge = self
-            .property("charge", |_, charge| charge * ELEMENTARY_CHARGE)?
-            .ok()?;
+        let charge = self.property("charge", |_, charge| charge * ELEMENTARY_CHARGE)?.ok()?;
         // A BeamPhysics weight without a unit may be a count or a charge.
         let unclear = self.iteration.producer == Producer::BeamPhysics
             && self
@@ -306,19 +259,16 @@ impl<'a> Species<'a> {
             )));
         }
         let name = format!("momentum/{axis}");
-        let momentum = self
-            .with_offset(&name, false)
-            .ok_or_else(|| self.lacks(wanted, &name))??;
-        let mass = self
-            .property("mass", |mass, _| mass)
-            .ok_or_else(|| self.lacks(wanted, "a mass"))??;
+        let momentum =
+            self.with_offset(&name, false).ok_or_else(|| self.lacks(wanted, &name))??;
+        let mass =
+            self.property("mass", |mass, _| mass).ok_or_else(|| self.lacks(wanted, "a mass"))??;
         match (momentum.code_units, mass.code_units) {
             (false, false) => Ok((momentum.formula, mass.formula)),
             // Its factors leave both in units of the electron's mass.
-            (true, true) if self.iteration.producer == Producer::NormalisedHipace => Ok((
-                momentum.formula.times(ELECTRON_MASS),
-                mass.formula.times(ELECTRON_MASS),
-            )),
+            (true, true) if self.iteration.producer == Producer::NormalisedHipace => {
+                Ok((momentum.formula.times(ELECTRON_MASS), mass.formula.times(ELECTRON_MASS)))
+            }
             _ => Err(Error::Request(format!(
                 "{wanted} needs momentum and mass in SI, but they are in code units; use {name}"
             ))),
@@ -329,12 +279,7 @@ impl<'a> Species<'a> {
     fn total_kinematics(&self, wanted: &str) -> Result<(Formula, Formula)> {
         let [x, y, z] = AXES.map(|axis| self.kinematics(wanted, axis));
         let (momentum, mass) = x?;
-        Ok((
-            momentum
-                .apply(Operation::Norm, y?.0)
-                .apply(Operation::Norm, z?.0),
-            mass,
-        ))
+        Ok((momentum.apply(Operation::Norm, y?.0).apply(Operation::Norm, z?.0), mass))
     }
 
     fn derived(&self, name: &str) -> Option<Result<Quantity>> {
@@ -364,10 +309,8 @@ impl<'a> Species<'a> {
             }),
             _ => {
                 let position = format!("position/{name}");
-                self.with_offset(&position, true).or_else(|| {
-                    AXES.contains(&name)
-                        .then(|| Err(self.lacks(name, &position)))
-                })?
+                self.with_offset(&position, true)
+                    .or_else(|| AXES.contains(&name).then(|| Err(self.lacks(name, &position))))?
             }
         })
     }
@@ -397,13 +340,9 @@ impl<'a> Species<'a> {
 
     /// A formula that is 1 for the particles that are alive, if some may not be.
     pub(crate) fn status(&self) -> Result<Option<Formula>> {
-        let status = self
-            .component("particleStatus")
-            .map(|item| self.stored(item))
-            .transpose()?;
-        let status = status
-            .map(|status| status.formula)
-            .filter(|status| status.constant() != Some(1.0));
+        let status = self.component("particleStatus").map(|item| self.stored(item)).transpose()?;
+        let status =
+            status.map(|status| status.formula).filter(|status| status.constant() != Some(1.0));
         Ok(status.inspect(|_| self.note("only particles with particleStatus 1 are counted")))
     }
 }

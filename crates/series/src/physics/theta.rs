@@ -35,11 +35,8 @@ impl Iteration {
                 .parent
                 .map(|parent| &self.items[parent])
                 .filter(|mesh| mesh.role == Role::Mesh && item.name() == "t");
-            let sibling = |name: &str| {
-                self.below(mesh?)
-                    .iter()
-                    .find(|sibling| sibling.name() == name)
-            };
+            let sibling =
+                |name: &str| self.below(mesh?).iter().find(|sibling| sibling.name() == name);
             if let (Some(radial), None, None) = (sibling("r"), sibling("x"), sibling("y")) {
                 let (sin, cos) = theta.sin_cos();
                 items.extend(
@@ -65,10 +62,7 @@ fn cartesian(
     }
     let terms = vec![
         (radial.clone(), r),
-        (
-            azimuthal.clone(),
-            t * other.scale.factor() / own.scale.factor(),
-        ),
+        (azimuthal.clone(), t * other.scale.factor() / own.scale.factor()),
     ];
     let mut item = summed(radial, theta, terms, -1.0)?;
     item.path.replace_range(item.path.len() - 1.., name);
@@ -81,18 +75,9 @@ fn cartesian(
 
 /// The plane that stands for `item`, if that has modes.
 fn summed(item: &Item, theta: f64, terms: Vec<(Item, f64)>, opposite: f64) -> Option<Item> {
-    let stored = item
-        .component
-        .as_ref()
-        .filter(|component| component.dtype.is_numeric())?;
-    let (
-        Grid {
-            axes,
-            modes: Some(modes),
-            ..
-        },
-        &[_, first, second],
-    ) = (stored.grid.as_ref()?, stored.shape.as_deref()?)
+    let stored = item.component.as_ref().filter(|component| component.dtype.is_numeric())?;
+    let (Grid { axes, modes: Some(modes), .. }, &[_, first, second]) =
+        (stored.grid.as_ref()?, stored.shape.as_deref()?)
     else {
         return None;
     };
@@ -133,19 +118,10 @@ fn summed(item: &Item, theta: f64, terms: Vec<(Item, f64)>, opposite: f64) -> Op
             .cloned()
             .chain([format!("the modes are summed at theta = {theta}")])
             .collect(),
-        sum: Some(Arc::new(ModeSum {
-            theta,
-            terms,
-            opposite,
-            modes: *modes,
-            z_first,
-        })),
+        sum: Some(Arc::new(ModeSum { theta, terms, opposite, modes: *modes, z_first })),
         ..stored.clone()
     };
-    Some(Item {
-        component: Some(component),
-        ..item.clone()
-    })
+    Some(Item { component: Some(component), ..item.clone() })
 }
 
 impl ModeSum {
@@ -157,10 +133,7 @@ impl ModeSum {
             .map(|(item, _)| iteration.dataset(item))
             .collect::<Result<Vec<_>>>()?;
         let shape: Shape = datasets.first().map_or(&[][..], Dataset::shape).into();
-        if shape
-            .first()
-            .is_none_or(|planes| planes.is_multiple_of(2) || *planes > 1 << 16)
-        {
+        if shape.first().is_none_or(|planes| planes.is_multiple_of(2) || *planes > 1 << 16) {
             return Err(Error::Request(format!(
                 "thetaMode needs an odd number of planes, but the shape is {shape:?}"
             )));
@@ -178,19 +151,12 @@ impl ModeSum {
         }
         let (r, z) = self.axes();
         let rows = shape[r];
-        let reader: Arc<dyn Delegate> = Arc::new(Reader {
-            sum: self.clone(),
-            datasets,
-            rows,
-            complex: dtype.is_complex(),
-        });
+        let reader: Arc<dyn Delegate> =
+            Arc::new(Reader { sum: self.clone(), datasets, rows, complex: dtype.is_complex() });
         let halves = written.iter().flat_map(|region| {
             let (radii, columns) = (region.range(r), region.range(z));
-            [
-                rows - radii.end..rows - radii.start,
-                rows + radii.start..rows + radii.end,
-            ]
-            .map(|half| Region::from_iter([half, columns.clone()]))
+            [rows - radii.end..rows - radii.start, rows + radii.start..rows + radii.end]
+                .map(|half| Region::from_iter([half, columns.clone()]))
         });
         Ok(Layout {
             pieces: halves
@@ -209,11 +175,7 @@ impl ModeSum {
     /// The factor of a stored plane: mode 0, then the cosine and the sine part of each mode.
     fn weight(&self, plane: u64, angle: f64) -> f64 {
         let (sin, cos) = (plane.div_ceil(2) as f64 * angle).sin_cos();
-        if plane > 0 && plane.is_multiple_of(2) {
-            self.modes.sign * sin
-        } else {
-            cos
-        }
+        if plane > 0 && plane.is_multiple_of(2) { self.modes.sign * sin } else { cos }
     }
 }
 
@@ -228,14 +190,7 @@ impl Delegate for Reader {
     fn read(&self, piece: &Piece, selection: &Selection, out: &mut [u8]) -> Result<()> {
         let (sum, across, along) = (&self.sum, selection.spans[0], selection.spans[1]);
         let (radii, angle, side) = match piece.region.start[0].checked_sub(self.rows) {
-            Some(_) => (
-                Span {
-                    start: across.start - self.rows,
-                    ..across
-                },
-                sum.theta,
-                1.0,
-            ),
+            Some(_) => (Span { start: across.start - self.rows, ..across }, sum.theta, 1.0),
             None => (
                 Span {
                     start: self.rows - 1 - across.at(across.count - 1),
@@ -247,18 +202,12 @@ impl Delegate for Reader {
             ),
         };
         let planes = Span::range(0..2 * sum.modes.count - 1);
-        let wanted: Selection = if sum.z_first {
-            [planes, along, radii]
-        } else {
-            [planes, radii, along]
-        }
-        .into_iter()
-        .collect();
-        let (parts, rows, columns) = (
-            1 + usize::from(self.complex),
-            across.count as usize,
-            along.count as usize,
-        );
+        let wanted: Selection =
+            if sum.z_first { [planes, along, radii] } else { [planes, radii, along] }
+                .into_iter()
+                .collect();
+        let (parts, rows, columns) =
+            (1 + usize::from(self.complex), across.count as usize, along.count as usize);
         let out: &mut [f64] = bytemuck::cast_slice_mut(out);
         out.fill(0.0);
         for (dataset, (_, factor)) in self.datasets.iter().zip(&sum.terms) {
@@ -270,9 +219,7 @@ impl Delegate for Reader {
                     .slice(plane * rows * columns..(plane + 1) * rows * columns)
                     .doubles(weight);
                 if !sum.z_first {
-                    out.iter_mut()
-                        .zip(values)
-                        .for_each(|(total, value)| *total += value);
+                    out.iter_mut().zip(values).for_each(|(total, value)| *total += value);
                     continue;
                 }
                 for (column, stored) in values.chunks_exact(rows * parts).enumerate() {

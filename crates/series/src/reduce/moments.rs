@@ -67,26 +67,14 @@ impl<T: Real> Moments<T> {
         let (count, scale) = (self.count + other.count, scale_for(min, max));
         // A side whose values are all alike has no distances, whatever its scale says.
         let rescaled = |side: Self| {
-            let ratio = if side.min == side.max {
-                0.0
-            } else {
-                side.scale / scale
-            };
+            let ratio = if side.min == side.max { 0.0 } else { side.scale / scale };
             (side.offset * ratio, side.squares * ratio * ratio)
         };
         let ((offset, squares), (other_offset, other_squares)) = (rescaled(self), rescaled(other));
         let gap = distance(other.origin, self.origin, scale) + other_offset - offset;
         let share = other.count as f64 / count as f64;
         let squares = squares + other_squares + gap * gap * share * self.count as f64;
-        Self {
-            count,
-            min,
-            max,
-            origin: self.origin,
-            scale,
-            offset: offset + gap * share,
-            squares,
-        }
+        Self { count, min, max, origin: self.origin, scale, offset: offset + gap * share, squares }
     }
 
     pub(super) fn mean(&self) -> f64 {
@@ -170,11 +158,7 @@ mod tests {
     use crate::region::tests::seeded;
 
     fn in_batches<T: Real>(cells: &[T], batch: usize) -> Moments<T> {
-        cells
-            .chunks(batch)
-            .map(|cells| Moments::of(cells).unwrap())
-            .reduce(Moments::merge)
-            .unwrap()
+        cells.chunks(batch).map(|cells| Moments::of(cells).unwrap()).reduce(Moments::merge).unwrap()
     }
 
     #[test]

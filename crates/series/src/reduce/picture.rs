@@ -24,11 +24,7 @@ pub struct Bin {
 }
 
 impl Bin {
-    const EMPTY: Self = Self {
-        min: f64::INFINITY,
-        max: f64::NEG_INFINITY,
-        not_finite: false,
-    };
+    const EMPTY: Self = Self { min: f64::INFINITY, max: f64::NEG_INFINITY, not_finite: false };
 
     fn merge(self, other: Self) -> Self {
         Self {
@@ -120,10 +116,7 @@ impl Patch {
         part: Part,
         factor: f64,
     ) -> Self {
-        let mut patch = Self {
-            cells: region.cells(),
-            ..Self::default()
-        };
+        let mut patch = Self { cells: region.cells(), ..Self::default() };
         let (across, mut values, mut next) = (columns.shares(region), Vec::new(), 0);
         let mut loaded = 0..0;
         for (row, height) in rows.shares(region) {
@@ -165,11 +158,7 @@ impl Patch {
                 bin.max = if value > bin.max { value } else { bin.max };
             } else {
                 bin.not_finite = true;
-                *if value.is_nan() {
-                    &mut self.nan
-                } else {
-                    &mut self.inf
-                } += 1;
+                *if value.is_nan() { &mut self.nan } else { &mut self.inf } += 1;
             }
         }
     }
@@ -186,13 +175,9 @@ impl Picture {
         let fold = |tile: crate::Tile<'_>| {
             Patch::fold(rulers, tile.region, tile.cells, None, part, factor)
         };
-        dataset.sample(
-            sitting.selection,
-            sitting.budget,
-            sitting.watch,
-            fold,
-            |patch| picture.add(patch, &sitting, &mut shown),
-        )?;
+        dataset.sample(sitting.selection, sitting.budget, sitting.watch, fold, |patch| {
+            picture.add(patch, &sitting, &mut shown)
+        })?;
         Ok(picture)
     }
 
@@ -237,10 +222,7 @@ impl Picture {
     /// The bin in a place; `None` if nothing in it is written or, short of a full
     /// [`share`](Self::share), has been read.
     pub fn bin(&self, row: usize, column: usize) -> Option<Bin> {
-        self.bins
-            .get(row * self.rulers[1].bins + column)
-            .copied()
-            .filter(|&bin| bin != Bin::EMPTY)
+        self.bins.get(row * self.rulers[1].bins + column).copied().filter(|&bin| bin != Bin::EMPTY)
     }
 
     /// The least and the greatest finite value that was read.
@@ -261,9 +243,7 @@ impl Picture {
 
     fn blank(sitting: &Sitting<'_>) -> Result<Self> {
         let spans = &sitting.selection.spans;
-        let axes = match (0..spans.len())
-            .filter(|&axis| !spans[axis].dropped)
-            .collect::<Vec<_>>()[..]
+        let axes = match (0..spans.len()).filter(|&axis| !spans[axis].dropped).collect::<Vec<_>>()[..]
         {
             [] => [None, None],
             [line] => [None, Some(line)],

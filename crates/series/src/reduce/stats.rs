@@ -50,9 +50,7 @@ impl Stats {
 
     /// The statistics of the values times a factor, as doubles.
     pub fn scaled(self, factor: f64) -> Self {
-        let range = self
-            .range
-            .map(|(min, max)| if factor < 0.0 { (max, min) } else { (min, max) });
+        let range = self.range.map(|(min, max)| if factor < 0.0 { (max, min) } else { (min, max) });
         Self {
             range: range.map(|(min, max)| (min.scaled(factor), max.scaled(factor))),
             mean: self.mean.map(|mean| mean * factor),
@@ -72,12 +70,7 @@ struct Tally<T> {
 }
 
 impl<T: Real> Tally<T> {
-    const EMPTY: Self = Self {
-        moments: None,
-        nan: 0,
-        inf: 0,
-        first_nan: None,
-    };
+    const EMPTY: Self = Self { moments: None, nan: 0, inf: 0, first_nan: None };
 
     fn of(cells: &[T]) -> Self {
         let (mut tally, mut finite) = (Self::EMPTY, Vec::new());
@@ -102,11 +95,7 @@ impl<T: Real> Tally<T> {
     }
 
     fn include(&mut self, moments: Option<Moments<T>>) {
-        self.moments = self
-            .moments
-            .into_iter()
-            .chain(moments)
-            .reduce(Moments::merge);
+        self.moments = self.moments.into_iter().chain(moments).reduce(Moments::merge);
     }
 
     /// The tally of one cell that occurs `count` times.
@@ -135,11 +124,8 @@ fn scan<T: Real>(
             ascending = ascending.narrow(&Region::whole(&selection.counts()).tiles(1).get(0));
         }
         let summarise = |tile: crate::Tile<'_>| {
-            let tally = if repeats > 1 {
-                tally(tile.cells).repeated(repeats)
-            } else {
-                tally(tile.cells)
-            };
+            let tally =
+                if repeats > 1 { tally(tile.cells).repeated(repeats) } else { tally(tile.cells) };
             let first_nan = tally
                 .first_nan
                 .map(|position| ascending.stored_index(&tile.region.index_at(position)));
@@ -151,9 +137,7 @@ fn scan<T: Real>(
             first_nan = first_nan.take().into_iter().chain(index).min();
         })?;
     }
-    let Tally {
-        moments, nan, inf, ..
-    } = total;
+    let Tally { moments, nan, inf, .. } = total;
     let count = moments.map_or(0, |moments| moments.count);
     Ok(Stats {
         count,

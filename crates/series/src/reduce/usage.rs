@@ -45,9 +45,8 @@ impl Usage {
     /// The usage of some items of an iteration that was read with [`Detail::storage`](crate::Detail::storage).
     pub fn of(iteration: &Iteration, items: &[&Item]) -> Result<Self> {
         let mut usage = Self::default();
-        for (item, component) in items
-            .iter()
-            .filter_map(|item| Some((item, item.component.as_ref()?)))
+        for (item, component) in
+            items.iter().filter_map(|item| Some((item, item.component.as_ref()?)))
         {
             let mut size = Size {
                 stored: component.storage().map_or(0, |storage| storage.bytes),
@@ -60,23 +59,17 @@ impl Usage {
                 (None, _) => {
                     let blocks = iteration.layout(item)?.pieces.into_iter();
                     size.logical = blocks
-                        .fold(0u64, |cells, block| {
-                            cells.saturating_add(block.region.cells())
-                        })
+                        .fold(0u64, |cells, block| cells.saturating_add(block.region.cells()))
                         .saturating_mul(component.dtype.size() as u64);
                 }
             }
-            let species = iteration
-                .ancestry(item)
-                .find(|item| item.role == Role::Species);
+            let species = iteration.ancestry(item).find(|item| item.role == Role::Species);
             let owners = [
                 (&mut usage.components, Some(*item)),
                 (&mut usage.records, iteration.record_of(item).or(Some(item))),
                 (&mut usage.species, species),
             ];
-            for (sums, owner) in owners
-                .into_iter()
-                .filter_map(|(sums, owner)| Some((sums, owner?)))
+            for (sums, owner) in owners.into_iter().filter_map(|(sums, owner)| Some((sums, owner?)))
             {
                 *sums.entry(owner.path.clone()).or_default() += size;
             }
@@ -98,8 +91,7 @@ impl Usage {
             (&mut self.records, other.records),
             (&mut self.species, other.species),
         ] {
-            more.into_iter()
-                .for_each(|(path, size)| *sums.entry(path).or_default() += size);
+            more.into_iter().for_each(|(path, size)| *sums.entry(path).or_default() += size);
         }
         self.iterations.extend(other.iterations);
         self.total += other.total;
@@ -134,14 +126,7 @@ impl Usage {
 }
 
 fn ranked(sums: &HashMap<String, Size>) -> Vec<(&str, Size)> {
-    let mut ranked: Vec<_> = sums
-        .iter()
-        .map(|(path, size)| (path.as_str(), *size))
-        .collect();
-    ranked.sort_by(|a, b| {
-        b.1.stored
-            .cmp(&a.1.stored)
-            .then_with(|| natural_order(a.0, b.0))
-    });
+    let mut ranked: Vec<_> = sums.iter().map(|(path, size)| (path.as_str(), *size)).collect();
+    ranked.sort_by(|a, b| b.1.stored.cmp(&a.1.stored).then_with(|| natural_order(a.0, b.0)));
     ranked
 }

@@ -56,9 +56,8 @@ pub(crate) fn recognise(path: &Path) -> Result<(Content, Arc<DataFile>)> {
     let index = DataFile::new(bp::Part::Index.path(path));
     let folder = (Content::Bp(bp::Container::Folder), Arc::clone(&index));
     // Where the name suggests BP, opening the index at once saves the round trips for its folder.
-    let named_bp = path
-        .extension()
-        .is_some_and(|ending| ending.as_encoded_bytes().starts_with(b"bp"));
+    let named_bp =
+        path.extension().is_some_and(|ending| ending.as_encoded_bytes().starts_with(b"bp"));
     if named_bp && index.length().is_ok() {
         return Ok(folder);
     }
@@ -86,17 +85,11 @@ fn recognise_file(file: &DataFile, length: u64) -> Result<Content> {
         return Ok(Content::Hdf5);
     }
     let text = String::from_utf8_lossy(&head);
-    let ends_in = |ending| {
-        file.path()
-            .extension()
-            .is_some_and(|own| own.eq_ignore_ascii_case(ending))
-    };
+    let ends_in =
+        |ending| file.path().extension().is_some_and(|own| own.eq_ignore_ascii_case(ending));
     Ok(if head.contains(&0) && has_bp3_footer(file, length)? {
         Content::Bp(bp::Container::File)
-    } else if text
-        .trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n'])
-        .starts_with('{')
-    {
+    } else if text.trim_start_matches(['\u{feff}', ' ', '\t', '\r', '\n']).starts_with('{') {
         Content::Text(Format::Json)
     } else if has_user_block(file, length)? {
         Content::Hdf5
@@ -119,10 +112,7 @@ fn has_bp3_footer(file: &DataFile, length: u64) -> Result<bool> {
 fn has_user_block(file: &DataFile, length: u64) -> Result<bool> {
     let size = HDF5_SIGNATURE.len() as u64;
     // Each try is a round trip for every log file in the folder, so stop at 1 MiB.
-    for offset in (9..=20)
-        .map(|power| 1 << power)
-        .take_while(|offset| offset + size <= length)
-    {
+    for offset in (9..=20).map(|power| 1 << power).take_while(|offset| offset + size <= length) {
         if file.read(offset, size)? == HDF5_SIGNATURE {
             return Ok(true);
         }
@@ -131,12 +121,6 @@ fn has_user_block(file: &DataFile, length: u64) -> Result<bool> {
 }
 
 fn has_toml_table(text: &str) -> bool {
-    let tables = [
-        "[attributes",
-        "[data.",
-        "[platform_byte_widths]",
-        "[__openPMD_internal]",
-    ];
-    text.lines()
-        .any(|line| tables.iter().any(|table| line.starts_with(table)))
+    let tables = ["[attributes", "[data.", "[platform_byte_widths]", "[__openPMD_internal]"];
+    text.lines().any(|line| tables.iter().any(|table| line.starts_with(table)))
 }

@@ -77,12 +77,7 @@ pub struct Walk {
 impl Walk {
     /// All that lies at and below `path`, with every attribute.
     pub fn all(path: impl Into<String>) -> Self {
-        Self {
-            path: path.into(),
-            depth: usize::MAX,
-            attributes: None,
-            storage: false,
-        }
+        Self { path: path.into(), depth: usize::MAX, attributes: None, storage: false }
     }
 
     /// Whether the attribute of that name is needed.
@@ -90,9 +85,7 @@ impl Walk {
         let fits = |name: &CompactString| {
             name == attribute || name.starts_with('_') && attribute.ends_with(name.as_str())
         };
-        self.attributes
-            .as_ref()
-            .is_none_or(|names| names.iter().any(fits))
+        self.attributes.as_ref().is_none_or(|names| names.iter().any(fits))
     }
 }
 
@@ -104,11 +97,7 @@ pub fn join(parent: &str, name: &str) -> String {
 impl Node {
     /// A node without attributes.
     pub fn new(name: impl Into<CompactString>, kind: Kind) -> Self {
-        Self {
-            name: name.into(),
-            attributes: Attributes::default(),
-            kind,
-        }
+        Self { name: name.into(), attributes: Attributes::default(), kind }
     }
 
     /// Its members, if it is a group.
@@ -126,25 +115,25 @@ impl Node {
 
     /// The node at a path below this one, or the unvisited node on the way to it.
     pub fn find(&self, path: &str) -> Option<&Self> {
-        path.split('/')
-            .filter(|name| !name.is_empty())
-            .try_fold(self, |node, name| match node.kind {
+        path.split('/').filter(|name| !name.is_empty()).try_fold(self, |node, name| {
+            match node.kind {
                 Kind::Unvisited => Some(node),
                 _ => node.member(name),
-            })
+            }
+        })
     }
 
     /// Like [`Node::find`].
     pub(crate) fn find_mut(&mut self, path: &str) -> Option<&mut Self> {
-        path.split('/')
-            .filter(|name| !name.is_empty())
-            .try_fold(self, |node, name| match node.kind {
+        path.split('/').filter(|name| !name.is_empty()).try_fold(self, |node, name| {
+            match node.kind {
                 Kind::Unvisited => Some(node),
                 Kind::Group(ref mut members) => {
                     members.iter_mut().find(|member| member.name == name)
                 }
                 _ => None,
-            })
+            }
+        })
     }
 
     /// Whether nothing at or below it is unvisited.
@@ -165,10 +154,6 @@ impl Node {
             }
             other => other.clone(),
         };
-        Some(Self {
-            name: self.name.clone(),
-            attributes: self.attributes.clone(),
-            kind,
-        })
+        Some(Self { name: self.name.clone(), attributes: self.attributes.clone(), kind })
     }
 }

@@ -31,12 +31,7 @@ pub struct Piece {
 
 impl Piece {
     pub(crate) fn new(region: Region, source: Source) -> Self {
-        Self {
-            region,
-            writer: None,
-            range: None,
-            source,
-        }
+        Self { region, writer: None, range: None, source }
     }
 
     /// Its bytes in a file, if it has any of its own.

@@ -2,10 +2,7 @@
 //!
 //! Its deadline counts processor time, so a library that spins is stopped and one that waits for
 //! a slow file system is not.
-#![expect(
-    unsafe_code,
-    reason = "timers and allocator settings have no safe binding"
-)]
+#![expect(unsafe_code, reason = "timers and allocator settings have no safe binding")]
 
 use std::sync::atomic::{AtomicBool, AtomicU32, Ordering::Relaxed};
 
@@ -48,13 +45,7 @@ pub(super) fn enter() {
     GUARDED.store(true, Relaxed);
     // If these fail, the worker still ends when its socket closes.
     let _ = set_parent_process_death_signal(Some(Signal::KILL));
-    let _ = setrlimit(
-        Resource::Core,
-        Rlimit {
-            current: Some(0),
-            maximum: Some(0),
-        },
-    );
+    let _ = setrlimit(Resource::Core, Rlimit { current: Some(0), maximum: Some(0) });
     // libhdf5 allocates and frees half a megabyte for each file; keep the pages.
     #[cfg(target_env = "gnu")]
     // SAFETY: both only tune the allocator, and no other thread exists.
@@ -67,17 +58,12 @@ pub(super) fn enter() {
 /// Sets the limits for a request that decodes `bytes` of a file that is `file_length` long.
 pub(crate) fn allow(file_length: u64, bytes: u64) {
     if GUARDED.load(Relaxed) {
-        let metadata = file_length
-            .saturating_mul(MEMORY_PER_FILE_BYTE)
-            .min(MOST_METADATA_MEMORY);
+        let metadata = file_length.saturating_mul(MEMORY_PER_FILE_BYTE).min(MOST_METADATA_MEMORY);
         let memory = (BASE_MEMORY + metadata).saturating_add(bytes.saturating_mul(4));
         let maximum = getrlimit(Resource::Data).maximum;
         let _ = setrlimit(
             Resource::Data,
-            Rlimit {
-                current: Some(memory.min(maximum.unwrap_or(u64::MAX))),
-                maximum,
-            },
+            Rlimit { current: Some(memory.min(maximum.unwrap_or(u64::MAX))), maximum },
         );
         arm(PATIENCE_SECONDS + bytes / BYTES_PER_SECOND);
     }
@@ -92,14 +78,8 @@ pub(crate) fn progress() {
 }
 
 fn arm(seconds: u64) {
-    let time = |seconds: u64| libc::timeval {
-        tv_sec: seconds as libc::time_t,
-        tv_usec: 0,
-    };
-    let timer = libc::itimerval {
-        it_interval: time(0),
-        it_value: time(seconds),
-    };
+    let time = |seconds: u64| libc::timeval { tv_sec: seconds as libc::time_t, tv_usec: 0 };
+    let timer = libc::itimerval { it_interval: time(0), it_value: time(seconds) };
     // SAFETY: `timer` is valid and the old value may be null. The signal's default ends the process.
     unsafe { libc::setitimer(libc::ITIMER_VIRTUAL, &raw const timer, std::ptr::null_mut()) };
 }

@@ -24,11 +24,7 @@ const STALL: Duration = Duration::from_millis(150);
 /// How often to look whether a silent worker was stopped by a signal.
 const PULSE: Duration = Duration::from_secs(2);
 
-static POOL: Mutex<Pool> = Mutex::new(Pool {
-    idle: Vec::new(),
-    alive: 0,
-    ceiling: 0,
-});
+static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), alive: 0, ceiling: 0 });
 static RETURNED: Condvar = Condvar::new();
 
 struct Pool {
@@ -68,15 +64,14 @@ pub(super) fn ask(file: &DataFile, reads: Reads, request: &Request) -> Result<Ve
         let signal = worker.bury();
         tries += 1;
         if signal == Some(libc::SIGVTALRM) {
-            return Err(file.blame(Cause::damaged(
-                "the library that reads it does not come to an end",
-            )));
+            return Err(
+                file.blame(Cause::damaged("the library that reads it does not come to an end"))
+            );
         } else if signal != Some(libc::SIGKILL) && signal != Some(libc::SIGTERM) && tries > 1
             || tries > MOST_WORKERS
         {
-            return Err(file.blame(Cause::damaged(
-                "the library that reads it crashed or ran out of memory",
-            )));
+            return Err(file
+                .blame(Cause::damaged("the library that reads it crashed or ran out of memory")));
         }
     }
 }
@@ -87,10 +82,7 @@ fn take(file: u64, reads: Reads) -> Option<Worker> {
     let mut stalled = false;
     while pool.ceiling > 0 {
         if !pool.idle.is_empty() {
-            let holder = pool
-                .idle
-                .iter()
-                .position(|worker| worker.file == Some(file));
+            let holder = pool.idle.iter().position(|worker| worker.file == Some(file));
             return Some(pool.idle.remove(holder.unwrap_or(0)));
         }
         let wanted = match reads {
@@ -98,9 +90,7 @@ fn take(file: u64, reads: Reads) -> Option<Worker> {
             Reads::Cached => parallel::threads(),
             Reads::Uncached => parallel::lanes(),
         };
-        let affordable = MOST_WORKERS
-            .max(parallel::threads())
-            .min((*DESCRIPTORS / 3).max(2));
+        let affordable = MOST_WORKERS.max(parallel::threads()).min((*DESCRIPTORS / 3).max(2));
         if pool.alive < wanted.min(affordable).min(pool.ceiling) {
             pool.alive += 1;
             drop(pool);
@@ -122,10 +112,7 @@ fn ask_here(file: &DataFile, request: &Request) -> Result<Vec<u8>> {
     static HERE: LazyLock<Mutex<(Option<u64>, Session)>> = LazyLock::new(Mutex::default);
     let (held, session) = &mut *HERE.lock();
     if *held != Some(file.id()) {
-        let copy = file
-            .descriptor()?
-            .try_clone()
-            .map_err(|error| file.blame(error.into()))?;
+        let copy = file.descriptor()?.try_clone().map_err(|error| file.blame(error.into()))?;
         session.switch(file.path(), copy);
         *held = Some(file.id());
     }
@@ -138,15 +125,9 @@ impl Worker {
         // A worker is killed when the thread that started it ends, so one thread starts them all.
         static STARTER: LazyLock<mpsc::Sender<Order>> = LazyLock::new(|| {
             let (sender, orders) = mpsc::channel::<Order>();
-            let start = move || {
-                orders
-                    .iter()
-                    .for_each(|order| drop(order.send(Worker::spawn())))
-            };
+            let start = move || orders.iter().for_each(|order| drop(order.send(Worker::spawn())));
             // Without the thread, orders fail and the work is done in this process.
-            let _ = std::thread::Builder::new()
-                .stack_size(128 << 10)
-                .spawn(start);
+            let _ = std::thread::Builder::new().stack_size(128 << 10).spawn(start);
             sender
         });
         let (order, delivery) = mpsc::channel();
@@ -165,20 +146,12 @@ impl Worker {
             .env("HOME", std::env::var_os("HOME").unwrap_or("/".into()))
             .stdin(OwnedFd::from(theirs))
             .spawn()?;
-        Ok(Self {
-            child,
-            socket,
-            file: None,
-        })
+        Ok(Self { child, socket, file: None })
     }
 
     /// The answer, or `None` if the worker is dead.
     fn ask(&mut self, file: &DataFile, message: &[u8]) -> Result<Option<Vec<u8>>> {
-        let descriptor = if self.file == Some(file.id()) {
-            None
-        } else {
-            Some(file.descriptor()?)
-        };
+        let descriptor = if self.file == Some(file.id()) { None } else { Some(file.descriptor()?) };
         self.file = Some(file.id());
         if wire::send(&self.socket, message, descriptor.as_ref().map(AsFd::as_fd)).is_err() {
             return Ok(None);
@@ -194,10 +167,7 @@ impl Worker {
 
     fn is_stopped(&self) -> bool {
         let options = WaitIdOptions::STOPPED | WaitIdOptions::NOHANG;
-        matches!(
-            waitid(WaitId::Pid(Pid::from_child(&self.child)), options),
-            Ok(Some(_))
-        )
+        matches!(waitid(WaitId::Pid(Pid::from_child(&self.child)), options), Ok(Some(_)))
     }
 
     /// Ends the worker, and returns the signal that it died of.

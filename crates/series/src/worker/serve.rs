@@ -17,10 +17,7 @@ pub(super) const ARGUMENT: &str = "--opmd-worker";
 
 /// Call this first in `main`. It lets the program start workers, and in a worker it never returns.
 pub fn init() {
-    if std::env::args_os()
-        .nth(1)
-        .is_some_and(|argument| argument == ARGUMENT)
-    {
+    if std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT) {
         guard::enter();
         // The socket closes when the program is done; there is nobody to tell of any other error.
         let _ = serve();
@@ -58,15 +55,11 @@ pub(super) struct Session {
 
 impl Session {
     pub(super) fn switch(&mut self, path: &Path, file: File) {
-        *self = Self {
-            hdf5: None,
-            file: Some((path.to_owned(), file)),
-        };
+        *self = Self { hdf5: None, file: Some((path.to_owned(), file)) };
     }
 
     pub(super) fn answer(&mut self, request: &Request) -> Vec<u8> {
-        self.try_answer(request)
-            .unwrap_or_else(|cause| encode::<()>(&Err(cause)))
+        self.try_answer(request).unwrap_or_else(|cause| encode::<()>(&Err(cause)))
     }
 
     fn try_answer(&mut self, request: &Request) -> Result<Vec<u8>, Cause> {

@@ -41,12 +41,7 @@ pub(super) fn receive(socket: &UnixStream) -> io::Result<(Vec<u8>, Option<OwnedF
     let mut space = [MaybeUninit::uninit(); rustix::cmsg_space!(ScmRights(1))];
     let mut control = RecvAncillaryBuffer::new(&mut space);
     let received = retry_on_intr(|| {
-        recvmsg(
-            socket,
-            &mut [IoSliceMut::new(&mut first)],
-            &mut control,
-            RecvFlags::CMSG_CLOEXEC,
-        )
+        recvmsg(socket, &mut [IoSliceMut::new(&mut first)], &mut control, RecvFlags::CMSG_CLOEXEC)
     })?;
     let file = control.drain().find_map(|message| match message {
         RecvAncillaryMessage::ScmRights(mut files) => files.next(),
@@ -60,10 +55,7 @@ pub(super) fn receive(socket: &UnixStream) -> io::Result<(Vec<u8>, Option<OwnedF
     message.try_reserve_exact(length as usize)?;
     message.extend_from_slice(start);
     while (message.len() as u64) < length {
-        match socket
-            .take(length - message.len() as u64)
-            .read_to_end(&mut message)
-        {
+        match socket.take(length - message.len() as u64).read_to_end(&mut message) {
             Ok(0) => return Err(io::ErrorKind::UnexpectedEof.into()),
             Err(error) if error.kind() != io::ErrorKind::WouldBlock => return Err(error),
             _ => {}

@@ -41,20 +41,11 @@ impl Series {
             return Ok(None);
         }
         // A file that is half written now is worth another try, even if it looks the same then.
-        let joined = Self::join(
-            Family {
-                template: self.template.clone(),
-                files,
-            },
-            true,
-        )
-        .inspect_err(|_| *seen = Seen(Some(None)))?;
+        let joined = Self::join(Family { template: self.template.clone(), files }, true)
+            .inspect_err(|_| *seen = Seen(Some(None)))?;
         Ok(match joined {
             Joined::Series(series) if self.template.is_some() => Some(*series),
-            Joined::Series(series) => Some(Self {
-                pattern: self.pattern.clone(),
-                ..*series
-            }),
+            Joined::Series(series) => Some(Self { pattern: self.pattern.clone(), ..*series }),
             Joined::Separate(_) => None,
         })
     }
@@ -62,11 +53,8 @@ impl Series {
     fn files_now(&self) -> Result<Vec<Numbered>> {
         let numbers = self.entries().iter().map(|entry| entry.number).chain([0]);
         Ok(match &self.template {
-            Some(template) => template.gather(
-                names::list(&template.folder)?
-                    .iter()
-                    .map(|(name, _)| name.as_os_str()),
-            ),
+            Some(template) => template
+                .gather(names::list(&template.folder)?.iter().map(|(name, _)| name.as_os_str())),
             None => numbers.zip(self.files().iter().cloned()).collect(),
         })
     }

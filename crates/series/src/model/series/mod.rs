@@ -74,25 +74,11 @@ impl Series {
         }
         Ok(match numbering::survey(files)? {
             Survey::Separate(files) => Joined::Separate(files),
-            Survey::Series {
-                files,
-                numbering,
-                first,
-                last,
-            } => {
-                let pattern = template
-                    .as_ref()
-                    .map_or_else(|| last.file.1.clone(), Template::path);
-                let (entries, paths) = files
-                    .into_iter()
-                    .map(|(number, path)| (Entry::numbered(number), path))
-                    .unzip();
-                let files = Files::Many {
-                    paths,
-                    entries,
-                    numbering,
-                    last,
-                };
+            Survey::Series { files, numbering, first, last } => {
+                let pattern = template.as_ref().map_or_else(|| last.file.1.clone(), Template::path);
+                let (entries, paths) =
+                    files.into_iter().map(|(number, path)| (Entry::numbered(number), path)).unzip();
+                let files = Files::Many { paths, entries, numbering, last };
                 Joined::Series(Box::new(Self {
                     pattern,
                     template: template.filter(|_| growing),
@@ -158,18 +144,10 @@ impl Series {
 
     /// Why openPMD-api cannot open it, if that is for how it is stored.
     pub(crate) fn refusal_elsewhere(&self) -> Option<String> {
-        let ending = self
-            .files()
-            .first()?
-            .extension()
-            .unwrap_or_default()
-            .to_string_lossy();
+        let ending = self.files().first()?.extension().unwrap_or_default().to_string_lossy();
         let misnamed = !self.format().endings().contains(&&*ending);
         let misnamed = misnamed.then(|| format!("openPMD-api tells the format from the name's ending, and .{ending} does not lead it to {}", self.format()));
-        self.first
-            .refusal_elsewhere()
-            .map(String::from)
-            .or(misnamed)
+        self.first.refusal_elsewhere().map(String::from).or(misnamed)
     }
 
     /// The number in the name of one of its files, if a `%T` stands for it.
@@ -201,10 +179,7 @@ impl Series {
                 &*self.first,
                 self.files()[0].clone(),
                 Some(number),
-                Parts {
-                    iteration: Some(position),
-                    outside: false,
-                },
+                Parts { iteration: Some(position), outside: false },
                 detail,
             );
         };
@@ -223,18 +198,15 @@ impl Series {
             }
             [] => None,
             [_] => Some(0),
-            several => Some(
-                several
-                    .iter()
-                    .position(|entry| entry.number == number)
-                    .ok_or_else(|| {
-                        Cause::Unsupported(format!(
-                            "it holds {} iterations but not {number}; open it by itself",
-                            several.len()
-                        ))
-                        .at(path)
-                    })?,
-            ),
+            several => {
+                Some(several.iter().position(|entry| entry.number == number).ok_or_else(|| {
+                    Cause::Unsupported(format!(
+                        "it holds {} iterations but not {number}; open it by itself",
+                        several.len()
+                    ))
+                    .at(path)
+                })?)
+            }
         };
         let outside = iteration.is_none() || !detail.outline;
         Iteration::read(
@@ -252,10 +224,7 @@ impl Series {
             &*self.first,
             self.files()[0].clone(),
             None,
-            Parts {
-                iteration: None,
-                outside: true,
-            },
+            Parts { iteration: None, outside: true },
             detail,
         )?;
         if let Files::Many { .. } = self.files {

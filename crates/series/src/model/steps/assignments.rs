@@ -28,11 +28,7 @@ struct Item {
 }
 
 enum Stored {
-    Numbers {
-        element: Type,
-        is_array: bool,
-        bytes: Range<usize>,
-    },
+    Numbers { element: Type, is_array: bool, bytes: Range<usize> },
     Other(Box<Value>),
 }
 
@@ -46,14 +42,9 @@ pub(super) struct Assigned<'a> {
 impl Assigned<'_> {
     pub(super) fn value(self) -> Value {
         match self.stored {
-            &Stored::Numbers {
-                element,
-                is_array,
-                ref bytes,
-            } => value(
-                &Values::Numbers(element, &self.numbers[bytes.clone()]),
-                is_array,
-            ),
+            &Stored::Numbers { element, is_array, ref bytes } => {
+                value(&Values::Numbers(element, &self.numbers[bytes.clone()]), is_array)
+            }
             Stored::Other(value) => Value::clone(value),
         }
     }
@@ -80,46 +71,27 @@ impl Assignments {
     fn push_numbers(&mut self, name: &str, element: Type, is_array: bool, numbers: &[u8]) {
         let bytes = self.numbers.len()..self.numbers.len() + numbers.len();
         self.numbers.extend_from_slice(numbers);
-        self.push_stored(
-            name,
-            Stored::Numbers {
-                element,
-                is_array,
-                bytes,
-            },
-        );
+        self.push_stored(name, Stored::Numbers { element, is_array, bytes });
     }
 
     fn push_stored(&mut self, name: &str, stored: Stored) {
         let start = self.names.len();
         self.names.push_str(name);
-        self.items.push(Item {
-            name: start..self.names.len(),
-            stored,
-        });
+        self.items.push(Item { name: start..self.names.len(), stored });
     }
 
     /// Makes them ready to be looked up. Of two with one name, the later stays.
     pub(super) fn sorted(mut self) -> Self {
         let names = self.names.as_bytes();
-        keep_last(&mut self.items, |a, b| {
-            names[a.name.clone()].cmp(&names[b.name.clone()])
-        });
+        keep_last(&mut self.items, |a, b| names[a.name.clone()].cmp(&names[b.name.clone()]));
         self
     }
 
     fn compacted(self) -> Self {
-        let mut compact = Self {
-            distinct: self.items.len(),
-            ..Self::default()
-        };
+        let mut compact = Self { distinct: self.items.len(), ..Self::default() };
         for Item { name, stored } in self.items {
             match stored {
-                Stored::Numbers {
-                    element,
-                    is_array,
-                    bytes,
-                } => {
+                Stored::Numbers { element, is_array, bytes } => {
                     compact.push_numbers(&self.names[name], element, is_array, &self.numbers[bytes])
                 }
                 other => compact.push_stored(&self.names[name], other),
@@ -138,13 +110,7 @@ impl Assignments {
         let fitting = &later[..later.partition_point(|item| name(item).starts_with(prefix))];
         let skipped = prefix.len();
         fitting.iter().map(move |item| {
-            (
-                &name(item)[skipped..],
-                Assigned {
-                    numbers: &self.numbers,
-                    stored: &item.stored,
-                },
-            )
+            (&name(item)[skipped..], Assigned { numbers: &self.numbers, stored: &item.stored })
         })
     }
 }
@@ -173,21 +139,14 @@ mod tests {
                 let values = Values::Numbers(Type::U32, &rank.to_le_bytes());
                 all.push(
                     name,
-                    &Attribute {
-                        name: name.as_bytes(),
-                        is_array: false,
-                        restated: false,
-                        values,
-                    },
+                    &Attribute { name: name.as_bytes(), is_array: false, restated: false, values },
                 );
             }
         }
         assert!(all.numbers.len() <= 4 * MANY);
         let all = all.sorted();
-        let found: Vec<_> = all
-            .below("/")
-            .map(|(name, assigned)| (name, assigned.value().number()))
-            .collect();
+        let found: Vec<_> =
+            all.below("/").map(|(name, assigned)| (name, assigned.value().number())).collect();
         let last = Some(crate::Number::UInt(9_999));
         assert_eq!(found, [("a", last), ("b", last)]);
     }

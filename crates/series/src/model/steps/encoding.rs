@@ -25,52 +25,31 @@ pub(super) struct Naming {
 impl Encoding {
     pub(super) fn of(schema: &Schema) -> Result<Self> {
         let assignments = schema.assignments(0)?;
-        let at_root = assignments
-            .below("/")
-            .filter(|(name, _)| !name.contains('/'));
-        let root: Attributes = at_root
-            .map(|(name, assigned)| (name.into(), assigned.value()))
-            .collect();
+        let at_root = assignments.below("/").filter(|(name, _)| !name.contains('/'));
+        let root: Attributes =
+            at_root.map(|(name, assigned)| (name.into(), assigned.value())).collect();
         if !paths::is_openpmd(&root) {
             return Ok(Self::Plain);
         }
         let base = Base::new(&root);
-        let path = |names: &[&str]| {
-            names
-                .iter()
-                .flat_map(|name| ["/", name])
-                .collect::<String>()
-        };
-        Ok(
-            match base
-                .affixes
-                .filter(|_| root.text("iterationEncoding") != Some("variableBased"))
-            {
-                Some((prefix, suffix)) => Self::Groups(Naming {
-                    parent: path(&base.parents) + "/",
-                    affixes: (prefix.into(), suffix.into()),
-                    below: path(&base.below),
-                }),
-                None => Self::Variables {
-                    base: path(&base.parents),
-                },
-            },
-        )
+        let path = |names: &[&str]| names.iter().flat_map(|name| ["/", name]).collect::<String>();
+        Ok(match base.affixes.filter(|_| root.text("iterationEncoding") != Some("variableBased")) {
+            Some((prefix, suffix)) => Self::Groups(Naming {
+                parent: path(&base.parents) + "/",
+                affixes: (prefix.into(), suffix.into()),
+                below: path(&base.below),
+            }),
+            None => Self::Variables { base: path(&base.parents) },
+        })
     }
 
     /// The number of the iteration that a name lies in, and the length of that iteration's part of it.
     pub(super) fn iteration_of(&self, name: &str) -> Option<(u64, usize)> {
-        let Self::Groups(Naming {
-            parent, affixes, ..
-        }) = self
-        else {
+        let Self::Groups(Naming { parent, affixes, .. }) = self else {
             return None;
         };
         let (group, _) = name.strip_prefix(parent)?.split_once('/')?;
-        Some((
-            paths::number(group, (&affixes.0, &affixes.1))?,
-            parent.len() + group.len(),
-        ))
+        Some((paths::number(group, (&affixes.0, &affixes.1))?, parent.len() + group.len()))
     }
 
     /// Whether a name belongs to the iterations, or to openPMD-api's record of them.

@@ -33,12 +33,7 @@ pub(super) struct Groups<'a> {
 
 impl<'a> Groups<'a> {
     pub(super) fn new(encoding: &'a Encoding, below: &'a str) -> Self {
-        Self {
-            encoding,
-            below,
-            found: BTreeMap::new(),
-            latest: None,
-        }
+        Self { encoding, below, found: BTreeMap::new(), latest: None }
     }
 
     /// A quick test for the usual name, which is of the same iteration as the one before it.
@@ -92,10 +87,7 @@ impl<'a> Groups<'a> {
             copies: group.beginnings.max(1),
             ..Entry::numbered(number)
         };
-        self.found
-            .into_iter()
-            .map(|(number, group)| (entry(number, &group), group))
-            .unzip()
+        self.found.into_iter().map(|(number, group)| (entry(number, &group), group)).unzip()
     }
 }
 

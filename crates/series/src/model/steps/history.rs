@@ -26,10 +26,7 @@ impl History {
             None => {
                 _ = self.changes.insert(
                     name.into(),
-                    Changes {
-                        steps: vec![step],
-                        of_iteration: of_iteration(),
-                    },
+                    Changes { steps: vec![step], of_iteration: of_iteration() },
                 )
             }
         }

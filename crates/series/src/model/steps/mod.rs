@@ -36,21 +36,10 @@ impl Steps {
     pub(super) fn open(bp: Bp) -> Result<Self> {
         let schema = Schema::of(Arc::new(bp))?;
         let encoding = Encoding::of(&schema)?;
-        let (survey, attributes, holders) = (
-            Survey::of(&schema, &encoding),
-            Attributes::default(),
-            Holders::default(),
-        );
-        let mut steps = Self {
-            schema,
-            encoding,
-            survey,
-            attributes,
-            holders,
-        };
-        let root = steps
-            .root(Vec::new())
-            .read(&Detail::FULL.walk(steps.root_path(), 0))?;
+        let (survey, attributes, holders) =
+            (Survey::of(&schema, &encoding), Attributes::default(), Holders::default());
+        let mut steps = Self { schema, encoding, survey, attributes, holders };
+        let root = steps.root(Vec::new()).read(&Detail::FULL.walk(steps.root_path(), 0))?;
         steps.attributes = root.node.attributes;
         Ok(steps)
     }
@@ -60,11 +49,7 @@ impl Steps {
     }
 
     fn root_path(&self) -> &'static str {
-        if matches!(self.encoding, Encoding::Plain) {
-            ""
-        } else {
-            "/"
-        }
+        if matches!(self.encoding, Encoding::Plain) { "" } else { "/" }
     }
 
     fn view(&self, attributes: Vec<usize>, variables: Vec<usize>) -> View<'_> {
@@ -94,10 +79,7 @@ impl Steps {
                 return Ok(tree);
             }
         }
-        let holding = |first| {
-            self.holders
-                .of(self.bp(), &self.encoding, entry.number, first)
-        };
+        let holding = |first| self.holders.of(self.bp(), &self.encoding, entry.number, first);
         let mut variables = holding(group.steps[0]);
         if variables.is_empty() && entry.copies == 1 {
             variables = holding(0);
@@ -126,10 +108,7 @@ impl Container for Steps {
         let walk = |path: &str| detail.walk(path, paths::outline_depth(&self.attributes));
         let of_run = |run: &std::ops::Range<usize>| View {
             current: Some(run.clone()),
-            ..self.view(
-                self.survey.history.steps_behind(run.end - 1),
-                run.clone().collect(),
-            )
+            ..self.view(self.survey.history.steps_behind(run.end - 1), run.clone().collect())
         };
         match &self.encoding {
             Encoding::Plain => of_run(&self.survey.runs[position]).read(&walk("")),
@@ -145,20 +124,11 @@ impl Container for Steps {
         let is_plain = matches!(self.encoding, Encoding::Plain);
         // openPMD-api writes its one variable outside of the iterations, the rank table, in step 0.
         let view = self.root(if is_plain { Vec::new() } else { vec![0] });
-        let mut tree = view.read(
-            &Detail {
-                outline: false,
-                ..detail
-            }
-            .walk(self.root_path(), 0),
-        )?;
+        let mut tree = view.read(&Detail { outline: false, ..detail }.walk(self.root_path(), 0))?;
         if let Kind::Group(members) = &mut tree.node.kind {
             members.retain(|_| !is_plain);
             let lost = self.survey.damage.iter().map(|(step, error)| {
-                Node::new(
-                    format!("step {step}"),
-                    Kind::Broken(error.within(self.bp().path())),
-                )
+                Node::new(format!("step {step}"), Kind::Broken(error.within(self.bp().path())))
             });
             members.extend(lost);
         }

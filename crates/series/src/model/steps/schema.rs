@@ -33,25 +33,16 @@ pub(super) struct Schema {
 
 impl Schema {
     pub(super) fn of(bp: Arc<Bp>) -> Result<Self> {
-        let mut schema = Self {
-            bp,
-            of_2021: false,
-            decoded: Recent::new(RECENT_STEPS),
-        };
-        let number = schema
-            .attribute(0, SCHEMA_NUMBER)?
-            .and_then(|number| number.number()?.to_integer());
+        let mut schema = Self { bp, of_2021: false, decoded: Recent::new(RECENT_STEPS) };
+        let number =
+            schema.attribute(0, SCHEMA_NUMBER)?.and_then(|number| number.number()?.to_integer());
         schema.of_2021 = number == Some(SCHEMA_2021.into());
         Ok(schema)
     }
 
     /// The path of the array that a variable holds, unless it holds an attribute.
     pub(super) fn array_path<'a>(&self, variable: &'a str) -> Option<&'a str> {
-        if self.of_2021 {
-            variable.strip_suffix(ARRAY_ENDING_2021)
-        } else {
-            Some(variable)
-        }
+        if self.of_2021 { variable.strip_suffix(ARRAY_ENDING_2021) } else { Some(variable) }
     }
 
     /// Visits the names of the attributes that a step sets, and says whether it may only repeat them.
@@ -91,10 +82,7 @@ impl Schema {
     }
 
     fn stored_attributes(&self, step: usize, visit: impl FnMut(Attribute<'_>)) -> Result<()> {
-        self.bp
-            .metadata()
-            .attributes(step, visit)
-            .map_err(|error| self.bp.blame(error))
+        self.bp.metadata().attributes(step, visit).map_err(|error| self.bp.blame(error))
     }
 
     fn attribute_variables(&self, step: usize, mut visit: impl FnMut(&Variable)) -> Result<()> {
@@ -113,10 +101,7 @@ impl Schema {
 
     fn name<'a>(&self, stored: &'a [u8]) -> Cow<'a, str> {
         let name = String::from_utf8_lossy(stored);
-        match name
-            .strip_prefix(BOOLEAN_MARK_2021)
-            .filter(|_| self.of_2021)
-        {
+        match name.strip_prefix(BOOLEAN_MARK_2021).filter(|_| self.of_2021) {
             Some(marked) => format!("{BOOLEAN_MARK}{marked}").into(),
             None => name,
         }

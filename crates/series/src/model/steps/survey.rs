@@ -50,15 +50,8 @@ impl Survey {
             let noted = schema.names(step, |name, _| self.history.note(name, step, || false));
             self.note_damage(step, noted);
         }
-        let width = if metadata.header().flatten {
-            metadata.steps().max(1)
-        } else {
-            1
-        };
-        self.runs = (0..metadata.steps())
-            .step_by(width)
-            .map(|step| step..step + width)
-            .collect();
+        let width = if metadata.header().flatten { metadata.steps().max(1) } else { 1 };
+        self.runs = (0..metadata.steps()).step_by(width).map(|step| step..step + width).collect();
         self.entries = (0..self.runs.len() as u64).map(Entry::numbered).collect();
     }
 
@@ -72,13 +65,7 @@ impl Survey {
                     let copies = found.get(&number).map_or(1, |(entry, _)| entry.copies + 1);
                     found.insert(
                         number,
-                        (
-                            Entry {
-                                copies,
-                                ..Entry::numbered(number)
-                            },
-                            first..step + 1,
-                        ),
+                        (Entry { copies, ..Entry::numbered(number) }, first..step + 1),
                     );
                     first = step + 1;
                 }
@@ -95,12 +82,8 @@ impl Survey {
         if metadata.header().unfinished || !self.damage.is_empty() {
             return;
         }
-        let has_variables = |&step: &usize| {
-            schema
-                .bp
-                .variables(step)
-                .is_ok_and(|variables| !variables.is_empty())
-        };
+        let has_variables =
+            |&step: &usize| schema.bp.variables(step).is_ok_and(|variables| !variables.is_empty());
         if self.entries.is_empty() {
             (self.entries, self.runs) = (0..metadata.steps())
                 .map(|step| (Entry::numbered(step as u64), step..step + 1))
@@ -124,20 +107,15 @@ impl Survey {
     ) -> Result<Option<u64>> {
         let mut is_set = false;
         schema.names(step, |name, _| {
-            self.history.note(name, step, || {
-                encoding.is_of_iterations(&String::from_utf8_lossy(name))
-            });
+            self.history
+                .note(name, step, || encoding.is_of_iterations(&String::from_utf8_lossy(name)));
             is_set |= name == snapshot;
             // A restart leaves behind what the killed run had flushed of its last iteration.
             if name == b"/openPMD" {
                 *first = step;
             }
         })?;
-        let value = if is_set {
-            schema.attribute(step, snapshot)?
-        } else {
-            None
-        };
+        let value = if is_set { schema.attribute(step, snapshot)? } else { None };
         Ok(value.and_then(|value| u64::try_from(value.numbers().last()?.to_integer()?).ok()))
     }
 

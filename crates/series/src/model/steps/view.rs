@@ -43,11 +43,7 @@ impl State {
     /// The value of the attribute whose name has these parts: a boolean, if it is marked as one.
     fn value(&self, name: [&str; 2], assigned: Assigned<'_>) -> Value {
         let mut value = assigned.value();
-        if let Value::Numbers {
-            dtype: dtype @ Dtype::UInt8,
-            numbers,
-            ..
-        } = &mut value
+        if let Value::Numbers { dtype: dtype @ Dtype::UInt8, numbers, .. } = &mut value
             && self
                 .below(&[BOOLEAN_MARK, name[0], name[1]].concat(), 0)
                 .first()
@@ -67,15 +63,9 @@ impl View<'_> {
     /// iterations, or an empty one for a plain file.
     pub(super) fn read(self, walk: &Walk) -> Result<Tree> {
         let is_plain = matches!(self.encoding, Encoding::Plain);
-        let prefix = if is_plain {
-            String::new()
-        } else {
-            format!("{}/", walk.path.trim_end_matches('/'))
-        };
-        let state = self
-            .attributes
-            .iter()
-            .map(|&step| Ok((step, self.schema.assignments(step)?)));
+        let prefix =
+            if is_plain { String::new() } else { format!("{}/", walk.path.trim_end_matches('/')) };
+        let state = self.attributes.iter().map(|&step| Ok((step, self.schema.assignments(step)?)));
         let state = State(state.collect::<Result<_>>()?);
         let merged = Merged::new(&self.schema.bp, self.variables.clone());
         let mut outline = Outline::new(walk.depth);
@@ -86,35 +76,22 @@ impl View<'_> {
                 .array_path(&name)
                 .filter(|path| self.shows(walk, path))
                 .and_then(|path| path.strip_prefix(&prefix));
-            if let Some(node) = path
-                .filter(|path| !path.is_empty())
-                .and_then(|path| outline.place(path))
+            if let Some(node) =
+                path.filter(|path| !path.is_empty()).and_then(|path| outline.place(path))
             {
                 node.kind = merged.describe(&occurrences, walk.storage);
             }
         })?;
         let has_table = !is_plain && self.place_current_groups(&state, &prefix, &mut outline);
         self.place_attributes(&state, &prefix, walk, has_table, &mut outline);
-        Ok(Tree {
-            node: outline.finish(),
-            path: walk.path.clone(),
-            store: Arc::new(merged),
-        })
+        Ok(Tree { node: outline.finish(), path: walk.path.clone(), store: Arc::new(merged) })
     }
 
     fn shows(&self, walk: &Walk, name: &str) -> bool {
         let is_bookkeeping = || {
-            let is_adios1 = self
-                .schema
-                .bp
-                .metadata()
-                .header()
-                .version
-                .is_some_and(|version| version.0 < 2);
-            is_adios1
-                && ADIOS1_BOOKKEEPING
-                    .iter()
-                    .any(|prefix| name.starts_with(prefix))
+            let is_adios1 =
+                self.schema.bp.metadata().header().version.is_some_and(|version| version.0 < 2);
+            is_adios1 && ADIOS1_BOOKKEEPING.iter().any(|prefix| name.starts_with(prefix))
         };
         walk.path != "/" || !(self.encoding.is_of_iterations(name) || is_bookkeeping())
     }
@@ -154,17 +131,12 @@ impl View<'_> {
         let mut attributes = state.below(prefix, first);
         attributes
             .retain(|(name, _)| walk.path != "/" || self.shows(walk, &[prefix, name].concat()));
-        let attributes: Vec<_> = attributes
-            .into_iter()
-            .map(|(path, assigned)| (split(path), path, assigned))
-            .collect();
+        let attributes: Vec<_> =
+            attributes.into_iter().map(|(path, assigned)| (split(path), path, assigned)).collect();
         for siblings in attributes.chunk_by(|((a, _), ..), ((b, _), ..)| a == b) {
             let ((owner, _), ..) = siblings[0];
-            let Some(node) = (if has_table {
-                outline.find(owner)
-            } else {
-                outline.place(owner)
-            }) else {
+            let Some(node) = (if has_table { outline.find(owner) } else { outline.place(owner) })
+            else {
                 continue;
             };
             // A component that was a constant keeps these two after it has become an array.
@@ -172,8 +144,7 @@ impl View<'_> {
                 && matches!(node.kind, Kind::Array(_));
             for &((_, name), path, assigned) in siblings {
                 if walk.wants(name) && !(was_constant && matches!(name, "value" | "shape")) {
-                    node.attributes
-                        .push(name, state.value([prefix, path], assigned));
+                    node.attributes.push(name, state.value([prefix, path], assigned));
                 }
             }
         }

@@ -20,22 +20,18 @@ pub(super) fn check(
         .filter(|item| item.component.is_some() || matches!(item.role, Role::Broken(_)))
         .collect();
     let mut unwritten = vec![0; iteration.items.len()];
-    for (item, outcome) in items.iter().zip(parallel::map(&items, |item| {
-        pieces(iteration, item, deep, watch)
-    })) {
-        if let (Some(gaps), Some(at)) = (
-            findings.attempt(&item.path, outcome)?,
-            iteration.position(item),
-        ) {
+    for (item, outcome) in
+        items.iter().zip(parallel::map(&items, |item| pieces(iteration, item, deep, watch)))
+    {
+        if let (Some(gaps), Some(at)) =
+            (findings.attempt(&item.path, outcome)?, iteration.position(item))
+        {
             unwritten[at] = gaps;
         }
     }
     let gaps = |item: &Item| iteration.position(item).map_or(0, |at| unwritten[at]);
     for item in items.into_iter().filter(|item| gaps(item) > 0) {
-        let cells = item
-            .component
-            .as_ref()
-            .map_or(0, |component| component.cells());
+        let cells = item.component.as_ref().map_or(0, |component| component.cells());
         let species = iteration
             .ancestry(item)
             .find(|above| matches!(above.role, Role::Species | Role::Patches));
@@ -62,10 +58,7 @@ pub(super) fn check(
                     gaps(item)
                 ),
             );
-        } else if iteration
-            .record_of(item)
-            .is_some_and(|mesh| mesh.name().contains("_lvl"))
-        {
+        } else if iteration.record_of(item).is_some_and(|mesh| mesh.name().contains("_lvl")) {
             findings.warn(
                 item,
                 format!(
@@ -74,23 +67,14 @@ pub(super) fn check(
                 ),
             );
         } else {
-            findings.gap(
-                item,
-                format!("{} of {cells} cells were never written", gaps(item)),
-            );
+            findings.gap(item, format!("{} of {cells} cells were never written", gaps(item)));
         }
     }
     for species in iteration.with_role(Role::Species) {
         lengths(iteration, species, findings);
         let outcome = patches(iteration, species, watch, findings);
         // A patch array that cannot be read has its finding already.
-        outcome.or_else(|error| {
-            if error == Error::Cancelled {
-                Err(error)
-            } else {
-                Ok(())
-            }
-        })?;
+        outcome.or_else(|error| if error == Error::Cancelled { Err(error) } else { Ok(()) })?;
     }
     Ok(())
 }
@@ -134,11 +118,7 @@ fn pieces(iteration: &Iteration, item: &Item, deep: bool, watch: &Watch) -> Resu
 
 /// The items of a species, without its patches.
 fn records<'a>(iteration: &'a Iteration, species: &Item) -> &'a [Item] {
-    iteration
-        .below(species)
-        .split(|item| item.role == Role::Patches)
-        .next()
-        .unwrap_or_default()
+    iteration.below(species).split(|item| item.role == Role::Patches).next().unwrap_or_default()
 }
 
 fn lengths(iteration: &Iteration, species: &Item, findings: &mut Findings) {
@@ -146,10 +126,7 @@ fn lengths(iteration: &Iteration, species: &Item, findings: &mut Findings) {
         return;
     };
     for item in records(iteration, species) {
-        let shape = item
-            .component
-            .as_ref()
-            .and_then(|component| component.shape.as_deref());
+        let shape = item.component.as_ref().and_then(|component| component.shape.as_deref());
         if let Some(shape) = shape.filter(|&shape| shape != [length]) {
             findings.error(item, format!("its shape is {shape:?}, but the species has {length} particles; openPMD-api skips such a species"));
         }
@@ -165,10 +142,7 @@ fn patches(
 ) -> Result<()> {
     let record = |name: &str| {
         let path = format!("{}/particlePatches/{name}", species.path);
-        iteration
-            .below(species)
-            .iter()
-            .find(|item| item.path == path)
+        iteration.below(species).iter().find(|item| item.path == path)
     };
     let (Some(length), Some(counts_item)) =
         (iteration.particle_count(species), record("numParticles"))
@@ -178,9 +152,7 @@ fn patches(
     let Some(counts) = integers(&iteration.dataset(counts_item)?, watch)? else {
         return Ok(());
     };
-    let total = counts
-        .iter()
-        .fold(0i128, |total, &count| total.saturating_add(count));
+    let total = counts.iter().fold(0i128, |total, &count| total.saturating_add(count));
     if total != length.into() {
         findings.error(
             counts_item,
@@ -201,9 +173,9 @@ fn patches(
         .filter(|&(_, count)| count != 0)
         .collect();
     patches.sort_unstable();
-    let end = patches.into_iter().try_fold(0, |end, (offset, count)| {
-        (offset == end).then(|| offset.saturating_add(count))
-    });
+    let end = patches
+        .into_iter()
+        .try_fold(0, |end, (offset, count)| (offset == end).then(|| offset.saturating_add(count)));
     if end != Some(total) || offsets.len() != counts.len() {
         findings.error(offsets_item, "the patches overlap, or leave particles out");
     }
@@ -216,10 +188,5 @@ fn integers(dataset: &Dataset, watch: &Watch) -> Result<Option<Vec<i128>>> {
     if all.cells() > MOST_PATCHES || dataset.cost(&all)?.written < all.cells() {
         return Ok(None);
     }
-    Ok(dataset
-        .read(&all, watch)?
-        .cells()
-        .numbers()
-        .map(Number::to_integer)
-        .collect())
+    Ok(dataset.read(&all, watch)?.cells().numbers().map(Number::to_integer).collect())
 }

@@ -9,11 +9,7 @@ pub use self::verdict::{Group, Verdict};
 use crate::{Detail, Error, Item, Iteration, Numbering, Result, Series, Watch};
 
 /// What checks need to know of an iteration.
-const DETAIL: Detail = Detail {
-    outline: false,
-    attributes: true,
-    storage: false,
-};
+const DETAIL: Detail = Detail { outline: false, attributes: true, storage: false };
 
 /// How bad a [`Finding`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -77,19 +73,14 @@ impl Findings {
     /// Warns of data that was declared and never written, which loses nothing that was there.
     fn gap(&mut self, item: &Item, message: impl ToString) {
         self.warn(item, message);
-        self.list
-            .last_mut()
-            .into_iter()
-            .for_each(|finding| finding.incomplete = true);
+        self.list.last_mut().into_iter().for_each(|finding| finding.incomplete = true);
     }
 
     /// Makes a finding of any error but a cancellation.
     fn attempt<T>(&mut self, path: &str, outcome: Result<T>) -> Result<Option<T>> {
         match outcome {
             Err(Error::Cancelled) => Err(Error::Cancelled),
-            outcome => Ok(outcome
-                .map_err(|error| self.add(Severity::Error, path, error))
-                .ok()),
+            outcome => Ok(outcome.map_err(|error| self.add(Severity::Error, path, error)).ok()),
         }
     }
 }
@@ -104,10 +95,7 @@ pub fn check(
 ) -> Result<Vec<Finding>> {
     watch.check()?;
     let entry = position.and_then(|position| series.entries().get(position));
-    let mut findings = Findings {
-        iteration: entry.map(|entry| entry.number),
-        list: Vec::new(),
-    };
+    let mut findings = Findings { iteration: entry.map(|entry| entry.number), list: Vec::new() };
     let opened = match position {
         Some(position) => findings.attempt("", series.iteration(position, DETAIL))?,
         None => findings.attempt("/", series.outside(DETAIL))?,
@@ -125,11 +113,7 @@ pub fn check(
                 "{}: the writer has not closed it, so it is still running or was killed; its finished steps are usable",
                 iteration.file.display()
             );
-            findings.add(
-                Severity::Warning,
-                if position.is_some() { "" } else { "/" },
-                message,
-            );
+            findings.add(Severity::Warning, if position.is_some() { "" } else { "/" }, message);
         }
         integrity::check(&iteration, deep, watch, &mut findings)?;
     }

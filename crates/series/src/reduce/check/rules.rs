@@ -75,41 +75,25 @@ pub(super) const MESH: &[Rule] = &[
 pub(super) const MESH_COMPONENT: &[Rule] = &[("position", Always, List(FLOAT))];
 pub(super) const COMPONENT: &[Rule] = &[("unitSI", InVersion1, One(DOUBLE))];
 pub(super) const CONSTANT: &[Rule] = &[("shape", InVersion1, List(&[Dtype::UInt64]))];
-pub(super) const RECORD: &[Rule] = &[
-    ("unitDimension", InVersion1, List(DOUBLE)),
-    ("timeOffset", Always, One(FLOAT)),
-];
+pub(super) const RECORD: &[Rule] =
+    &[("unitDimension", InVersion1, List(DOUBLE)), ("timeOffset", Always, One(FLOAT))];
 pub(super) const PATCH_RECORD: &[Rule] = &[("unitDimension", InVersion1, List(DOUBLE))];
 
 pub(super) const PIC_MESHES: &[Rule] = &[
     ("fieldSolver", Always, Text),
-    (
-        "fieldSolverParameters",
-        If("fieldSolver", &["other", "GPSTD"]),
-        Text,
-    ),
+    ("fieldSolverParameters", If("fieldSolver", &["other", "GPSTD"]), Text),
     ("fieldBoundary", Always, Texts),
-    (
-        "fieldBoundaryParameters",
-        If("fieldBoundary", &["other"]),
-        Texts,
-    ),
+    ("fieldBoundaryParameters", If("fieldBoundary", &["other"]), Texts),
     ("particleBoundary", Always, Texts),
-    (
-        "particleBoundaryParameters",
-        If("particleBoundary", &["other"]),
-        Texts,
-    ),
+    ("particleBoundaryParameters", If("particleBoundary", &["other"]), Texts),
     ("currentSmoothing", Always, Text),
     ("currentSmoothingParameters", With("currentSmoothing"), Text),
     ("chargeCorrection", Always, Text),
     ("chargeCorrectionParameters", With("chargeCorrection"), Text),
 ];
 
-pub(super) const PIC_MESH: &[Rule] = &[
-    ("fieldSmoothing", Always, Text),
-    ("fieldSmoothingParameters", With("fieldSmoothing"), Text),
-];
+pub(super) const PIC_MESH: &[Rule] =
+    &[("fieldSmoothing", Always, Text), ("fieldSmoothingParameters", With("fieldSmoothing"), Text)];
 
 pub(super) const PIC_SPECIES: &[Rule] = &[
     ("particleShape", Always, One(FLOAT)),
@@ -117,17 +101,11 @@ pub(super) const PIC_SPECIES: &[Rule] = &[
     ("particlePush", Always, Text),
     ("particleInterpolation", Always, Text),
     ("particleSmoothing", Always, Text),
-    (
-        "particleSmoothingParameters",
-        With("particleSmoothing"),
-        Text,
-    ),
+    ("particleSmoothingParameters", With("particleSmoothing"), Text),
 ];
 
-pub(super) const PIC_RECORD: &[Rule] = &[
-    ("weightingPower", Always, One(DOUBLE)),
-    ("macroWeighted", Always, One(UINT32)),
-];
+pub(super) const PIC_RECORD: &[Rule] =
+    &[("weightingPower", Always, One(DOUBLE)), ("macroWeighted", Always, One(UINT32))];
 
 /// What the rules depend on in a file.
 #[derive(Clone, Copy)]
@@ -182,11 +160,7 @@ impl Dialect {
             _ => "a string".into(),
         };
         let names = |types: &[Dtype]| {
-            types
-                .iter()
-                .map(|dtype| dtype.name())
-                .collect::<Vec<_>>()
-                .join(" or ")
+            types.iter().map(|dtype| dtype.name()).collect::<Vec<_>>().join(" or ")
         };
         (!fits).then(|| match wanted {
             Text => format!("{name} is {found}, not a string of fixed length"),

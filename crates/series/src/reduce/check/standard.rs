@@ -20,27 +20,20 @@ pub(super) fn series(series: &Series, outside: &Iteration, findings: &mut Findin
         return;
     };
     if !series.is_openpmd() {
-        checker.findings.warn(
-            root,
-            format!("this is plain {}, not openPMD", series.format()),
-        );
+        checker.findings.warn(root, format!("this is plain {}, not openPMD", series.format()));
     } else if !crate::model::is_openpmd(&root.attributes) {
-        checker.findings.warn(
-            root,
-            format!("the series lies in a group below the file's root{REFUSED}"),
-        );
-    } else if series.entries().is_empty() {
         checker
             .findings
-            .warn(root, "there are no iterations at basePath");
+            .warn(root, format!("the series lies in a group below the file's root{REFUSED}"));
+    } else if series.entries().is_empty() {
+        checker.findings.warn(root, "there are no iterations at basePath");
     }
     checker.apply(root, rules::ROOT, REFUSED);
     checker.root(root);
     if series.entries().iter().any(|entry| entry.label.is_some()) {
-        checker.findings.warn(
-            root,
-            format!("iterations have names where %T stands for an integer{REFUSED}"),
-        );
+        checker
+            .findings
+            .warn(root, format!("iterations have names where %T stands for an integer{REFUSED}"));
     }
     if let Some(advice) = series.refusal_elsewhere() {
         checker.findings.warn(root, advice);
@@ -59,10 +52,7 @@ pub(super) fn iteration(iteration: &Iteration, findings: &mut Findings) {
     }
     let extensions = iteration.series.get("openPMDextension");
     let pic = extensions.is_some_and(|extensions| {
-        extensions
-            .number()
-            .and_then(|mask| mask.to_integer())
-            .is_some_and(|mask| mask & 1 == 1)
+        extensions.number().and_then(|mask| mask.to_integer()).is_some_and(|mask| mask & 1 == 1)
             || extensions.texts().any(|name| name.contains("ED-PIC"))
     });
     for item in &iteration.items {
@@ -75,18 +65,9 @@ pub(super) fn iteration(iteration: &Iteration, findings: &mut Findings) {
 
 impl<'a> Checker<'a> {
     fn new(iteration: &'a Iteration, findings: &'a mut Findings) -> Self {
-        let version_1 = iteration
-            .series
-            .text("openPMD")
-            .is_none_or(|version| !version.starts_with('2'));
-        Self {
-            iteration,
-            dialect: Dialect {
-                version_1,
-                format: iteration.format,
-            },
-            findings,
-        }
+        let version_1 =
+            iteration.series.text("openPMD").is_none_or(|version| !version.starts_with('2'));
+        Self { iteration, dialect: Dialect { version_1, format: iteration.format }, findings }
     }
 
     /// `consequence` is what openPMD-api does about a missing attribute.
@@ -94,22 +75,15 @@ impl<'a> Checker<'a> {
         let missing = self.dialect.missing(&item.attributes, rules);
         if !missing.is_empty() {
             // The library has no use for the parameters of a geometry.
-            let consequence = if missing == ["geometryParameters"] {
-                ""
-            } else {
-                consequence
-            };
-            self.findings.warn(
-                item,
-                format!("it lacks the required {}{consequence}", missing.join(", ")),
-            );
+            let consequence = if missing == ["geometryParameters"] { "" } else { consequence };
+            self.findings
+                .warn(item, format!("it lacks the required {}{consequence}", missing.join(", ")));
         }
         for rule in rules {
             if let Some(wrong) = self.dialect.mistyped(&item.attributes, rule) {
                 let refused =
                     rule.0 == "openPMDextension" && item.attributes.text(rule.0).is_some();
-                self.findings
-                    .warn(item, wrong + if refused { REFUSED } else { "" });
+                self.findings.warn(item, wrong + if refused { REFUSED } else { "" });
             }
         }
     }
@@ -125,8 +99,7 @@ impl<'a> Checker<'a> {
             if let Role::Link(target) = &item.role
                 && target.ends_with("missing")
             {
-                self.findings
-                    .warn(item, format!("it is a link to {target}"));
+                self.findings.warn(item, format!("it is a link to {target}"));
             }
         }
     }
@@ -138,12 +111,7 @@ impl<'a> Checker<'a> {
         let forms: [(&str, Fits<'_>, &str); 7] = [
             (
                 "openPMD",
-                &|version| {
-                    version
-                        .split('.')
-                        .map(|part| part.parse::<u32>().is_ok())
-                        .eq([true; 3])
-                },
+                &|version| version.split('.').map(|part| part.parse::<u32>().is_ok()).eq([true; 3]),
                 "a version such as 1.1.0",
             ),
             ("basePath", &|path| path == BASE_PATH, BASE_PATH),
@@ -157,31 +125,20 @@ impl<'a> Checker<'a> {
                 &|format| !grouped || text("basePath").is_none_or(|base| base == format),
                 "the same as basePath, as the series is groupBased",
             ),
-            (
-                "meshesPath",
-                &|path| path.ends_with('/'),
-                "a path that ends with /",
-            ),
-            (
-                "particlesPath",
-                &|path| path.ends_with('/'),
-                "a path that ends with /",
-            ),
+            ("meshesPath", &|path| path.ends_with('/'), "a path that ends with /"),
+            ("particlesPath", &|path| path.ends_with('/'), "a path that ends with /"),
             ("date", &is_date, "of the form 2024-12-31 23:59:59 +0100"),
         ];
         for (name, fits, form) in forms {
             if let Some(value) = text(name).filter(|value| !fits(value)) {
-                self.findings
-                    .warn(root, format!("{name} is \"{value}\", but should be {form}"));
+                self.findings.warn(root, format!("{name} is \"{value}\", but should be {form}"));
             }
         }
     }
 
     fn item(&mut self, item: &Item) {
         let iteration = self.iteration;
-        let in_patches = iteration
-            .ancestry(item)
-            .any(|above| above.role == Role::Patches);
+        let in_patches = iteration.ancestry(item).any(|above| above.role == Role::Patches);
         match item.role {
             Role::Root => {
                 self.apply(item, rules::ITERATION, SKIPPED);
@@ -192,22 +149,15 @@ impl<'a> Checker<'a> {
             Role::Record if in_patches => self.apply(item, rules::PATCH_RECORD, SKIPPED),
             Role::Record => self.apply(item, rules::RECORD, SKIPPED),
             Role::Species => self.species(item),
-            Role::Patches => self.require_members(
-                item,
-                &["numParticles", "numParticlesOffset", "offset", "extent"],
-            ),
+            Role::Patches => self
+                .require_members(item, &["numParticles", "numParticlesOffset", "offset", "extent"]),
             _ => {}
         }
-        let is_word = |name: &str| {
-            name.chars()
-                .all(|char| char.is_ascii_alphanumeric() || char == '_')
-        };
+        let is_word =
+            |name: &str| name.chars().all(|char| char.is_ascii_alphanumeric() || char == '_');
         if matches!(item.role, Role::Mesh | Role::Record | Role::Component) && !is_word(item.name())
         {
-            self.findings.warn(
-                item,
-                "its name has other characters than letters, digits and _",
-            );
+            self.findings.warn(item, "its name has other characters than letters, digits and _");
         }
         let Some(component) = item.component.as_ref().filter(|_| item.role != Role::Other) else {
             if matches!(item.role, Role::Record | Role::Mesh | Role::Component)
@@ -247,18 +197,10 @@ impl<'a> Checker<'a> {
 
     fn declared_groups(&mut self, root: &Item) {
         // ADIOS2 has no empty groups, so there a path may well lead nowhere.
-        let has_groups = matches!(
-            self.iteration.format,
-            Format::Hdf5 | Format::Json | Format::Toml
-        );
-        for (name, role) in [
-            ("meshesPath", Role::Meshes),
-            ("particlesPath", Role::Particles),
-        ] {
-            match (
-                self.iteration.series.text(name),
-                self.iteration.with_role(role).next(),
-            ) {
+        let has_groups =
+            matches!(self.iteration.format, Format::Hdf5 | Format::Json | Format::Toml);
+        for (name, role) in [("meshesPath", Role::Meshes), ("particlesPath", Role::Particles)] {
+            match (self.iteration.series.text(name), self.iteration.with_role(role).next()) {
                 (Some(path), None) if has_groups => self.findings.warn(
                     root,
                     format!("{name} is \"{path}\", but the iteration has no such group"),
@@ -286,21 +228,14 @@ impl<'a> Checker<'a> {
 
     fn require_members(&mut self, item: &Item, names: &[&str]) {
         let members = self.members(item, "");
-        let missing: Vec<_> = names
-            .iter()
-            .copied()
-            .filter(|name| !members.contains(name))
-            .collect();
+        let missing: Vec<_> =
+            names.iter().copied().filter(|name| !members.contains(name)).collect();
         if !missing.is_empty() {
             self.findings.warn(
                 item,
                 format!(
                     "it lacks the required {} {}",
-                    if missing.len() == 1 {
-                        "record"
-                    } else {
-                        "records"
-                    },
+                    if missing.len() == 1 { "record" } else { "records" },
                     missing.join(", ")
                 ),
             );
@@ -310,11 +245,7 @@ impl<'a> Checker<'a> {
     fn species(&mut self, species: &Item) {
         self.require_members(species, &["position", "positionOffset"]);
         let position = self.members(species, "position/");
-        for record in [
-            "positionOffset/",
-            "particlePatches/offset/",
-            "particlePatches/extent/",
-        ] {
+        for record in ["positionOffset/", "particlePatches/offset/", "particlePatches/extent/"] {
             let own = self.members(species, record);
             if !own.is_empty() && !position.is_empty() && own != position {
                 self.findings.warn(
@@ -332,9 +263,8 @@ impl<'a> Checker<'a> {
 
     /// The rules of the extension for particle-in-cell codes.
     fn pic(&mut self, item: &Item) {
-        let in_species = item
-            .parent
-            .is_some_and(|parent| self.iteration.items[parent].role == Role::Species);
+        let in_species =
+            item.parent.is_some_and(|parent| self.iteration.items[parent].role == Role::Species);
         match item.role {
             Role::Meshes if !self.iteration.below(item).is_empty() => {
                 self.apply(item, rules::PIC_MESHES, " of ED-PIC")
@@ -359,10 +289,7 @@ fn is_plain_weighting(attributes: &Attributes) -> bool {
     let ones = ["unitSI", "weightingPower", "macroWeighted"]
         .iter()
         .all(|name| attributes.float(name).is_none_or(|value| value == 1.0));
-    ones && attributes
-        .floats("unitDimension")
-        .iter()
-        .all(|&power| power == 0.0)
+    ones && attributes.floats("unitDimension").iter().all(|&power| power == 0.0)
 }
 
 fn is_date(date: &str) -> bool {

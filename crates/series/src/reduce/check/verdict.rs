@@ -39,12 +39,8 @@ impl Verdict {
             }
         }
         for finding in findings {
-            let wording = (
-                finding.severity,
-                finding
-                    .message
-                    .replace(|char: char| char.is_ascii_digit(), ""),
-            );
+            let wording =
+                (finding.severity, finding.message.replace(|char: char| char.is_ascii_digit(), ""));
             let at = *self.by_wording.entry(wording).or_insert(self.groups.len());
             if at == self.groups.len() {
                 self.groups.push(Group {
@@ -57,10 +53,9 @@ impl Verdict {
             group
                 .iterations
                 .extend(iteration.filter(|number| group.iterations.last() != Some(number)));
-            if let (false, Err(place)) = (
-                finding.path == group.first.path,
-                group.other_paths.binary_search(&finding.path),
-            ) {
+            if let (false, Err(place)) =
+                (finding.path == group.first.path, group.other_paths.binary_search(&finding.path))
+            {
                 group.other_paths.insert(place, finding.path.clone());
             }
         }

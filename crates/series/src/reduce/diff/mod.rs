@@ -11,14 +11,8 @@ use crate::{
 };
 
 /// Attributes that say when and how a series was stored, and nothing of its content.
-const STORAGE_ATTRIBUTES: &[&str] = &[
-    "date",
-    "iterationEncoding",
-    "iterationFormat",
-    "basePath",
-    "meshesPath",
-    "particlesPath",
-];
+const STORAGE_ATTRIBUTES: &[&str] =
+    &["date", "iterationEncoding", "iterationFormat", "basePath", "meshesPath", "particlesPath"];
 /// Texts that are compared at a time.
 const TEXT_WINDOW: u64 = 1 << 16;
 
@@ -59,11 +53,7 @@ pub fn diff(
 ) -> Vec<(String, Difference)> {
     let iterations = sides.map(|(iteration, _)| iteration);
     let by_path = iterations.map(|iteration| {
-        iteration
-            .items
-            .iter()
-            .map(|item| (key(iteration, item), item))
-            .collect::<HashMap<_, _>>()
+        iteration.items.iter().map(|item| (key(iteration, item), item)).collect::<HashMap<_, _>>()
     });
     let mut differences = Vec::new();
     for (own, side) in [(0, Side::A), (1, Side::B)] {
@@ -79,10 +69,7 @@ pub fn diff(
                 )
         };
         let mut covered = 0;
-        for (item, at) in items
-            .iter()
-            .filter_map(|item| Some((item, iteration.position(item)?)))
-        {
+        for (item, at) in items.iter().filter_map(|item| Some((item, iteration.position(item)?))) {
             if at >= covered && alone(item) && matters(item) {
                 covered = at + 1 + iteration.below(item).len();
                 differences.push((item.path.clone(), Difference::Only(side)));
@@ -102,19 +89,15 @@ pub fn diff(
         found
     });
     differences.extend(pairs.iter().zip(compared).flat_map(|([item, _], found)| {
-        found
-            .into_iter()
-            .map(|difference| (item.path.clone(), difference))
+        found.into_iter().map(|difference| (item.path.clone(), difference))
     }));
     differences
 }
 
 /// What an item is matched by: its path, without the iteration's group that a stored path starts with.
 fn key<'a>(iteration: &Iteration, item: &'a Item) -> &'a str {
-    let group = iteration
-        .items
-        .first()
-        .filter(|root| root.path.is_empty() && root.stored.len() > 1);
+    let group =
+        iteration.items.first().filter(|root| root.path.is_empty() && root.stored.len() > 1);
     group
         .and_then(|group| item.path.strip_prefix(group.stored.as_str()))
         .filter(|rest| rest.starts_with('/'))
@@ -122,36 +105,29 @@ fn key<'a>(iteration: &Iteration, item: &'a Item) -> &'a str {
 }
 
 fn attributes([a, b]: [&Item; 2], tolerance: Tolerance) -> Vec<Difference> {
-    let constant = [a, b].iter().any(|item| {
-        item.component
-            .as_ref()
-            .is_some_and(|component| component.constant.is_some())
-    });
+    let constant = [a, b]
+        .iter()
+        .any(|item| item.component.as_ref().is_some_and(|component| component.constant.is_some()));
     let ignored = |name: &str| match a.path.as_str() {
         "/" => STORAGE_ATTRIBUTES.contains(&name),
         "" => ["snapshot", "closed"].contains(&name),
         // Those of a constant are compared as its values and its shape.
         _ => constant && ["value", "shape"].contains(&name),
     };
-    let only_b = b
-        .attributes
-        .iter()
-        .filter(|(name, _)| a.attributes.get(name).is_none());
-    let differing = a
-        .attributes
-        .iter()
-        .chain(only_b)
-        .filter(|(name, _)| !ignored(name))
-        .filter_map(|(name, _)| {
-            let values =
-                [&a.attributes, &b.attributes].map(|attributes: &Attributes| attributes.get(name));
-            (!matches!(values, [Some(a), Some(b)] if alike(a, b, tolerance))).then(|| {
-                Difference::Attribute(
-                    name.to_owned(),
-                    Box::new(values.map(Option::<&Value>::cloned)),
-                )
-            })
-        });
+    let only_b = b.attributes.iter().filter(|(name, _)| a.attributes.get(name).is_none());
+    let differing =
+        a.attributes.iter().chain(only_b).filter(|(name, _)| !ignored(name)).filter_map(
+            |(name, _)| {
+                let values = [&a.attributes, &b.attributes]
+                    .map(|attributes: &Attributes| attributes.get(name));
+                (!matches!(values, [Some(a), Some(b)] if alike(a, b, tolerance))).then(|| {
+                    Difference::Attribute(
+                        name.to_owned(),
+                        Box::new(values.map(Option::<&Value>::cloned)),
+                    )
+                })
+            },
+        );
     differing.collect()
 }
 
@@ -162,9 +138,7 @@ fn alike(a: &Value, b: &Value, tolerance: Tolerance) -> bool {
         a.numbers().len() == b.numbers().len() && a.numbers().iter().zip(b.numbers()).all(same);
     numbers
         && a.texts().eq(b.texts())
-        && ![a, b]
-            .iter()
-            .any(|value| matches!(value, Value::Unreadable(_)))
+        && ![a, b].iter().any(|value| matches!(value, Value::Unreadable(_)))
 }
 
 fn content(

@@ -35,11 +35,7 @@ impl Tolerance {
         };
         let allowed =
             distance.is_finite() && distance <= self.absolute + self.relative * b.to_f64().abs();
-        (!allowed).then_some(if distance.is_nan() {
-            f64::INFINITY
-        } else {
-            distance
-        })
+        (!allowed).then_some(if distance.is_nan() { f64::INFINITY } else { distance })
     }
 }
 
@@ -72,12 +68,7 @@ impl Tally {
         self.mismatch.differing += other.mismatch.differing;
         self.shared += other.shared;
         self.excused += other.excused;
-        let candidates = self
-            .mismatch
-            .largest
-            .take()
-            .into_iter()
-            .chain(other.mismatch.largest);
+        let candidates = self.mismatch.largest.take().into_iter().chain(other.mismatch.largest);
         self.mismatch.largest =
             candidates.min_by(|a, b| b.0.total_cmp(&a.0).then_with(|| a.1.cmp(&b.1)));
     }
@@ -104,10 +95,7 @@ pub(super) fn compare(
     tolerance: Tolerance,
     watch: &Watch,
 ) -> Result<Option<Difference>> {
-    let [a, b] = [
-        iterations[0].component(items[0])?,
-        iterations[1].component(items[1])?,
-    ];
+    let [a, b] = [iterations[0].component(items[0])?, iterations[1].component(items[1])?];
     let comparison = Comparison {
         tolerance,
         factor: b.scale.factor() / a.scale.factor(),
@@ -118,17 +106,11 @@ pub(super) fn compare(
         if local {
             iterations[side].blocks(items[side])
         } else {
-            iterations[side]
-                .dataset(items[side])
-                .map(|dataset| vec![dataset])
+            iterations[side].dataset(items[side]).map(|dataset| vec![dataset])
         }
     });
     let (a, b, mut all) = (a?, b?, Mismatch::default());
-    if !a
-        .iter()
-        .map(Dataset::shape)
-        .eq(b.iter().map(Dataset::shape))
-    {
+    if !a.iter().map(Dataset::shape).eq(b.iter().map(Dataset::shape)) {
         return Ok(Some(Difference::Shape([None, None])));
     }
     for (block, (a, b)) in a.iter().zip(&b).enumerate() {
@@ -150,10 +132,7 @@ pub(super) fn compare(
 impl Comparison {
     fn datasets(&self, datasets: [&Dataset; 2], watch: &Watch) -> Result<Mismatch> {
         let all = Selection::all(datasets[0].shape());
-        let written = [
-            datasets[0].cost(&all)?.written,
-            datasets[1].cost(&all)?.written,
-        ];
+        let written = [datasets[0].cost(&all)?.written, datasets[1].cost(&all)?.written];
         let mut tally = Tally::default();
         let mut window = |region: &Region| {
             let [a, b] = datasets.map(|dataset| dataset.read(&all.narrow(region), watch));
@@ -174,19 +153,13 @@ impl Comparison {
                 (all.cells(), tally.mismatch.differing * all.cells());
         } else if compressed == [true; 2] && written.contains(&all.cells()) && !cut_alike() {
             watch.plan(
-                (0..2)
-                    .map(|side| written[side] * datasets[side].dtype().size() as u64)
-                    .sum(),
+                (0..2).map(|side| written[side] * datasets[side].dtype().size() as u64).sum(),
             );
             windows(&datasets, &all, WINDOW).try_for_each(|region| window(&region))?;
         } else {
             // One side leads, and the other is read to match: the costly or sparse one should lead.
             let rank = |side: usize| {
-                (
-                    !self.nulls[side],
-                    compressed[side],
-                    std::cmp::Reverse(written[side]),
-                )
+                (!self.nulls[side], compressed[side], std::cmp::Reverse(written[side]))
             };
             let lead = usize::from(rank(1) > rank(0));
             watch.plan(written[lead] * datasets[1 - lead].dtype().size() as u64);
@@ -206,11 +179,8 @@ impl Comparison {
     }
 
     fn cells(&self, region: &Region, sides: [Masked<'_>; 2]) -> Tally {
-        let (mut tally, mut largest, length) = (
-            Tally::default(),
-            None::<(f64, usize, [Number; 2])>,
-            sides[0].0.len(),
-        );
+        let (mut tally, mut largest, length) =
+            (Tally::default(), None::<(f64, usize, [Number; 2])>, sides[0].0.len());
         let mut doubles = [Vec::new(), Vec::new()];
         for first in (0..length).step_by(BATCH) {
             let range = first..length.min(first + BATCH);
@@ -223,14 +193,7 @@ impl Comparison {
                 continue;
             }
             for (at, (a, b)) in range.zip(a.numbers().zip(b.numbers())) {
-                let values = [
-                    a,
-                    if self.factor == 1.0 {
-                        b
-                    } else {
-                        b.scaled(self.factor)
-                    },
-                ];
+                let values = [a, if self.factor == 1.0 { b } else { b.scaled(self.factor) }];
                 let written = sides.map(|(_, written)| written.is_none_or(|written| written[at]));
                 if written != [true; 2] {
                     let excused = |side: usize| {

@@ -36,10 +36,8 @@ impl Beam {
             return if self.weight == 0.0 { other } else { self };
         }
         let weight = self.weight + other.weight;
-        let (gap, share) = (
-            [0, 1].map(|axis| other.mean[axis] - self.mean[axis]),
-            other.weight / weight,
-        );
+        let (gap, share) =
+            ([0, 1].map(|axis| other.mean[axis] - self.mean[axis]), other.weight / weight);
         Self {
             weight,
             mean: [0, 1].map(|axis| self.mean[axis] + gap[axis] * share),
@@ -78,9 +76,7 @@ fn sums(weights: &[f64], x: &[f64], y: &[f64], [x0, y0]: [f64; 2]) -> [f64; 6] {
             weight * dy * dy,
             weight * dx * dy,
         ];
-        sums.iter_mut()
-            .zip(terms)
-            .for_each(|(sum, term)| sum[lane] += term);
+        sums.iter_mut().zip(terms).for_each(|(sum, term)| sum[lane] += term);
     };
     let [(weights, weights_rest), (x, x_rest), (y, y_rest)] =
         [weights, x, y].map(<[f64]>::as_chunks::<LANES>);

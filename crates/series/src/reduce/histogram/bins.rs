@@ -14,15 +14,9 @@ impl Bins {
     /// `low` is below `high`, and `count` at least 1.
     pub(super) fn new(low: f64, high: f64, count: usize) -> Self {
         let step = high / count as f64 - low / count as f64;
-        let step = if (high - low).is_finite() {
-            (high - low) / count as f64
-        } else {
-            step
-        };
-        let edges = (0..count)
-            .map(|edge| (low + edge as f64 * step).min(high))
-            .chain([high])
-            .collect();
+        let step = if (high - low).is_finite() { (high - low) / count as f64 } else { step };
+        let edges =
+            (0..count).map(|edge| (low + edge as f64 * step).min(high)).chain([high]).collect();
         Self {
             edges,
             per_unit: 1.0 / step,

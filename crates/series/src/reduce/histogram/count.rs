@@ -42,10 +42,8 @@ impl Plan {
         let idle = Mutex::new(Vec::new());
         let window = |batches: &mut dyn Iterator<Item = Batch<'_>>| {
             let taken = idle.lock().pop();
-            let (mut counts, mut located) = (
-                taken.unwrap_or_else(|| vec![0.0; cells]),
-                [Vec::new(), Vec::new()],
-            );
+            let (mut counts, mut located) =
+                (taken.unwrap_or_else(|| vec![0.0; cells]), [Vec::new(), Vec::new()]);
             let totals = batches.map(|batch| {
                 let (kept, weights, values) = self.keep(&batch, &ranges);
                 bins.iter()
@@ -72,18 +70,10 @@ impl Plan {
         let mut totals = Totals::default();
         particles.scan(watch, window, |more| totals = totals.merge(more))?;
         let add = |mut all: Vec<f64>, more: Vec<f64>| {
-            all.iter_mut()
-                .zip(more)
-                .for_each(|(all, more)| *all += more);
+            all.iter_mut().zip(more).for_each(|(all, more)| *all += more);
             all
         };
-        Ok((
-            idle.into_inner()
-                .into_iter()
-                .reduce(add)
-                .unwrap_or_else(|| vec![0.0; cells]),
-            totals,
-        ))
+        Ok((idle.into_inner().into_iter().reduce(add).unwrap_or_else(|| vec![0.0; cells]), totals))
     }
 
     fn totals(
@@ -93,10 +83,7 @@ impl Plan {
         weights: &[f64],
         values: &[Values<'_>],
     ) -> Totals {
-        let varying_charge = self
-            .charge
-            .as_ref()
-            .filter(|charge| charge.constant().is_none());
+        let varying_charge = self.charge.as_ref().filter(|charge| charge.constant().is_none());
         Totals {
             particles: weights.len() as u64,
             beam: Beam::of(weights, &values[0], &values[values.len() - 1]),

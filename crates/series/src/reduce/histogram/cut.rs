@@ -67,29 +67,20 @@ impl FromStr for Cut {
 
     fn from_str(typed: &str) -> Result<Self> {
         let wrong = || {
-            Error::Request(format!(
-                "'{typed}' is no comparison such as uz>50 or 10MeV<energy<1GeV"
-            ))
+            Error::Request(format!("'{typed}' is no comparison such as uz>50 or 10MeV<energy<1GeV"))
         };
         let is_sign = |char: char| "<>=!".contains(char);
         let is_number = |word: &str| {
             word.starts_with(|char: char| char.is_ascii_digit() || "+-.".contains(char))
         };
         let mut conditions = Vec::new();
-        for chain in typed
-            .replace(" and ", ",")
-            .split([',', '&'])
-            .filter(|chain| !chain.trim().is_empty())
+        for chain in
+            typed.replace(" and ", ",").split([',', '&']).filter(|chain| !chain.trim().is_empty())
         {
-            let words: Vec<_> = chain
-                .split(is_sign)
-                .map(str::trim)
-                .filter(|word| !word.is_empty())
-                .collect();
-            let signs: Vec<_> = chain
-                .split(|char| !is_sign(char))
-                .filter(|sign| !sign.is_empty())
-                .collect();
+            let words: Vec<_> =
+                chain.split(is_sign).map(str::trim).filter(|word| !word.is_empty()).collect();
+            let signs: Vec<_> =
+                chain.split(|char| !is_sign(char)).filter(|sign| !sign.is_empty()).collect();
             if signs.is_empty() || words.len() != signs.len() + 1 {
                 return Err(wrong());
             }
@@ -107,10 +98,7 @@ impl FromStr for Cut {
                 });
             }
         }
-        Ok(Self {
-            typed: typed.trim().into(),
-            conditions,
-        })
+        Ok(Self { typed: typed.trim().into(), conditions })
     }
 }
 
@@ -132,15 +120,10 @@ mod tests {
         let cut: Cut = "1MeV < energy <= 2e6".parse().unwrap();
         let passes = |value| {
             cut.conditions.iter().all(|condition| {
-                condition
-                    .relation
-                    .holds(value, condition.limit(Some("eV")).unwrap())
+                condition.relation.holds(value, condition.limit(Some("eV")).unwrap())
             })
         };
-        assert_eq!(
-            [1e6, 1.5e6, 2e6, 3e6, f64::NAN].map(passes),
-            [false, true, true, false, false]
-        );
+        assert_eq!([1e6, 1.5e6, 2e6, 3e6, f64::NAN].map(passes), [false, true, true, false, false]);
     }
 
     proptest! {

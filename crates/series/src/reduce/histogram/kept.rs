@@ -14,9 +14,7 @@ pub(super) struct Kept(Option<Vec<bool>>);
 impl Kept {
     pub(super) fn require(&mut self, values: &[f64], passes: impl Fn(f64) -> bool) {
         let kept = self.0.get_or_insert_with(|| vec![true; values.len()]);
-        kept.iter_mut()
-            .zip(values)
-            .for_each(|(kept, &value)| *kept &= passes(value));
+        kept.iter_mut().zip(values).for_each(|(kept, &value)| *kept &= passes(value));
     }
 
     pub(super) fn require_within(&mut self, values: &[f64], (low, high): (f64, f64)) {
@@ -40,7 +38,5 @@ impl Kept {
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
 fn all_within(values: &[f64], low: f64, high: f64) -> bool {
-    values.iter().fold(true, |within, &value| {
-        within & (value >= low) & (value <= high)
-    })
+    values.iter().fold(true, |within, &value| within & (value >= low) & (value <= high))
 }

@@ -79,10 +79,8 @@ pub struct HistogramAxis {
 impl Histogram {
     /// Counts the particles: in two passes if a range must be found first.
     pub fn of(species: &Species<'_>, request: &HistogramRequest, watch: &Watch) -> Result<Self> {
-        let cells = request
-            .axes
-            .iter()
-            .fold(1u64, |cells, axis| cells.saturating_mul(axis.bins as u64));
+        let cells =
+            request.axes.iter().fold(1u64, |cells, axis| cells.saturating_mul(axis.bins as u64));
         if !(1..=limits::BINS).contains(&cells) || !(1..=2).contains(&request.axes.len()) {
             return Err(Error::Request(format!(
                 "a histogram has one or two axes, and 1 to {} bins in all",
@@ -102,44 +100,30 @@ impl Histogram {
             mean: beam.map(|beam| beam.mean[number]),
             rms: beam.map(|beam| beam.rms(number)),
         };
-        let emittance = plan
-            .pair
-            .as_ref()
-            .zip(beam)
-            .map(|((position, momentum), beam)| {
-                let area = if let Momentum::OtherAxis(factor) = momentum {
-                    beam.emittance() * factor
-                } else {
-                    totals.pair.emittance()
-                };
-                (area, plan.axes[*position].unit.clone())
-            });
+        let emittance = plan.pair.as_ref().zip(beam).map(|((position, momentum), beam)| {
+            let area = if let Momentum::OtherAxis(factor) = momentum {
+                beam.emittance() * factor
+            } else {
+                totals.pair.emittance()
+            };
+            (area, plan.axes[*position].unit.clone())
+        });
         let weight = totals.beam.weight;
         Ok(Self {
-            axes: bins
-                .into_iter()
-                .zip(&request.axes)
-                .enumerate()
-                .map(axis)
-                .collect(),
+            axes: bins.into_iter().zip(&request.axes).enumerate().map(axis).collect(),
             counts,
             particles: totals.particles,
             read: (particles.len(), species.len()),
             weight,
             charge: match (&plan.charge, plan.weight.unit.as_deref()) {
                 (charge, Some("C")) => Some(
-                    weight.abs().copysign(
-                        charge
-                            .as_ref()
-                            .and_then(Formula::constant)
-                            .unwrap_or(weight),
-                    ),
+                    weight
+                        .abs()
+                        .copysign(charge.as_ref().and_then(Formula::constant).unwrap_or(weight)),
                 ),
-                (Some(charge), None) if !plan.weight.code_units => Some(
-                    charge
-                        .constant()
-                        .map_or(totals.charge, |charge| charge * weight),
-                ),
+                (Some(charge), None) if !plan.weight.code_units => {
+                    Some(charge.constant().map_or(totals.charge, |charge| charge * weight))
+                }
                 _ => None,
             },
             weight_unit: plan.weight.unit.clone(),

@@ -30,11 +30,8 @@ impl Plan {
             .iter()
             .map(|axis| species.quantity(&axis.quantity))
             .collect::<Result<Vec<_>>>()?;
-        let mut cuts: Vec<_> = species
-            .status()?
-            .map(|status| (status, Relation::EQUAL, 1.0))
-            .into_iter()
-            .collect();
+        let mut cuts: Vec<_> =
+            species.status()?.map(|status| (status, Relation::EQUAL, 1.0)).into_iter().collect();
         for condition in request.cuts.iter().flat_map(|cut| &cut.conditions) {
             let quantity = species.quantity(&condition.quantity)?;
             cuts.push((
@@ -44,10 +41,8 @@ impl Plan {
             ));
         }
         let pair = |position: usize| {
-            let (along, other) = (
-                &request.axes.get(position)?.quantity,
-                &request.axes.get(1 - position)?.quantity,
-            );
+            let (along, other) =
+                (&request.axes.get(position)?.quantity, &request.axes.get(1 - position)?.quantity);
             let along = Some(along.strip_prefix("position/").unwrap_or(along))
                 .filter(|along| ["x", "y", "z"].contains(along))?;
             let momentum = match other.strip_suffix(along)? {
@@ -78,17 +73,9 @@ impl Plan {
 
     pub(super) fn formulas(&self) -> impl Iterator<Item = &Formula> {
         let momentum = self.pair.iter().filter_map(|(_, momentum)| {
-            if let Momentum::Own(u) = momentum {
-                Some(u)
-            } else {
-                None
-            }
+            if let Momentum::Own(u) = momentum { Some(u) } else { None }
         });
-        let quantities = self
-            .axes
-            .iter()
-            .chain([&self.weight])
-            .map(|quantity| &quantity.formula);
+        let quantities = self.axes.iter().chain([&self.weight]).map(|quantity| &quantity.formula);
         quantities
             .chain(self.cuts.iter().map(|(formula, ..)| formula))
             .chain(&self.charge)
@@ -103,28 +90,14 @@ impl Plan {
     ) -> (Kept, Values<'a>, Vec<Values<'a>>) {
         let mut kept = Kept::default();
         for (formula, relation, limit) in &self.cuts {
-            kept.require(&formula.evaluate(batch), |value| {
-                relation.holds(value, *limit)
-            });
+            kept.require(&formula.evaluate(batch), |value| relation.holds(value, *limit));
         }
         let weights = self.weight.formula.evaluate(batch);
         kept.require_within(&weights, FINITE);
-        let values: Vec<_> = self
-            .axes
-            .iter()
-            .map(|axis| axis.formula.evaluate(batch))
-            .collect();
-        values
-            .iter()
-            .zip(ranges)
-            .for_each(|(values, &range)| kept.require_within(values, range));
-        let (weights, values) = (
-            kept.select(weights),
-            values
-                .into_iter()
-                .map(|values| kept.select(values))
-                .collect(),
-        );
+        let values: Vec<_> = self.axes.iter().map(|axis| axis.formula.evaluate(batch)).collect();
+        values.iter().zip(ranges).for_each(|(values, &range)| kept.require_within(values, range));
+        let (weights, values) =
+            (kept.select(weights), values.into_iter().map(|values| kept.select(values)).collect());
         (kept, weights, values)
     }
 }

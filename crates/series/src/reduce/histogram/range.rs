@@ -21,19 +21,12 @@ impl Plan {
         let mut given = Vec::new();
         for (axis, quantity) in request.axes.iter().zip(&self.axes) {
             let parse = |end: &String| parse_limit(end, &axis.quantity, quantity.unit.as_deref());
-            let [low, high] = axis
-                .range
-                .each_ref()
-                .map(|end| end.as_ref().map(parse).transpose());
+            let [low, high] = axis.range.each_ref().map(|end| end.as_ref().map(parse).transpose());
             given.push([low?, high?]);
         }
         let open = given.iter().flatten().any(Option::is_none);
         watch.plan(particles.bytes() * (1 + u64::from(open)));
-        let extremes = if open {
-            self.extremes(particles, watch)?
-        } else {
-            [None; 2]
-        };
+        let extremes = if open { self.extremes(particles, watch)? } else { [None; 2] };
         request
             .axes
             .iter()
@@ -46,10 +39,7 @@ impl Plan {
     fn extremes(&self, particles: &Particles, watch: &Watch) -> Result<[Extremes; 2]> {
         let wider = |a: [Extremes; 2], b: [Extremes; 2]| {
             [0, 1].map(|axis| {
-                a[axis]
-                    .into_iter()
-                    .chain(b[axis])
-                    .reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
+                a[axis].into_iter().chain(b[axis]).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
             })
         };
         let of_batch = |batch: Batch<'_>| {

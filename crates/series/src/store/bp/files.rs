@@ -18,10 +18,7 @@ pub(super) struct Files {
 impl Files {
     /// `file` is `part`, and open already.
     pub(super) fn new(path: &Path, part: Part, file: Arc<DataFile>) -> Self {
-        Self {
-            path: path.to_owned(),
-            named: Mutex::new([(part, file)].into()),
-        }
+        Self { path: path.to_owned(), named: Mutex::new([(part, file)].into()) }
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -31,10 +28,7 @@ impl Files {
     /// Names a file without touching it.
     pub(super) fn get(&self, part: Part) -> Arc<DataFile> {
         Arc::clone(
-            self.named
-                .lock()
-                .entry(part)
-                .or_insert_with(|| DataFile::new(part.path(&self.path))),
+            self.named.lock().entry(part).or_insert_with(|| DataFile::new(part.path(&self.path))),
         )
     }
 
@@ -46,10 +40,7 @@ impl Files {
             },
             // Unlike any other empty file, this one is known to be part of a series.
             cause @ bp::Cause::Empty => Cause::Io(cause.to_string()),
-            bp::Cause::Short { size, needed } => Cause::Short {
-                found: size,
-                needed,
-            },
+            bp::Cause::Short { size, needed } => Cause::Short { found: size, needed },
             cause @ bp::Cause::Unsupported(_) => Cause::Unsupported(cause.to_string()),
             bp::Cause::Damaged(damage) => Cause::damaged(damage),
         };
@@ -63,8 +54,6 @@ impl bp::Source for Files {
     }
 
     fn read(&self, part: Part, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.get(part)
-            .read_into(offset, buffer)
-            .map_err(io::Error::other)
+        self.get(part).read_into(offset, buffer).map_err(io::Error::other)
     }
 }

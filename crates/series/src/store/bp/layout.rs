@@ -20,28 +20,15 @@ impl Bp {
 
     /// Prepares one block of a variable as an array of its own.
     pub fn block(&self, variable: &Variable, block: &Block<'_>) -> Result<Dataset> {
-        let piece = self.piece(
-            variable.element,
-            &Block {
-                start: &[],
-                ..*block
-            },
-            &mut None,
-        )?;
-        let layout = Layout {
-            pieces: piece.into_iter().collect(),
-            swapped: false,
-            disjoint: true,
-        };
+        let piece = self.piece(variable.element, &Block { start: &[], ..*block }, &mut None)?;
+        let layout = Layout { pieces: piece.into_iter().collect(), swapped: false, disjoint: true };
         self.dataset(variable.element, block.count, layout)
     }
 
     fn dataset(&self, element: Type, shape: &[u64], layout: Layout) -> Result<Dataset> {
         match dtype(element) {
             dtype if dtype.is_numeric() => Dataset::new(dtype, Shape::from_slice(shape), layout),
-            _ => Err(Cause::Unsupported(
-                "strings and structs are not numbers".into(),
-            )),
+            _ => Err(Cause::Unsupported("strings and structs are not numbers".into())),
         }
         .map_err(|cause| cause.at(self.path()))
     }
@@ -61,14 +48,7 @@ impl Bp {
                 pieces.truncate(1);
             }
         }
-        fault.map_or(
-            Ok(Layout {
-                pieces,
-                swapped: false,
-                disjoint: false,
-            }),
-            Err,
-        )
+        fault.map_or(Ok(Layout { pieces, swapped: false, disjoint: false }), Err)
     }
 
     /// `divisible` remembers what the first compressed block showed, and stands for all.
@@ -95,18 +75,10 @@ impl Bp {
             // An empty block has no payload, whatever its metadata says.
             _ if block.is_empty() => Source::Memory(Arc::default(), 0),
             Payload::Absent => return Ok(None),
-            Payload::Stored {
-                part,
-                offset,
-                len,
-                operator: None,
-            } => Source::Raw(self.extent(part, offset, len)),
-            Payload::Stored {
-                part,
-                offset,
-                len,
-                operator: Some(operator),
-            } => {
+            Payload::Stored { part, offset, len, operator: None } => {
+                Source::Raw(self.extent(part, offset, len))
+            }
+            Payload::Stored { part, offset, len, operator: Some(operator) } => {
                 let extent = self.extent(part, offset, len);
                 let divisible = *divisible.get_or_insert_with(|| {
                     matches!(
@@ -124,20 +96,11 @@ impl Bp {
             .usable_range()
             .filter(|_| element != Type::Char)
             .map(|stored| range(element, stored));
-        Ok(Some(Piece {
-            region,
-            writer: Some(block.writer),
-            range,
-            source,
-        }))
+        Ok(Some(Piece { region, writer: Some(block.writer), range, source }))
     }
 
     fn extent(&self, part: Part, offset: u64, length: u64) -> Extent {
-        Extent {
-            file: self.files.get(part),
-            offset,
-            length,
-        }
+        Extent { file: self.files.get(part), offset, length }
     }
 
     /// The name of the operator of a variable, if it has one. For BP5 this reads a data file.
@@ -145,23 +108,19 @@ impl Bp {
         let mut first = None;
         if variable.has_operator {
             let visited = variable.blocks(|block| match block.payload {
-                Payload::Stored {
-                    part,
-                    offset,
-                    operator: Some(operator),
-                    ..
-                } if !block.is_empty() => _ = first.get_or_insert((part, offset, operator)),
+                Payload::Stored { part, offset, operator: Some(operator), .. }
+                    if !block.is_empty() =>
+                {
+                    _ = first.get_or_insert((part, offset, operator))
+                }
                 _ => {}
             });
             visited.map_err(|error| self.blame(error))?;
         }
         match first {
-            Some((part, offset, operator)) if operator.name().is_none() => Ok(self
-                .files
-                .get(part)
-                .read(offset, 1)?
-                .first()
-                .map(|&tag| Operator::name_in(tag))),
+            Some((part, offset, operator)) if operator.name().is_none() => {
+                Ok(self.files.get(part).read(offset, 1)?.first().map(|&tag| Operator::name_in(tag)))
+            }
             _ => Ok(first.and_then(|(.., operator)| operator.name())),
         }
     }
@@ -183,9 +142,7 @@ impl Bp {
             if storage.codecs.is_empty() {
                 // A listing does not fail for want of a data file.
                 storage.codecs.extend(
-                    self.operator(variable)
-                        .unwrap_or(Some("an operator"))
-                        .map(str::to_owned),
+                    self.operator(variable).unwrap_or(Some("an operator")).map(str::to_owned),
                 );
             }
         }
@@ -197,15 +154,11 @@ impl Bp {
         for later in written {
             chunk = chunk.filter(|&chunk| Some(chunk) == later.block_shape.as_deref());
             whole = whole.zip(later.range).map(|((low, high), (min, max))| {
-                (
-                    if min < low { min } else { low },
-                    if max > high { max } else { high },
-                )
+                (if min < low { min } else { low }, if max > high { max } else { high })
             });
         }
-        storage.chunk = chunk
-            .filter(|chunk| !chunk.is_empty() && storage.pieces > 1)
-            .map(Shape::from_slice);
+        storage.chunk =
+            chunk.filter(|chunk| !chunk.is_empty() && storage.pieces > 1).map(Shape::from_slice);
         storage.range = whole.map(|whole| range(first.element, whole));
         Ok(storage)
     }
@@ -236,8 +189,5 @@ fn alike<'a>(variables: &'a [&'a Variable]) -> impl Iterator<Item = &'a Variable
     let last = variables.last().map(|last| form(last));
     let replaced = matches!(last, Some((_, bp::Kind::GlobalValue, _)));
     let first = if replaced { variables.len() - 1 } else { 0 };
-    variables[first..]
-        .iter()
-        .copied()
-        .filter(move |variable| Some(form(variable)) == last)
+    variables[first..].iter().copied().filter(move |variable| Some(form(variable)) == last)
 }

@@ -53,11 +53,7 @@ impl Request {
     pub(crate) fn answer(&self) -> Result<ByteBuf, Cause> {
         static LIBRARY: LazyLock<Result<Library, adios2_sys::Error>> = LazyLock::new(Library::load);
         let operator = &self.operator;
-        limits::check(
-            "the decoded size of a piece",
-            self.size as u64,
-            limits::PIECE_BYTES,
-        )?;
+        limits::check("the decoded size of a piece", self.size as u64, limits::PIECE_BYTES)?;
         worker::allow(u64::MAX, self.size as u64 * EFFORT);
         let library = LIBRARY.as_ref().map_err(|error| {
             Cause::Unsupported(format!(

@@ -41,25 +41,14 @@ impl Bp {
 
     /// `first` is the index of a folder, or the file itself.
     pub(crate) fn with(path: &Path, container: Container, first: Arc<DataFile>) -> Result<Self> {
-        let part = if container == Container::Folder {
-            Part::Index
-        } else {
-            Part::Main
-        };
+        let part = if container == Container::Folder { Part::Index } else { Part::Main };
         let files = Arc::new(Files::new(path, part, first));
         let metadata =
             bp::Dataset::open(files.clone(), container).map_err(|error| files.blame(error))?;
         if metadata.steps() == 0 && metadata.header().unfinished {
-            return Err(files.blame(bp::Error {
-                part,
-                cause: bp::Cause::Empty,
-            }));
+            return Err(files.blame(bp::Error { part, cause: bp::Cause::Empty }));
         }
-        Ok(Self {
-            files,
-            metadata,
-            variables: Recent::new(RECENT_STEPS),
-        })
+        Ok(Self { files, metadata, variables: Recent::new(RECENT_STEPS) })
     }
 
     /// Its metadata. [`Bp::blame`] gives the errors from there their file's path.
@@ -78,11 +67,8 @@ impl Bp {
 
     /// The variables of a step, sorted by name.
     pub(crate) fn variables(&self, step: usize) -> Result<Arc<Vec<Variable>>> {
-        self.variables.get(step, || {
-            self.metadata
-                .variables(step)
-                .map_err(|error| self.blame(error))
-        })
+        self.variables
+            .get(step, || self.metadata.variables(step).map_err(|error| self.blame(error)))
     }
 }
 
@@ -111,18 +97,11 @@ impl Occurrences<'_> {
 
 impl Merged {
     pub(crate) fn new(bp: &Arc<Bp>, steps: Vec<usize>) -> Self {
-        Self {
-            bp: Arc::clone(bp),
-            steps,
-            kept: OnceLock::new(),
-        }
+        Self { bp: Arc::clone(bp), steps, kept: OnceLock::new() }
     }
 
     fn lists(&self) -> Result<Vec<Arc<Vec<Variable>>>> {
-        self.steps
-            .iter()
-            .map(|&step| self.bp.variables(step))
-            .collect()
+        self.steps.iter().map(|&step| self.bp.variables(step)).collect()
     }
 
     /// Visits the variables whose names start with `prefix`, by name.
@@ -131,19 +110,15 @@ impl Merged {
         let mut found = Vec::new();
         for (position, list) in (0u64..).zip(&lists) {
             let first = list.partition_point(|variable| &variable.name[..] < prefix);
-            let fitting = list[first..]
-                .iter()
-                .take_while(|variable| variable.name.starts_with(prefix));
+            let fitting =
+                list[first..].iter().take_while(|variable| variable.name.starts_with(prefix));
             found.extend(fitting.zip(position << 32 | first as u64..));
         }
         found.sort_by(|a, b| a.0.name.cmp(&b.0.name));
         let (variables, keys): (Vec<&Variable>, Vec<u64>) = found.into_iter().unzip();
         let mut first = 0;
         for variables in variables.chunk_by(|a, b| a.name == b.name) {
-            visit(Occurrences {
-                key: keys[first],
-                variables,
-            });
+            visit(Occurrences { key: keys[first], variables });
             first += variables.len();
         }
         Ok(())
@@ -154,22 +129,13 @@ impl Merged {
         array: &Array,
         read: impl FnOnce(&[&Variable]) -> Result<T>,
     ) -> Result<T> {
-        let lists = self
-            .kept
-            .get_or_init(|| self.lists())
-            .as_ref()
-            .map_err(Clone::clone)?;
+        let lists = self.kept.get_or_init(|| self.lists()).as_ref().map_err(Clone::clone)?;
         let first = lists
             .get((array.key >> 32) as usize)
             .and_then(|list| list.get(array.key as u32 as usize));
-        let name = &first
-            .ok_or_else(|| Cause::Replaced.at(self.bp.path()))?
-            .name;
+        let name = &first.ok_or_else(|| Cause::Replaced.at(self.bp.path()))?.name;
         let found = lists.iter().filter_map(|list| {
-            list.get(
-                list.binary_search_by(|variable| variable.name.cmp(name))
-                    .ok()?,
-            )
+            list.get(list.binary_search_by(|variable| variable.name.cmp(name)).ok()?)
         });
         read(&found.collect::<Vec<_>>())
     }
@@ -182,10 +148,7 @@ impl Store for Merged {
 
     fn piece_count(&self, array: &Array) -> u64 {
         let count = |variables: &[&Variable]| {
-            Ok(variables
-                .iter()
-                .map(|variable| variable.block_count as u64)
-                .sum())
+            Ok(variables.iter().map(|variable| variable.block_count as u64).sum())
         };
         self.with_variable(array, count).unwrap_or(0)
     }

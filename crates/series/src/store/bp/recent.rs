@@ -18,26 +18,18 @@ pub(crate) struct Recent<T> {
 
 impl<T> Recent<T> {
     pub(crate) fn new(capacity: usize) -> Self {
-        Self {
-            capacity,
-            slots: Mutex::default(),
-        }
+        Self { capacity, slots: Mutex::default() }
     }
 
     /// Threads that want the same step wait for the one that decodes it.
     pub(crate) fn get(&self, step: usize, decode: impl FnOnce() -> Result<T>) -> Result<Arc<T>> {
         let (slot, _evicted) = {
             let mut slots = self.slots.lock();
-            let known = slots
-                .iter()
-                .position(|(own, _)| *own == step)
-                .and_then(|at| slots.remove(at));
+            let known =
+                slots.iter().position(|(own, _)| *own == step).and_then(|at| slots.remove(at));
             let slot = known.map(|(_, slot)| slot).unwrap_or_default();
             slots.push_front((step, Arc::clone(&slot)));
-            (
-                slot,
-                (slots.len() > self.capacity).then(|| slots.pop_back()),
-            )
+            (slot, (slots.len() > self.capacity).then(|| slots.pop_back()))
         };
         slot.get_or_init(|| decode().map(Arc::new)).clone()
     }

@@ -11,10 +11,7 @@ pub(crate) struct Outline {
 
 impl Outline {
     pub(crate) fn new(depth: usize) -> Self {
-        Self {
-            root: group(""),
-            depth,
-        }
+        Self { root: group(""), depth }
     }
 
     pub(crate) fn finish(self) -> Node {
@@ -55,11 +52,7 @@ impl Outline {
             if let (Err(at), true) = (found, grow) {
                 members.insert(
                     at,
-                    if too_deep {
-                        Node::new(name, Kind::Unvisited)
-                    } else {
-                        group(name)
-                    },
+                    if too_deep { Node::new(name, Kind::Unvisited) } else { group(name) },
                 );
             } else if found.is_err() {
                 return None;
@@ -81,11 +74,7 @@ fn group(name: &str) -> Node {
 /// The first name of a path, and the rest. Joining them with `/` always gives the path back: the
 /// first name keeps a leading slash, and a path with an empty name in it is one name.
 fn split(path: &str, level: usize) -> (&str, &str) {
-    let slash = path
-        .bytes()
-        .skip(1)
-        .position(|byte| byte == b'/')
-        .map(|at| at + 1);
+    let slash = path.bytes().skip(1).position(|byte| byte == b'/').map(|at| at + 1);
     let is_odd = || {
         level == 0 && (path.ends_with('/') || path.as_bytes().windows(2).any(|pair| pair == b"//"))
     };
@@ -112,11 +101,7 @@ mod tests {
         for member in node.members() {
             leaves(
                 member,
-                &if path.is_empty() {
-                    member.name.to_string()
-                } else {
-                    join(path, &member.name)
-                },
+                &if path.is_empty() { member.name.to_string() } else { join(path, &member.name) },
                 found,
             );
         }

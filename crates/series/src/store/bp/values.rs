@@ -42,10 +42,7 @@ pub(crate) fn value(values: &Values<'_>, is_array: bool) -> Value {
         Values::Strings(ref strings) => match strings[..] {
             [string] if !is_array => Value::Text(CompactString::from_utf8_lossy(string)),
             _ => Value::Texts(
-                strings
-                    .iter()
-                    .map(|string| CompactString::from_utf8_lossy(string))
-                    .collect(),
+                strings.iter().map(|string| CompactString::from_utf8_lossy(string)).collect(),
             ),
         },
         Values::Numbers(element, bytes) => {
@@ -68,10 +65,8 @@ impl Bp {
         selection: &Selection,
     ) -> Result<Vec<String>> {
         let Some(variable) = variables.last().filter(|last| last.element == Type::String) else {
-            return Err(
-                Cause::Unsupported("opmd does not read ADIOS2's struct variables".into())
-                    .at(self.path()),
-            );
+            return Err(Cause::Unsupported("opmd does not read ADIOS2's struct variables".into())
+                .at(self.path()));
         };
         let mut strings = std::collections::HashMap::new();
         let visited = variable.blocks(|block| {
@@ -83,15 +78,12 @@ impl Bp {
         });
         visited.map_err(|error| self.blame(error))?;
         let indices = match selection.ascending().spans[..] {
-            [span] if variable.kind == Kind::LocalValue => (0..span.count)
-                .map(|position| Some(span.at(position)))
-                .collect(),
+            [span] if variable.kind == Kind::LocalValue => {
+                (0..span.count).map(|position| Some(span.at(position))).collect()
+            }
             _ => vec![None],
         };
-        Ok(indices
-            .iter()
-            .map(|index| strings.remove(index).unwrap_or_default())
-            .collect())
+        Ok(indices.iter().map(|index| strings.remove(index).unwrap_or_default()).collect())
     }
 
     /// The extent and the bytes of a variable's first block, which must be small and not compressed.
@@ -102,12 +94,7 @@ impl Bp {
                 let bytes = match block.payload {
                     Payload::Inline(bytes) => bytes.to_vec(),
                     _ if block.is_empty() => Vec::new(),
-                    Payload::Stored {
-                        part,
-                        offset,
-                        len,
-                        operator: None,
-                    } => {
+                    Payload::Stored { part, offset, len, operator: None } => {
                         limits::check("its size", len, limits::ATTRIBUTE_BYTES)
                             .map_err(|cause| cause.at(self.path()))?;
                         self.files.get(part).read(offset, len)?

@@ -147,9 +147,7 @@ impl Header {
     pub(super) fn links(&self) -> Option<u32> {
         let count = match self.bytes.first() {
             Some(1) => number(&self.bytes, 4, 4),
-            _ => self
-                .first(REFERENCE_COUNT)
-                .map_or(Some(1), |count| number(count, 1, 4)),
+            _ => self.first(REFERENCE_COUNT).map_or(Some(1), |count| number(count, 1, 4)),
         };
         count.map(|count| count as u32)
     }
@@ -161,9 +159,7 @@ impl Header {
     /// The dataspace message of a dataset, unless it is virtual and so may take its shape from its sources.
     pub(super) fn dataspace(&self) -> Option<&[u8]> {
         let is_virtual = matches!(self.first(LAYOUT)?, [3..=u8::MAX, 3, ..]);
-        self.first(DATATYPE)
-            .and(self.first(DATASPACE))
-            .filter(|_| !is_virtual && !self.is_group())
+        self.first(DATATYPE).and(self.first(DATASPACE)).filter(|_| !is_virtual && !self.is_group())
     }
 
     pub(super) fn first(&self, kind: u16) -> Option<&[u8]> {
@@ -180,34 +176,19 @@ pub(super) fn space(dataspace: &[u8]) -> Option<Space> {
     };
     let rank = Some(usize::from(rank)).filter(|&rank| rank as u64 <= limits::RANK)?;
     let extents = |first: usize| {
-        (0..rank)
-            .map(|axis| number(dataspace, first + 8 * axis, 8))
-            .collect::<Option<Shape>>()
+        (0..rank).map(|axis| number(dataspace, first + 8 * axis, 8)).collect::<Option<Shape>>()
     };
-    let (shape, maximum) = (
-        extents(first)?,
-        extents(first + 8 * rank * usize::from(flags & 1))?,
-    );
-    shape
-        .iter()
-        .zip(&maximum)
-        .all(|(extent, most)| extent <= most)
-        .then_some(Space {
-            shape,
-            maximum,
-            null,
-        })
+    let (shape, maximum) = (extents(first)?, extents(first + 8 * rank * usize::from(flags & 1))?);
+    shape.iter().zip(&maximum).all(|(extent, most)| extent <= most).then_some(Space {
+        shape,
+        maximum,
+        null,
+    })
 }
 
 /// The shape in a dataspace message; one that is null has no cells.
 pub(super) fn shape(dataspace: &[u8]) -> Option<Shape> {
-    space(dataspace).map(|space| {
-        if space.null {
-            Shape::from_slice(&[0])
-        } else {
-            space.shape
-        }
-    })
+    space(dataspace).map(|space| if space.null { Shape::from_slice(&[0]) } else { space.shape })
 }
 
 /// Whether an attribute info message says that all attributes are in the header, and none in a heap.
@@ -225,8 +206,7 @@ impl<'a> Attribute<'a> {
         };
         let mut field = |size_at: usize| {
             let size = number(message, size_at, 2)? as usize;
-            rest.split_off(..size.next_multiple_of(alignment))?
-                .get(..size)
+            rest.split_off(..size.next_multiple_of(alignment))?.get(..size)
         };
         Some(Self {
             name: field(2)?.strip_suffix(&[0])?,

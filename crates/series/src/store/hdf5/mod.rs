@@ -52,10 +52,7 @@ pub struct Address {
 
 impl Address {
     fn new(path: &str, array: &Array) -> Self {
-        Self {
-            path: path.into(),
-            key: array.key,
-        }
+        Self { path: path.into(), key: array.key }
     }
 }
 
@@ -96,14 +93,7 @@ impl Hdf5 {
         if prefetch {
             file.read(0, length)?;
         }
-        Ok(Self {
-            file,
-            reads: if prefetch {
-                Reads::Cached
-            } else {
-                Reads::Uncached
-            },
-        })
+        Ok(Self { file, reads: if prefetch { Reads::Cached } else { Reads::Uncached } })
     }
 
     fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
@@ -112,14 +102,11 @@ impl Hdf5 {
 
     fn layout_at(self: Arc<Self>, address: Address) -> Result<Layout> {
         let placement: Placement = self.ask(Request::Placement(address.clone()))?;
-        let file = placement.elsewhere.as_ref().map_or_else(
-            || self.file.clone(),
-            |path| DataFile::new(OsStr::from_bytes(path)),
-        );
-        let library: Arc<dyn Delegate> = Arc::new(Library {
-            store: self,
-            address,
-        });
+        let file = placement
+            .elsewhere
+            .as_ref()
+            .map_or_else(|| self.file.clone(), |path| DataFile::new(OsStr::from_bytes(path)));
+        let library: Arc<dyn Delegate> = Arc::new(Library { store: self, address });
         let pipeline = |skipped: u32| -> Option<Arc<dyn Codec>> {
             let applied = placement
                 .filters
@@ -131,16 +118,9 @@ impl Hdf5 {
         };
         let usual = pipeline(0);
         let piece = |chunk: Chunk| {
-            let extent = chunk.bytes.map(|(offset, length)| Extent {
-                file: file.clone(),
-                offset,
-                length,
-            });
-            let codec = if chunk.skipped == 0 {
-                usual.clone()
-            } else {
-                pipeline(chunk.skipped)
-            };
+            let extent =
+                chunk.bytes.map(|(offset, length)| Extent { file: file.clone(), offset, length });
+            let codec = if chunk.skipped == 0 { usual.clone() } else { pipeline(chunk.skipped) };
             let source = match (extent, codec) {
                 (Some(extent), Some(codec)) if !placement.delegated => {
                     Source::Encoded(extent, codec)
@@ -148,20 +128,10 @@ impl Hdf5 {
                 (Some(extent), None) if !placement.delegated => Source::Raw(extent),
                 (extent, _) => Source::Delegated(extent, library.clone()),
             };
-            Piece::new(
-                Region {
-                    start: chunk.start,
-                    count: placement.chunk.clone(),
-                },
-                source,
-            )
+            Piece::new(Region { start: chunk.start, count: placement.chunk.clone() }, source)
         };
         let pieces = placement.chunks.into_iter().map(piece).collect();
-        Ok(Layout {
-            pieces,
-            swapped: placement.swapped,
-            disjoint: true,
-        })
+        Ok(Layout { pieces, swapped: placement.swapped, disjoint: true })
     }
 }
 
@@ -177,10 +147,7 @@ impl Store for Hdf5 {
     }
 
     fn texts(&self, path: &str, array: &Array, selection: &Selection) -> Result<Vec<String>> {
-        self.ask(Request::Texts(
-            Address::new(path, array),
-            selection.ascending(),
-        ))
+        self.ask(Request::Texts(Address::new(path, array), selection.ascending()))
     }
 }
 
@@ -192,9 +159,8 @@ struct Library {
 
 impl Delegate for Library {
     fn read(&self, _: &Piece, selection: &Selection, out: &mut [u8]) -> Result<()> {
-        let cells: serde_bytes::ByteBuf = self
-            .store
-            .ask(Request::Read(self.address.clone(), selection.clone()))?;
+        let cells: serde_bytes::ByteBuf =
+            self.store.ask(Request::Read(self.address.clone(), selection.clone()))?;
         expect_size("libhdf5", cells.len(), out.len())
             .map_err(|cause| self.store.file.blame(cause))?;
         out.copy_from_slice(&cells);

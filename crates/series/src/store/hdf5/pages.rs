@@ -19,28 +19,20 @@ pub(super) struct Pages {
 
 impl Pages {
     pub(super) fn new(file: File, stat: Stat) -> Self {
-        Self {
-            file,
-            stat,
-            pages: Vec::new(),
-        }
+        Self { file, stat, pages: Vec::new() }
     }
 
     /// Fills `out` up to the end of the file, and leaves the rest: libhdf5 guesses sizes.
     pub(super) fn read(&mut self, offset: u64, out: &mut [u8]) -> Result<(), Cause> {
-        let available = self
-            .stat
-            .length
-            .saturating_sub(offset)
-            .min(out.len() as u64);
-        self.fill(offset, &mut out[..available as usize])
-            .map_err(|error| match Stat::of_open(&self.file) {
-                Ok(now) if now.length < self.stat.length => Cause::Short {
-                    found: now.length,
-                    needed: self.stat.length,
-                },
+        let available = self.stat.length.saturating_sub(offset).min(out.len() as u64);
+        self.fill(offset, &mut out[..available as usize]).map_err(|error| {
+            match Stat::of_open(&self.file) {
+                Ok(now) if now.length < self.stat.length => {
+                    Cause::Short { found: now.length, needed: self.stat.length }
+                }
                 _ => error.into(),
-            })
+            }
+        })
     }
 
     fn fill(&mut self, mut offset: u64, mut out: &mut [u8]) -> io::Result<()> {
@@ -60,11 +52,8 @@ impl Pages {
         match self.pages.iter().rposition(|&(own, _)| own == number) {
             Some(at) => self.pages[at..].rotate_left(1),
             None => {
-                let mut bytes = if self.pages.len() < PAGES {
-                    Vec::new()
-                } else {
-                    self.pages.remove(0).1
-                };
+                let mut bytes =
+                    if self.pages.len() < PAGES { Vec::new() } else { self.pages.remove(0).1 };
                 bytes.resize(PAGE.min(self.stat.length - number * PAGE) as usize, 0);
                 self.file.read_exact_at(&mut bytes, number * PAGE)?;
                 self.pages.push((number, bytes));

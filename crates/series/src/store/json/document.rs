@@ -34,10 +34,7 @@ struct Place {
 impl Place {
     fn enter(self, key: &str) -> Result<Self, Cause> {
         limits::check("the nesting of groups", self.depth + 1, limits::NESTING)?;
-        Ok(Self {
-            depth: self.depth + 1,
-            in_attributes: self.in_attributes || key == "attributes",
-        })
+        Ok(Self { depth: self.depth + 1, in_attributes: self.in_attributes || key == "attributes" })
     }
 
     /// Whether a list under this key is an array's cells. At the root, `data` holds the iterations.
@@ -48,34 +45,22 @@ impl Place {
 
 pub(super) fn from_json(text: &str) -> Result<Document, Cause> {
     let mut parser = serde_json::Deserializer::from_str(text.trim_start_matches('\u{feff}'));
-    match (Reader {
-        text,
-        place: Place::default(),
-    })
-    .deserialize(&mut parser)
-    {
+    match (Reader { text, place: Place::default() }).deserialize(&mut parser) {
         // A second value follows: lines of JSON, such as opmd's own output.
         Ok(_) if parser.end().is_err() => Err(Cause::Foreign),
         Ok(document) => Ok(document),
-        Err(error) if error.is_eof() => Err(Cause::Short {
-            found: text.len() as u64,
-            needed: text.len() as u64 + 1,
-        }),
+        Err(error) if error.is_eof() => {
+            Err(Cause::Short { found: text.len() as u64, needed: text.len() as u64 + 1 })
+        }
         Err(error) => Err(Cause::Damaged(format!("not valid JSON: {error}"))),
     }
 }
 
 pub(super) fn from_toml(text: &str) -> Result<Document, Cause> {
     let table = DeTable::parse(text).map_err(|error| {
-        let before = text
-            .as_bytes()
-            .iter()
-            .take(error.span().map_or(0, |span| span.start));
+        let before = text.as_bytes().iter().take(error.span().map_or(0, |span| span.start));
         let line = before.filter(|&&byte| byte == b'\n').count() + 1;
-        Cause::Damaged(format!(
-            "not valid TOML: {} at line {line}",
-            error.message()
-        ))
+        Cause::Damaged(format!("not valid TOML: {} at line {line}", error.message()))
     })?;
     convert(&DeValue::Table(table.into_inner()), Place::default())
 }
@@ -106,10 +91,7 @@ fn convert(value: &DeValue<'_>, place: Place) -> Result<Document, Cause> {
             )
         }
         DeValue::Array(items) => Document::List(
-            items
-                .iter()
-                .map(|item| convert(item.get_ref(), place))
-                .collect::<Result<_, _>>()?,
+            items.iter().map(|item| convert(item.get_ref(), place)).collect::<Result<_, _>>()?,
         ),
         DeValue::Table(table) => {
             Document::Object(table.iter().map(entry).collect::<Result<_, Cause>>()?)
@@ -152,10 +134,7 @@ impl<'de> Visitor<'de> for Reader<'de> {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, mut items: A) -> Result<Document, A::Error> {
-        let inner = Self {
-            place: self.place.enter("").map_err(Error::custom)?,
-            ..self
-        };
+        let inner = Self { place: self.place.enter("").map_err(Error::custom)?, ..self };
         std::iter::from_fn(|| items.next_element_seed(inner).transpose())
             .collect::<Result<_, _>>()
             .map(Document::List)
@@ -164,10 +143,7 @@ impl<'de> Visitor<'de> for Reader<'de> {
     fn visit_map<A: MapAccess<'de>>(self, mut entries: A) -> Result<Document, A::Error> {
         let mut object = Vec::new();
         while let Some(key) = entries.next_key::<CompactString>()? {
-            let inner = Self {
-                place: self.place.enter(&key).map_err(Error::custom)?,
-                ..self
-            };
+            let inner = Self { place: self.place.enter(&key).map_err(Error::custom)?, ..self };
             let value = match self
                 .place
                 .has_cells(&key)

@@ -25,14 +25,8 @@ struct Lists {
 
 impl Lists {
     fn parse(text: &str, format: Format, dtype: Option<Dtype>) -> Result<Self, Cause> {
-        let mut lists = Self {
-            dtype,
-            ..Self::default()
-        };
-        let top = Level {
-            lists: &mut lists,
-            depth: 0,
-        };
+        let mut lists = Self { dtype, ..Self::default() };
+        let top = Level { lists: &mut lists, depth: 0 };
         match format {
             Format::Json => top
                 .deserialize(&mut serde_json::Deserializer::from_str(text))
@@ -61,10 +55,8 @@ pub(super) fn layout(
     dtype: Dtype,
     shape: &[u64],
 ) -> Result<Layout, Cause> {
-    let (Lists { bytes, present, .. }, whole) = (
-        Lists::parse(text, format, Some(dtype))?,
-        Region::whole(shape),
-    );
+    let (Lists { bytes, present, .. }, whole) =
+        (Lists::parse(text, format, Some(dtype))?, Region::whole(shape));
     if bytes.len() as u64 != cells(shape).saturating_mul(dtype.size() as u64) {
         return Err(Cause::damaged(RAGGED));
     }
@@ -72,10 +64,7 @@ pub(super) fn layout(
     let piece = |region, first: usize| {
         Piece::new(region, Source::Memory(bytes.clone(), first * dtype.size()))
     };
-    let mut layout = Layout {
-        disjoint: true,
-        ..Layout::default()
-    };
+    let mut layout = Layout { disjoint: true, ..Layout::default() };
     if !present.contains(&false) {
         layout.pieces.push(piece(whole, 0));
         return Ok(layout);
@@ -90,17 +79,8 @@ pub(super) fn layout(
         .flat_map(|row| row.chunk_by(|a, b| a == b))
     {
         if run[0] {
-            let count = (1..whole.rank())
-                .map(|_| 1)
-                .chain([run.len() as u64])
-                .collect();
-            layout.pieces.push(piece(
-                Region {
-                    start: whole.index_at(first as u64),
-                    count,
-                },
-                first,
-            ));
+            let count = (1..whole.rank()).map(|_| 1).chain([run.len() as u64]).collect();
+            layout.pieces.push(piece(Region { start: whole.index_at(first as u64), count }, first));
         }
         first += run.len();
     }
@@ -151,10 +131,7 @@ impl<'de> Visitor<'de> for Level<'_> {
         let mut length = 0;
         loop {
             let item = match lists.dtype.is_some() || length == 0 {
-                true => items.next_element_seed(Level {
-                    lists,
-                    depth: depth + 1,
-                })?,
+                true => items.next_element_seed(Level { lists, depth: depth + 1 })?,
                 false => items.next_element::<IgnoredAny>()?.map(drop),
             };
             if item.is_none() {

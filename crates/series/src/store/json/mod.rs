@@ -30,11 +30,7 @@ impl Json {
     pub(crate) fn open(file: Arc<DataFile>, format: Format) -> Result<Self> {
         let (length, limit) = (
             file.length()?,
-            if format == Format::Json {
-                limits::JSON_BYTES
-            } else {
-                limits::TOML_BYTES
-            },
+            if format == Format::Json { limits::JSON_BYTES } else { limits::TOML_BYTES },
         );
         limits::check(&format!("the size of a {format} file"), length, limit)
             .map_err(|cause| file.blame(cause))?;
@@ -51,31 +47,18 @@ impl Json {
         } else {
             document::from_toml(&text)
         };
-        let mut builder = Builder {
-            text: &text,
-            format,
-            spans: Vec::new(),
-        };
+        let mut builder = Builder { text: &text, format, spans: Vec::new() };
         let root = builder.root(document.map_err(|cause| file.blame(cause))?);
         if root.attributes.get("openPMD").is_none() {
             return Err(file.blame(Cause::Foreign));
         }
-        Ok(Self {
-            spans: builder.spans,
-            file,
-            format,
-            text,
-            root,
-        })
+        Ok(Self { spans: builder.spans, file, format, text, root })
     }
 }
 
 impl Groups for Json {
     fn walk(&self, walk: &Walk) -> Result<Option<Node>> {
-        Ok(self
-            .root
-            .find(&walk.path)
-            .and_then(|node| node.excerpt(walk.depth)))
+        Ok(self.root.find(&walk.path).and_then(|node| node.excerpt(walk.depth)))
     }
 }
 
@@ -90,8 +73,8 @@ impl Store for Json {
     }
 
     fn texts(&self, path: &str, _: &Array, _: &Selection) -> Result<Vec<String>> {
-        Err(self.file.blame(Cause::Unsupported(format!(
-            "{path} has a datatype that is not numeric"
-        ))))
+        Err(self
+            .file
+            .blame(Cause::Unsupported(format!("{path} has a datatype that is not numeric"))))
     }
 }

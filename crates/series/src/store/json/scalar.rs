@@ -57,9 +57,8 @@ impl Scalar {
             .or_else(|| (float.fract() == 0.0).then_some(float as i128))
             .filter(|integer| range.contains(integer));
         bytes.extend(
-            &integer
-                .ok_or_else(|| format!("{float} is no {}", dtype.name()))?
-                .to_le_bytes()[..dtype.size()],
+            &integer.ok_or_else(|| format!("{float} is no {}", dtype.name()))?.to_le_bytes()
+                [..dtype.size()],
         );
         Ok(())
     }

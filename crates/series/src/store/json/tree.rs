@@ -18,11 +18,7 @@ pub(super) struct Builder<'a> {
 
 impl Builder<'_> {
     pub(super) fn root(&mut self, document: Document) -> Node {
-        let mut root = if let Document::Object(object) = document {
-            object
-        } else {
-            Vec::new()
-        };
+        let mut root = if let Document::Object(object) = document { object } else { Vec::new() };
         root.retain(|(key, _)| key != "platform_byte_widths" && key != "__openPMD_internal");
         self.node("".into(), root)
     }
@@ -32,17 +28,12 @@ impl Builder<'_> {
         let attributes = match take(&mut object, "attributes") {
             Some(Document::Object(mut attributes)) => {
                 attributes.sort_by(|a, b| a.0.cmp(&b.0));
-                attributes
-                    .into_iter()
-                    .map(|(name, value)| (name, attribute(value)))
-                    .collect()
+                attributes.into_iter().map(|(name, value)| (name, attribute(value))).collect()
             }
             _ => Attributes::default(),
         };
         let kind = match take_text(&mut object, "datatype") {
-            Some(datatype) => self
-                .array(&datatype, object)
-                .map_or_else(Kind::Broken, Kind::Array),
+            Some(datatype) => self.array(&datatype, object).map_or_else(Kind::Broken, Kind::Array),
             None => {
                 let member = |(name, value)| match value {
                     Document::Object(object) => self.node(name, object),
@@ -56,35 +47,23 @@ impl Builder<'_> {
                 Kind::Group(object.into_iter().map(member).collect())
             }
         };
-        Node {
-            name,
-            attributes,
-            kind,
-        }
+        Node { name, attributes, kind }
     }
 
     fn array(&mut self, datatype: &str, mut object: Object) -> Result<Array, Cause> {
         let dtype = dtype(datatype)
             .ok_or_else(|| Cause::Unsupported(format!("unknown datatype {datatype}")))?;
-        let (shape, span) = match (
-            take(&mut object, "data"),
-            take(&mut object, "extent").map(attribute),
-        ) {
-            (Some(Document::Lists(span)), _) => (
-                lists::shape(&self.text[span.clone()], self.format, dtype)?,
-                Some(span),
-            ),
-            // A template declares its arrays and holds no cells.
-            (_, Some(extent)) => (
-                extent
-                    .numbers()
-                    .iter()
-                    .map(|number| number.to_f64() as u64)
-                    .collect(),
-                None,
-            ),
-            _ => return Err(Cause::damaged("a dataset without data or extent")),
-        };
+        let (shape, span) =
+            match (take(&mut object, "data"), take(&mut object, "extent").map(attribute)) {
+                (Some(Document::Lists(span)), _) => {
+                    (lists::shape(&self.text[span.clone()], self.format, dtype)?, Some(span))
+                }
+                // A template declares its arrays and holds no cells.
+                (_, Some(extent)) => {
+                    (extent.numbers().iter().map(|number| number.to_f64() as u64).collect(), None)
+                }
+                _ => return Err(Cause::damaged("a dataset without data or extent")),
+            };
         let storage = Storage {
             bytes: span.as_ref().map_or(0, |span| span.len() as u64),
             pieces: span.is_some().into(),
@@ -101,21 +80,13 @@ impl Builder<'_> {
 }
 
 fn take(object: &mut Object, key: &str) -> Option<Document> {
-    object
-        .iter()
-        .position(|(own, _)| own == key)
-        .map(|at| object.remove(at).1)
+    object.iter().position(|(own, _)| own == key).map(|at| object.remove(at).1)
 }
 
 fn take_text(object: &mut Object, key: &str) -> Option<CompactString> {
-    let at = object
-        .iter()
-        .position(|(own, value)| own == key && matches!(value, Document::Text(_)))?;
-    if let Document::Text(text) = object.remove(at).1 {
-        Some(text)
-    } else {
-        None
-    }
+    let at =
+        object.iter().position(|(own, value)| own == key && matches!(value, Document::Text(_)))?;
+    if let Document::Text(text) = object.remove(at).1 { Some(text) } else { None }
 }
 
 fn dtype(datatype: &str) -> Option<Dtype> {
@@ -140,10 +111,9 @@ fn dtype(datatype: &str) -> Option<Dtype> {
 /// An attribute is `{datatype, value}`, or in the short form only the value.
 fn attribute(document: Document) -> Value {
     let (declared, value) = match document {
-        Document::Object(mut object) => (
-            take_text(&mut object, "datatype"),
-            take(&mut object, "value"),
-        ),
+        Document::Object(mut object) => {
+            (take_text(&mut object, "datatype"), take(&mut object, "value"))
+        }
         bare => (None, Some(bare)),
     };
     let (mut shape, mut scalars, mut texts) = (Shape::new(), Vec::new(), Vec::new());
@@ -161,10 +131,7 @@ fn attribute(document: Document) -> Value {
             }
         }
     }
-    let dtype = declared
-        .as_deref()
-        .and_then(dtype)
-        .unwrap_or_else(|| infer(&scalars));
+    let dtype = declared.as_deref().and_then(dtype).unwrap_or_else(|| infer(&scalars));
     match (cells(&shape) as usize, texts.len()) {
         (1, 1) if shape.is_empty() => Value::Text(texts.remove(0)),
         (count, 1..) if count == texts.len() => Value::Texts(texts),
@@ -173,10 +140,7 @@ fn attribute(document: Document) -> Value {
                 && (!dtype.is_complex() || count == 0 || shape.pop() == Some(2)) =>
         {
             let mut cells = Vec::new();
-            match scalars
-                .iter()
-                .try_for_each(|scalar| scalar.pack(dtype, &mut cells))
-            {
+            match scalars.iter().try_for_each(|scalar| scalar.pack(dtype, &mut cells)) {
                 Ok(()) => Value::from_cells(dtype, shape, &cells),
                 Err(why) => Value::Unreadable(why),
             }
@@ -191,12 +155,8 @@ fn infer(scalars: &[Scalar]) -> Dtype {
         Dtype::Bool
     } else if all(|scalar| matches!(scalar, Scalar::UInt(_) | Scalar::Int(0..))) {
         Dtype::UInt64
-    } else if all(|scalar| {
-        matches!(
-            scalar,
-            Scalar::Int(_) | Scalar::UInt(..0x8000_0000_0000_0000)
-        )
-    }) {
+    } else if all(|scalar| matches!(scalar, Scalar::Int(_) | Scalar::UInt(..0x8000_0000_0000_0000)))
+    {
         Dtype::Int64
     } else {
         Dtype::Float64

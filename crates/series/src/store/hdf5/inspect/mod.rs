@@ -74,10 +74,7 @@ impl File {
     ) -> Vec<Result<Object, Cause>> {
         let request = Request::Describe(neighbour.clone(), addresses.to_owned(), scope);
         self.0.ask(request).unwrap_or_else(|error| match addresses {
-            [_] => vec![Err(error
-                .cause()
-                .cloned()
-                .unwrap_or_else(|| Cause::damaged(error)))],
+            [_] => vec![Err(error.cause().cloned().unwrap_or_else(|| Cause::damaged(error)))],
             // An object that brings the worker down shall not take the others with it.
             _ => addresses
                 .iter()
@@ -95,20 +92,14 @@ impl File {
         mut sink: impl FnMut(&Values) -> Result<(), E>,
     ) -> Result<(), E> {
         let shape = &dataset.space.shape;
-        let Some(datatype) = dataset
-            .datatype
-            .as_ref()
-            .filter(|_| dataset.space.cells() > 0)
-        else {
+        let Some(datatype) = dataset.datatype.as_ref().filter(|_| dataset.space.cells() > 0) else {
             return Ok(());
         };
         if let Some(values) = &dataset.values {
             return sink(values);
         }
-        let (all, cells) = (
-            Selection::all(shape),
-            (WINDOW_BYTES / datatype.size.max(1) as u64).max(1),
-        );
+        let (all, cells) =
+            (Selection::all(shape), (WINDOW_BYTES / datatype.size.max(1) as u64).max(1));
         let delegate = |selection| self.0.ask(Request::Values(address.clone(), selection, raw));
         let Some(dtype) = dataset.dtype.filter(|_| !raw) else {
             let tiles = Region::whole(shape).tiles(cells);
@@ -125,10 +116,7 @@ impl File {
                 return sink(&delegate(selection)?);
             }
             let block = numbers.read(&selection, &Watch::default())?;
-            sink(&Values::new(
-                datatype.clone(),
-                block.cells().bytes().to_owned(),
-            ))
+            sink(&Values::new(datatype.clone(), block.cells().bytes().to_owned()))
         })
     }
 }

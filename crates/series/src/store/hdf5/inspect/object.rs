@@ -82,10 +82,7 @@ pub struct Object {
 impl Object {
     /// How to find it again, given the path that led to it.
     pub fn at(&self, path: &[u8]) -> Address {
-        Address {
-            path: path.to_owned(),
-            key: if self.elsewhere { 0 } else { self.address },
-        }
+        Address { path: path.to_owned(), key: if self.elsewhere { 0 } else { self.address } }
     }
 }
 

@@ -105,21 +105,12 @@ pub struct Record<'a> {
 
 impl Values {
     pub(crate) fn new(datatype: Type, bytes: Vec<u8>) -> Self {
-        Self {
-            datatype,
-            bytes,
-            heap: Vec::new(),
-            references: Vec::new(),
-        }
+        Self { datatype, bytes, heap: Vec::new(), references: Vec::new() }
     }
 
     /// All of them.
     pub fn all(&self) -> Packed<'_> {
-        Packed {
-            owner: self,
-            datatype: &self.datatype,
-            bytes: &self.bytes,
-        }
+        Packed { owner: self, datatype: &self.datatype, bytes: &self.bytes }
     }
 }
 
@@ -128,10 +119,7 @@ impl<'a> Record<'a> {
     pub fn iter(self) -> impl Iterator<Item = (&'a [u8], Datum<'a>)> {
         self.fields.iter().map(move |field| {
             let bytes = self.whole.bytes.get(field.offset..).unwrap_or_default();
-            (
-                &field.name[..],
-                self.whole.part(&field.datatype, bytes).get(0),
-            )
+            (&field.name[..], self.whole.part(&field.datatype, bytes).get(0))
         })
     }
 }
@@ -151,16 +139,11 @@ impl<'a> Packed<'a> {
     pub fn get(self, position: usize) -> Datum<'a> {
         let size = self.datatype.size;
         let cell = self.bytes.get(position * size..(position + 1) * size);
-        cell.and_then(|cell| self.part(self.datatype, cell).decode())
-            .unwrap_or(Datum::Null)
+        cell.and_then(|cell| self.part(self.datatype, cell).decode()).unwrap_or(Datum::Null)
     }
 
     fn part(self, datatype: &'a Type, bytes: &'a [u8]) -> Self {
-        Self {
-            datatype,
-            bytes,
-            ..self
-        }
+        Self { datatype, bytes, ..self }
     }
 
     /// The value that takes all of `bytes`.
@@ -179,15 +162,9 @@ impl<'a> Packed<'a> {
             Class::Text { variable: true, .. } => {
                 terminated(owner.heap.get(word(0)?.checked_sub(1)?..)?)
             }
-            Class::Text {
-                padding: Padding::Terminator,
-                ..
-            } => terminated(bytes),
+            Class::Text { padding: Padding::Terminator, .. } => terminated(bytes),
             Class::Text { .. } => Some(Datum::Text(bytes)),
-            Class::Compound(fields) => Some(Datum::Record(Record {
-                whole: self,
-                fields,
-            })),
+            Class::Compound(fields) => Some(Datum::Record(Record { whole: self, fields })),
             Class::Enum(base, names) => {
                 let value = self.part(base, bytes).number().and_then(Number::to_integer);
                 let named = names.iter().find(|(_, own)| Some(*own) == value);
@@ -198,10 +175,9 @@ impl<'a> Packed<'a> {
                 let items = owner.heap.get(word(1)?..)?.get(..word(0)? * element.size)?;
                 Some(Datum::Sequence(self.part(element, items)))
             }
-            Class::Reference(_) => owner
-                .references
-                .get(word(0)?.checked_sub(1)?)
-                .map(Datum::Reference),
+            Class::Reference(_) => {
+                owner.references.get(word(0)?.checked_sub(1)?).map(Datum::Reference)
+            }
             Class::Bitfield(_) | Class::Opaque(_) | Class::Other(_) => Some(Datum::Bytes(bytes)),
         }
     }
@@ -215,9 +191,7 @@ impl<'a> Packed<'a> {
             Class::Integer { .. } => &[UInt64, UInt32, UInt16, UInt8],
             _ => &[Float64, Float32, Float16],
         };
-        let dtype = widths
-            .iter()
-            .find(|dtype| dtype.size() == self.bytes.len())?;
+        let dtype = widths.iter().find(|dtype| dtype.size() == self.bytes.len())?;
         dtype.number(self.bytes)
     }
 }

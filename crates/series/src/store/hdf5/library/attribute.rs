@@ -89,11 +89,7 @@ pub(super) fn describe_all(object: &Handle, scope: Scope) -> Vec<Result<Attribut
     let mut names = Vec::new();
     let listed = list(object, &mut names);
     names.sort_unstable();
-    names
-        .into_iter()
-        .map(describe)
-        .chain(listed.err().map(Err))
-        .collect()
+    names.into_iter().map(describe).chain(listed.err().map(Err)).collect()
 }
 
 /// An attribute, its type and its dataspace.
@@ -122,11 +118,7 @@ fn read(object: &Handle, name: &CStr) -> Result<(Value, bool)> {
     // SAFETY: both callers pass room for all values of the attribute in the memory type.
     let read = |memory, buffer| unsafe { H5Aread(attribute.id(), memory, buffer) };
 
-    let array = if datatype.dtype.is_numeric() {
-        None
-    } else {
-        datatype.array()?
-    };
+    let array = if datatype.dtype.is_numeric() { None } else { datatype.array()? };
     let (dtype, bytes) = match array {
         Some((element, extents))
             if element.dtype.is_numeric() && element.bytes != Bytes::Converted =>
@@ -136,10 +128,8 @@ fn read(object: &Handle, name: &CStr) -> Result<(Value, bool)> {
         }
         _ if datatype.dtype.is_numeric() => (datatype.dtype, datatype.bytes),
         _ => {
-            let mut texts = datatype
-                .texts(&attribute, &space, read)?
-                .into_iter()
-                .map(CompactString::from);
+            let mut texts =
+                datatype.texts(&attribute, &space, read)?.into_iter().map(CompactString::from);
             let value = if shape.is_empty() {
                 Value::Text(texts.next().unwrap_or_default())
             } else {

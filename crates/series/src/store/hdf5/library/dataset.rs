@@ -40,26 +40,12 @@ impl Dataset {
                 Handle::new(h5d::H5Dget_space(handle.id()))?,
             )
         };
-        Ok(Self {
-            shape: space.shape()?,
-            handle,
-            datatype,
-            space,
-        })
+        Ok(Self { shape: space.shape()?, handle, datatype, space })
     }
 
     pub(super) fn describe(self, key: u64, with_storage: bool) -> Result<Array> {
-        let storage = if with_storage {
-            Some(Box::new(self.storage()?))
-        } else {
-            None
-        };
-        Ok(Array {
-            dtype: self.datatype.dtype,
-            shape: Some(self.shape),
-            key,
-            storage,
-        })
+        let storage = if with_storage { Some(Box::new(self.storage()?)) } else { None };
+        Ok(Array { dtype: self.datatype.dtype, shape: Some(self.shape), key, storage })
     }
 
     pub(super) fn properties(&self) -> Result<Properties> {
@@ -74,16 +60,12 @@ impl Dataset {
 
     fn storage(&self) -> Result<Storage> {
         let properties = self.properties()?;
-        let mut storage = Storage {
-            chunk: properties.chunk()?,
-            ..Storage::default()
-        };
+        let mut storage = Storage { chunk: properties.chunk()?, ..Storage::default() };
         if storage.chunk.is_some() {
             storage.codecs = properties.filters()?.iter().map(Filter::name).collect();
             self.for_each_chunk(&mut |chunk| {
-                storage.bytes = storage
-                    .bytes
-                    .saturating_add(chunk.bytes.map_or(0, |(_, length)| length));
+                storage.bytes =
+                    storage.bytes.saturating_add(chunk.bytes.map_or(0, |(_, length)| length));
                 storage.pieces += 1;
             })?;
         } else {
@@ -140,23 +122,14 @@ impl Dataset {
                 let (rank, visit) = &mut *visitor.cast::<Visitor<'_>>();
                 (std::slice::from_raw_parts(start, *rank), visit)
             };
-            visit(Chunk {
-                start: start.into(),
-                bytes: Some((offset, length)),
-                skipped,
-            });
+            visit(Chunk { start: start.into(), bytes: Some((offset, length)), skipped });
             worker::progress();
             0
         }
         let mut visitor: Visitor<'_> = (self.shape.len(), visit);
         // SAFETY: the callback gets the pointer that it expects, and does not keep it.
         check(unsafe {
-            h5d::H5Dchunk_iter(
-                self.handle.id(),
-                H5P_DEFAULT,
-                Some(call),
-                (&raw mut visitor).cast(),
-            )
+            h5d::H5Dchunk_iter(self.handle.id(), H5P_DEFAULT, Some(call), (&raw mut visitor).cast())
         })
         .map(drop)
     }
@@ -166,21 +139,12 @@ impl Dataset {
         if !selection.fits(&self.shape) {
             return Err(Cause::Replaced);
         }
-        let chunk = self
-            .properties()?
-            .chunk()?
-            .map_or(1 << 22, |chunk| cells(&chunk));
-        let bytes = selection
-            .cells()
-            .max(chunk)
-            .saturating_mul(self.datatype.size.max(8) as u64);
+        let chunk = self.properties()?.chunk()?.map_or(1 << 22, |chunk| cells(&chunk));
+        let bytes = selection.cells().max(chunk).saturating_mul(self.datatype.size.max(8) as u64);
         worker::allow(file_length, bytes.min(limits::PIECE_BYTES));
         let along = |of: fn(&Span) -> u64| selection.spans.iter().map(of).collect::<Shape>();
-        let (start, step, count) = (
-            along(|span| span.start),
-            along(|span| span.step),
-            selection.counts(),
-        );
+        let (start, step, count) =
+            (along(|span| span.start), along(|span| span.step), selection.counts());
         // SAFETY: each list has an entry for each axis.
         unsafe {
             if !count.is_empty() {
@@ -193,11 +157,7 @@ impl Dataset {
                     null(),
                 ))?;
             }
-            Handle::new(H5Screate_simple(
-                count.len() as c_int,
-                count.as_ptr(),
-                null(),
-            ))
+            Handle::new(H5Screate_simple(count.len() as c_int, count.as_ptr(), null()))
         }
     }
 
@@ -233,10 +193,9 @@ impl Dataset {
     pub(super) fn texts(&self, selection: &Selection, file_length: u64) -> Result<Vec<String>> {
         let memory = self.select(selection, file_length)?;
         // SAFETY: `texts` passes room for that many values.
-        self.datatype
-            .texts(&self.handle, &memory, |datatype, buffer| unsafe {
-                self.read_into(datatype, &memory, buffer)
-            })
+        self.datatype.texts(&self.handle, &memory, |datatype, buffer| unsafe {
+            self.read_into(datatype, &memory, buffer)
+        })
     }
 
     pub(super) fn values(
@@ -248,10 +207,9 @@ impl Dataset {
         self.properties()?.has_sources(&self.handle)?;
         let memory = self.select(selection, file_length)?;
         // SAFETY: `values` passes room for that many.
-        self.datatype
-            .values(&self.handle, &memory, raw, |datatype, buffer| unsafe {
-                self.read_into(datatype, &memory, buffer)
-            })
+        self.datatype.values(&self.handle, &memory, raw, |datatype, buffer| unsafe {
+            self.read_into(datatype, &memory, buffer)
+        })
     }
 }
 
@@ -281,11 +239,7 @@ impl Properties {
     }
 
     fn filters(&self) -> Result<Vec<Filter>> {
-        Ok(self
-            .pipeline()?
-            .into_iter()
-            .map(|(filter, _)| filter)
-            .collect())
+        Ok(self.pipeline()?.into_iter().map(|(filter, _)| filter).collect())
     }
 
     /// Each filter, and whether it is optional.
@@ -311,17 +265,11 @@ impl Properties {
                 .unwrap_or_default()
                 .to_string_lossy()
                 .into_owned();
-            let filter = Filter {
-                id: id as u32,
-                label,
-                parameters,
-            };
+            let filter = Filter { id: id as u32, label, parameters };
             Ok((filter, flags & H5Z_FLAG_OPTIONAL != 0))
         };
         // SAFETY: the list is open.
-        (0..check(unsafe { h5p::H5Pget_nfilters(self.0.id()) })?)
-            .map(filter)
-            .collect()
+        (0..check(unsafe { h5p::H5Pget_nfilters(self.0.id()) })?).map(filter).collect()
     }
 
     /// How many sources the dataset has, if it is virtual.

@@ -36,20 +36,15 @@ impl Datatype {
         let handle = Handle::new(id)?;
         // SAFETY: the identifier is an open type.
         let (class, size) = unsafe { (h5t::H5Tget_class(id), h5t::H5Tget_size(id)) };
-        let mut datatype = Self {
-            handle,
-            dtype: Dtype::Other,
-            bytes: Bytes::Same,
-            size,
-        };
+        let mut datatype = Self { handle, dtype: Dtype::Other, bytes: Bytes::Same, size };
         (datatype.dtype, datatype.bytes) = match class {
             H5T_INTEGER | H5T_BITFIELD => datatype.integer(class == H5T_INTEGER),
             H5T_FLOAT => datatype.float(),
             H5T_ENUM => datatype.enumeration()?,
             H5T_COMPLEX => complex(&datatype.base()?),
-            H5T_COMPOUND => datatype
-                .pair()?
-                .map_or((Dtype::Other, Bytes::Same), |part| complex(&part)),
+            H5T_COMPOUND => {
+                datatype.pair()?.map_or((Dtype::Other, Bytes::Same), |part| complex(&part))
+            }
             H5T_STRING => (Dtype::Text, Bytes::Same),
             _ => (Dtype::Other, Bytes::Same),
         };
@@ -97,12 +92,8 @@ impl Datatype {
             H5T_order_t::H5T_ORDER_BE
         };
         // SAFETY: the type is open.
-        let (order, precision) = unsafe {
-            (
-                h5t::H5Tget_order(self.id()),
-                h5t::H5Tget_precision(self.id()),
-            )
-        };
+        let (order, precision) =
+            unsafe { (h5t::H5Tget_order(self.id()), h5t::H5Tget_precision(self.id())) };
         match order {
             _ if precision != bits || order == H5T_order_t::H5T_ORDER_VAX => None,
             _ if order == native || self.size == 1 => Some(Bytes::Same),
@@ -126,15 +117,8 @@ impl Datatype {
     }
 
     fn float(&self) -> (Dtype, Bytes) {
-        let Float {
-            sign_at,
-            exponent_at,
-            exponent,
-            mantissa_at,
-            mantissa,
-            bias,
-            ..
-        } = describe::float(self.id());
+        let Float { sign_at, exponent_at, exponent, mantissa_at, mantissa, bias, .. } =
+            describe::float(self.id());
         let dtype = match (self.size, exponent, mantissa, bias) {
             (2, 5, 10, 15) => Some(Dtype::Float16),
             (4, 8, 23, 127) => Some(Dtype::Float32),
@@ -143,13 +127,8 @@ impl Datatype {
             _ => None,
         };
         let packed = (mantissa_at, exponent_at, sign_at) == (0, mantissa, mantissa + exponent);
-        let order = self
-            .order(sign_at + 1)
-            .or_else(|| self.order(8 * self.size));
-        dtype
-            .filter(|_| packed)
-            .zip(order)
-            .unwrap_or((Dtype::Float64, Bytes::Converted))
+        let order = self.order(sign_at + 1).or_else(|| self.order(8 * self.size));
+        dtype.filter(|_| packed).zip(order).unwrap_or((Dtype::Float64, Bytes::Converted))
     }
 
     /// h5py and openPMD-api store booleans as an enumeration of two; others show their numbers.
@@ -192,9 +171,7 @@ impl Datatype {
             let name = unsafe { describe::take(h5t::H5Tget_member_name(self.id(), member)) };
             String::from_utf8_lossy(&name).to_lowercase()
         };
-        Ok((0..if found == count { count } else { 0 })
-            .map(name)
-            .collect())
+        Ok((0..if found == count { count } else { 0 }).map(name).collect())
     }
 }
 

@@ -51,14 +51,8 @@ impl Part<'_> {
         let id = self.handle.id();
         // SAFETY: the type is open.
         let (size, committed) = unsafe { (h5t::H5Tget_size(id), h5t::H5Tcommitted(id) > 0) };
-        let identity = committed
-            .then(|| Object::identity(self.handle))
-            .transpose()?;
-        Ok(Type {
-            size,
-            committed: identity.map(|(_, address)| address),
-            class: self.class()?,
-        })
+        let identity = committed.then(|| Object::identity(self.handle)).transpose()?;
+        Ok(Type { size, committed: identity.map(|(_, address)| address), class: self.class()? })
     }
 
     fn class(&self) -> Result<Class> {
@@ -101,17 +95,12 @@ impl Part<'_> {
 
     /// Describes the type that a call returned.
     fn inner(&self, id: hid_t) -> Result<Type> {
-        Part {
-            handle: &Handle::new(id)?,
-            level: self.level + 1,
-        }
-        .describe()
+        Part { handle: &Handle::new(id)?, level: self.level + 1 }.describe()
     }
 
     fn base(&self) -> Result<Box<Type>> {
         // SAFETY: the type is open.
-        self.inner(unsafe { h5t::H5Tget_super(self.handle.id()) })
-            .map(Box::new)
+        self.inner(unsafe { h5t::H5Tget_super(self.handle.id()) }).map(Box::new)
     }
 
     fn bits(&self) -> Bits {
@@ -154,11 +143,7 @@ impl Part<'_> {
     fn enumeration(&self) -> Result<Class> {
         let (id, base) = (self.handle.id(), self.base()?);
         let signed = matches!(base.class, Class::Integer { signed: true, .. });
-        let wide = if signed {
-            *h5t::H5T_NATIVE_INT64
-        } else {
-            *h5t::H5T_NATIVE_UINT64
-        };
+        let wide = if signed { *h5t::H5T_NATIVE_INT64 } else { *h5t::H5T_NATIVE_UINT64 };
         // SAFETY: the type is open.
         let stored = Handle::new(unsafe { h5t::H5Tget_super(id) })?;
         let names = self.members(|member| {
@@ -167,24 +152,10 @@ impl Part<'_> {
             // SAFETY: the member exists, and the buffer holds its value before and after widening.
             let name = unsafe {
                 check(h5t::H5Tget_member_value(id, member, buffer))?;
-                check(h5t::H5Tconvert(
-                    stored.id(),
-                    wide,
-                    1,
-                    buffer,
-                    null_mut(),
-                    H5P_DEFAULT,
-                ))?;
+                check(h5t::H5Tconvert(stored.id(), wide, 1, buffer, null_mut(), H5P_DEFAULT))?;
                 take(h5t::H5Tget_member_name(id, member))
             };
-            Ok((
-                name,
-                if signed {
-                    words[0].cast_signed().into()
-                } else {
-                    words[0].into()
-                },
-            ))
+            Ok((name, if signed { words[0].cast_signed().into() } else { words[0].into() }))
         })?;
         Ok(Class::Enum(base, names))
     }
@@ -192,13 +163,7 @@ impl Part<'_> {
 
 /// The fields of an open floating-point type.
 pub(super) fn float(id: hid_t) -> Float {
-    let [
-        mut sign_at,
-        mut exponent_at,
-        mut exponent,
-        mut mantissa_at,
-        mut mantissa,
-    ] = [0; 5];
+    let [mut sign_at, mut exponent_at, mut exponent, mut mantissa_at, mut mantissa] = [0; 5];
     // SAFETY: the pointers are valid, and a wrong identifier gives an error.
     unsafe {
         h5t::H5Tget_fields(

@@ -122,15 +122,9 @@ pub(super) fn explain(cause: Cause, found: u64) -> Cause {
     let Cause::Damaged(text) = &cause else {
         return cause;
     };
-    match text
-        .rsplit_once("stored_eof = ")
-        .and_then(|(_, length)| length.parse().ok())
-    {
+    match text.rsplit_once("stored_eof = ").and_then(|(_, length)| length.parse().ok()) {
         Some(needed) => Cause::Short { found, needed },
-        None if found < SUPERBLOCK => Cause::Short {
-            found,
-            needed: SUPERBLOCK,
-        },
+        None if found < SUPERBLOCK => Cause::Short { found, needed: SUPERBLOCK },
         None => cause,
     }
 }
@@ -142,25 +136,15 @@ unsafe extern "C" fn open(
     _maxaddr: haddr_t,
 ) -> *mut Open {
     // SAFETY: libhdf5 passes a terminated name.
-    let path = Path::new(OsStr::from_bytes(
-        unsafe { CStr::from_ptr(name) }.to_bytes(),
-    ));
-    let by_name = || {
-        open_regular(path)
-            .ok()
-            .map(|(file, stat)| Arc::new(Mutex::new(Pages::new(file, stat))))
-    };
+    let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(name) }.to_bytes()));
+    let by_name =
+        || open_regular(path).ok().map(|(file, stat)| Arc::new(Mutex::new(Pages::new(file, stat))));
     let Some(pages) = OFFERED.lock().take().or_else(by_name) else {
         return null_mut();
     };
     OPENS.fetch_add(1, Relaxed);
     let stat = pages.lock().stat;
-    Box::into_raw(Box::new(Open {
-        public: Public::default(),
-        pages,
-        stat,
-        end: 0,
-    }))
+    Box::into_raw(Box::new(Open { public: Public::default(), pages, stat, end: 0 }))
 }
 
 unsafe extern "C" fn close(file: *mut Open) -> herr_t {
@@ -216,9 +200,5 @@ unsafe extern "C" fn read(
         buffer.write_bytes(0, size);
         std::slice::from_raw_parts_mut(buffer.cast::<u8>(), size)
     };
-    file.pages
-        .lock()
-        .read(offset, out)
-        .map_err(fail)
-        .map_or(-1, |()| 0)
+    file.pages.lock().read(offset, out).map_err(fail).map_or(-1, |()| 0)
 }

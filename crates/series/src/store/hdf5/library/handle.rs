@@ -41,11 +41,7 @@ impl Handle {
         // SAFETY: the identifier is open.
         let null =
             rank == 0 && unsafe { H5Sget_simple_extent_type(self.0) } == H5S_class_t::H5S_NULL;
-        Ok(extents
-            .iter()
-            .copied()
-            .take(if null { 1 } else { rank as usize })
-            .collect())
+        Ok(extents.iter().copied().take(if null { 1 } else { rank as usize }).collect())
     }
 }
 
@@ -58,11 +54,7 @@ impl Drop for Handle {
 
 /// Turns a negative result into the error that the library has just recorded.
 pub(super) fn check<T: Default + PartialOrd>(code: T) -> Result<T> {
-    if code < T::default() {
-        Err(last_error())
-    } else {
-        Ok(code)
-    }
+    if code < T::default() { Err(last_error()) } else { Ok(code) }
 }
 
 #[cold]
@@ -100,9 +92,7 @@ pub(super) unsafe fn string(text: *const c_char) -> String {
         return String::new();
     }
     // SAFETY: the caller promises the terminator.
-    unsafe { CStr::from_ptr(text) }
-        .to_string_lossy()
-        .into_owned()
+    unsafe { CStr::from_ptr(text) }.to_string_lossy().into_owned()
 }
 
 /// Calls a function that copies a name into a buffer of a given size and returns its full length.

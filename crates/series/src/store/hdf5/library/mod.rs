@@ -62,40 +62,29 @@ impl Session {
         let access = ACCESS.get_or_init(start).as_ref().map_err(Cause::clone)?;
         let name = CString::new(path.as_os_str().as_bytes()).map_err(Cause::damaged)?;
         let stat = Stat::of_open(file)?;
-        let (length, pages) = (
-            stat.length,
-            Arc::new(Mutex::new(Pages::new(file.try_clone()?, stat))),
-        );
+        let (length, pages) =
+            (stat.length, Arc::new(Mutex::new(Pages::new(file.try_clone()?, stat))));
         driver::offer(pages.clone());
         worker::allow(length, 0);
         // SAFETY: the name is terminated, and the property list lives for ever.
         let file = Handle::new(unsafe { H5Fopen(name.as_ptr(), H5F_ACC_RDONLY, access.id()) });
-        Ok(Self {
-            file: file.map_err(|cause| driver::explain(cause, length))?,
-            length,
-            pages,
-        })
+        Ok(Self { file: file.map_err(|cause| driver::explain(cause, length))?, length, pages })
     }
 
     pub(crate) fn answer(&self, request: &Request) -> Vec<u8> {
         worker::allow(self.length, 0);
         match request {
             Request::Walk(walk) => encode(&walk::walk(&self.file, &self.pages, walk)),
-            Request::Placement(address) => encode(
-                &self
-                    .dataset(address)
-                    .and_then(|dataset| dataset.placement(&self.file)),
-            ),
+            Request::Placement(address) => {
+                encode(&self.dataset(address).and_then(|dataset| dataset.placement(&self.file)))
+            }
             Request::Read(address, selection) => {
-                let cells = self
-                    .dataset(address)
-                    .and_then(|dataset| dataset.read(selection, self.length));
+                let cells =
+                    self.dataset(address).and_then(|dataset| dataset.read(selection, self.length));
                 encode(&cells.map(serde_bytes::ByteBuf::from))
             }
             Request::Texts(address, selection) => encode(
-                &self
-                    .dataset(address)
-                    .and_then(|dataset| dataset.texts(selection, self.length)),
+                &self.dataset(address).and_then(|dataset| dataset.texts(selection, self.length)),
             ),
             Request::Values(address, selection, raw) => encode(
                 &self
@@ -115,10 +104,9 @@ impl Session {
 
     fn object(&self, address: &Address) -> Result<Object> {
         match address.key {
-            0 => Object::open(
-                &self.file,
-                &CString::new(&address.path[..]).map_err(Cause::damaged)?,
-            ),
+            0 => {
+                Object::open(&self.file, &CString::new(&address.path[..]).map_err(Cause::damaged)?)
+            }
             key => Object::open_at(&self.file, key),
         }
     }
@@ -141,17 +129,11 @@ fn start() -> Result<Handle> {
         check(H5set_free_list_limits(all, each, all, each, all, each))?;
         plugins::register()?;
         let access = Handle::new(H5Pcreate(*H5P_CLS_FILE_ACCESS))?;
-        check(H5Pset_driver(
-            access.id(),
-            driver::register()?,
-            std::ptr::null(),
-        ))?;
+        check(H5Pset_driver(access.id(), driver::register()?, std::ptr::null()))?;
         // Opening a dataset would otherwise clear a table for a chunk cache that we never use.
         check(H5Pset_cache(access.id(), 0, 1, 0, 1.0))?;
-        let mut cache = H5AC_cache_config_t {
-            version: H5AC__CURR_CACHE_CONFIG_VERSION,
-            ..std::mem::zeroed()
-        };
+        let mut cache =
+            H5AC_cache_config_t { version: H5AC__CURR_CACHE_CONFIG_VERSION, ..std::mem::zeroed() };
         check(H5Pget_mdc_config(access.id(), &raw mut cache))?;
         (cache.min_size, cache.initial_size, cache.max_size) =
             (METADATA_CACHE / 8, METADATA_CACHE / 8, METADATA_CACHE);

@@ -63,18 +63,10 @@ impl Link {
         let mut info = MaybeUninit::<H5L_info2_t>::zeroed();
         // SAFETY: the path is terminated, and `info` is read only after it was filled in.
         let target = unsafe {
-            check(H5Lget_info2(
-                parent.id(),
-                path.as_ptr(),
-                info.as_mut_ptr(),
-                H5P_DEFAULT,
-            ))?;
+            check(H5Lget_info2(parent.id(), path.as_ptr(), info.as_mut_ptr(), H5P_DEFAULT))?;
             Target::new(info.as_ptr())
         };
-        Ok(Self {
-            name: path.to_owned(),
-            target,
-        })
+        Ok(Self { name: path.to_owned(), target })
     }
 
     /// The terminated path of a soft link, or file and path of an external one.
@@ -153,16 +145,9 @@ impl Object {
         ) -> herr_t {
             // SAFETY: the library passes a terminated name, valid information and our pointer.
             let (name, target, links) = unsafe {
-                (
-                    CStr::from_ptr(name),
-                    Target::new(info),
-                    &mut *links.cast::<Vec<Link>>(),
-                )
+                (CStr::from_ptr(name), Target::new(info), &mut *links.cast::<Vec<Link>>())
             };
-            links.push(Link {
-                name: name.to_owned(),
-                target,
-            });
+            links.push(Link { name: name.to_owned(), target });
             crate::worker::progress();
             0
         }
@@ -185,8 +170,6 @@ impl Object {
 
     /// Where a soft or external link in this group points: `PATH` or `FILE:PATH`.
     pub(super) fn link_text(&self, link: &Link) -> Result<String> {
-        Ok(String::from_utf8_lossy(&link.value(&self.0)?)
-            .trim_end_matches('\0')
-            .replace('\0', ":"))
+        Ok(String::from_utf8_lossy(&link.value(&self.0)?).trim_end_matches('\0').replace('\0', ":"))
     }
 }

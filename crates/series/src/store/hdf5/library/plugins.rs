@@ -17,12 +17,8 @@ unsafe extern "C" {
 }
 
 pub(super) fn register() -> Result<()> {
-    let functions: [H5Z_func_t; PLUGINS.len()] = [
-        Some(undo::<0>),
-        Some(undo::<1>),
-        Some(undo::<2>),
-        Some(undo::<3>),
-    ];
+    let functions: [H5Z_func_t; PLUGINS.len()] =
+        [Some(undo::<0>), Some(undo::<1>), Some(undo::<2>), Some(undo::<3>)];
     // SAFETY: it only sets a mask. A site's plugins would bring their own libhdf5 into the process.
     check(unsafe { H5PLset_loading_state(0) })?;
     for (id, filter) in PLUGINS.into_iter().zip(functions) {
@@ -50,11 +46,7 @@ unsafe extern "C" fn undo<const PLUGIN: usize>(
 ) -> usize {
     // SAFETY: the buffer holds `length` bytes.
     let input = unsafe { std::slice::from_raw_parts((*buffer).cast::<u8>(), length) };
-    let filter = Filter {
-        id: PLUGINS[PLUGIN],
-        label: String::new(),
-        parameters: Vec::new(),
-    };
+    let filter = Filter { id: PLUGINS[PLUGIN], label: String::new(), parameters: Vec::new() };
     let decoded = match decode(&filter, input) {
         Ok(decoded) => decoded,
         Err(cause) => {
@@ -68,9 +60,7 @@ unsafe extern "C" fn undo<const PLUGIN: usize>(
         if replacement.is_null() {
             return 0;
         }
-        replacement
-            .cast::<u8>()
-            .copy_from_nonoverlapping(decoded.as_ptr(), decoded.len());
+        replacement.cast::<u8>().copy_from_nonoverlapping(decoded.as_ptr(), decoded.len());
         H5free_memory(buffer.replace(replacement));
         *capacity = decoded.len();
     }

@@ -41,19 +41,14 @@ pub(super) unsafe fn resolve(
             ReferenceKind::Object => (dereference(H5R_type_t::H5R_OBJECT1)?, None),
             ReferenceKind::Region => {
                 let kind = H5R_type_t::H5R_DATASET_REGION1;
-                (
-                    dereference(kind)?,
-                    Some(region(h5r::H5Rget_region(owner.id(), kind, old))?),
-                )
+                (dereference(kind)?, Some(region(h5r::H5Rget_region(owner.id(), kind, old))?))
             }
             ReferenceKind::Standard => (
                 Handle::new(h5r::H5Ropen_object(standard, H5P_DEFAULT, H5P_DEFAULT))?,
                 match h5r::H5Rget_type(standard) {
-                    H5R_type_t::H5R_DATASET_REGION2 => Some(region(h5r::H5Ropen_region(
-                        standard,
-                        H5P_DEFAULT,
-                        H5P_DEFAULT,
-                    ))?),
+                    H5R_type_t::H5R_DATASET_REGION2 => {
+                        Some(region(h5r::H5Ropen_region(standard, H5P_DEFAULT, H5P_DEFAULT))?)
+                    }
                     H5R_type_t::H5R_ATTR => Some(Referent::Attribute(name(|buffer, size| {
                         h5r::H5Rget_attr_name(standard, buffer, size)
                     })?)),
@@ -127,9 +122,7 @@ fn paths(root: &Object) -> Result<Paths> {
         unsafe {
             if let Target::Hard(address) = Target::new(info) {
                 let first = || [b"/", CStr::from_ptr(path).to_bytes()].concat();
-                (*paths.cast::<Paths>())
-                    .entry(address)
-                    .or_insert_with(first);
+                (*paths.cast::<Paths>()).entry(address).or_insert_with(first);
             }
         }
         worker::progress();
@@ -138,14 +131,6 @@ fn paths(root: &Object) -> Result<Paths> {
     let mut paths = Paths::from([(Object::identity(&root.0)?.1, b"/".into())]);
     let (index, order) = (H5_index_t::H5_INDEX_NAME, H5_iter_order_t::H5_ITER_NATIVE);
     // SAFETY: the callback gets the pointer that it expects, and does not keep it.
-    check(unsafe {
-        H5Lvisit2(
-            root.0.id(),
-            index,
-            order,
-            Some(note),
-            (&raw mut paths).cast(),
-        )
-    })?;
+    check(unsafe { H5Lvisit2(root.0.id(), index, order, Some(note), (&raw mut paths).cast()) })?;
     Ok(paths)
 }

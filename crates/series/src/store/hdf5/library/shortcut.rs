@@ -31,19 +31,15 @@ pub(super) struct Shortcut {
 
 impl Shortcut {
     pub(super) fn new(file: &Arc<Mutex<Pages>>) -> Option<Self> {
-        header::is_usual(&mut file.lock()).then(|| Self {
-            file: file.clone(),
-            header: Header::default(),
-        })
+        header::is_usual(&mut file.lock())
+            .then(|| Self { file: file.clone(), header: Header::default() })
     }
 
     fn read(&mut self, address: u64) -> Option<&Header> {
         // SAFETY: it only reads the bytes that it is given.
         let checksum =
             |bytes: &[u8]| unsafe { H5_checksum_metadata(bytes.as_ptr().cast(), bytes.len(), 0) };
-        self.header
-            .read(&mut self.file.lock(), address, checksum)
-            .map(|()| &self.header)
+        self.header.read(&mut self.file.lock(), address, checksum).map(|()| &self.header)
     }
 
     /// The dataspace of the dataset at an address, and the number of hard links to it.
@@ -70,10 +66,7 @@ impl Shortcut {
                 storage: None,
             })
         };
-        header
-            .all(header::ATTRIBUTE_INFO)
-            .all(header::has_only_own_attributes)
-            .then_some(())?;
+        header.all(header::ATTRIBUTE_INFO).all(header::has_only_own_attributes).then_some(())?;
         let mut attributes = Attributes::default();
         for message in header.all(header::ATTRIBUTE) {
             let attribute = Attribute::parse(message)?;
@@ -88,28 +81,19 @@ impl Shortcut {
 }
 
 fn value(attribute: &Attribute<'_>) -> Option<Value> {
-    let ((dtype, size), shape) = (
-        element(attribute.datatype)?,
-        header::shape(attribute.dataspace)?,
-    );
-    let data = attribute
-        .data
-        .get(..(cells(&shape) as usize).checked_mul(size)?)?;
+    let ((dtype, size), shape) =
+        (element(attribute.datatype)?, header::shape(attribute.dataspace)?);
+    let data = attribute.data.get(..(cells(&shape) as usize).checked_mul(size)?)?;
     if dtype.is_numeric() {
         return Some(Value::from_cells(dtype, shape, data));
     }
     let text = |cell: &[u8]| {
-        str::from_utf8(cell.split(|&byte| byte == 0).next()?)
-            .ok()
-            .map(CompactString::from)
+        str::from_utf8(cell.split(|&byte| byte == 0).next()?).ok().map(CompactString::from)
     };
     if shape.is_empty() {
         text(data).map(Value::Text)
     } else {
-        data.chunks_exact(size)
-            .map(text)
-            .collect::<Option<_>>()
-            .map(Value::Texts)
+        data.chunks_exact(size).map(text).collect::<Option<_>>().map(Value::Texts)
     }
 }
 
@@ -132,9 +116,7 @@ fn element(message: &[u8]) -> Option<(Dtype, usize)> {
             dtype.is_numeric() && datatype.bytes == Bytes::Same && datatype.size == dtype.size()
         }
     };
-    let element = datatype
-        .filter(plain)
-        .map(|datatype| (datatype.dtype, datatype.size));
+    let element = datatype.filter(plain).map(|datatype| (datatype.dtype, datatype.size));
     if known.len() < REMEMBERED_TYPES {
         known.insert(message.into(), element);
     }

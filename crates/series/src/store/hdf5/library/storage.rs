@@ -25,11 +25,7 @@ pub(super) fn describe(dataset: &Dataset, with_addresses: bool) -> Result<Storag
     let filter = |(filter, optional): (crate::codec::filters::Filter, bool)| Filter {
         id: filter.id,
         // That is libhdf5's name for szip when it is built without it.
-        name: if filter.label == "Unknown library filter" {
-            filter.name()
-        } else {
-            filter.label
-        },
+        name: if filter.label == "Unknown library filter" { filter.name() } else { filter.label },
         optional,
         parameters: filter.parameters,
     };
@@ -45,14 +41,8 @@ pub(super) fn describe(dataset: &Dataset, with_addresses: bool) -> Result<Storag
         chunk: properties.chunk()?,
         filters: properties.pipeline()?.into_iter().map(filter).collect(),
         external: external(&properties)?,
-        sources: (0..properties.mappings()?)
-            .map(source)
-            .collect::<Result<_>>()?,
-        addresses: if with_addresses {
-            addresses(dataset)?
-        } else {
-            Vec::new()
-        },
+        sources: (0..properties.mappings()?).map(source).collect::<Result<_>>()?,
+        addresses: if with_addresses { addresses(dataset)? } else { Vec::new() },
     })
 }
 
@@ -71,10 +61,7 @@ fn external(Properties(list): &Properties) -> Result<Vec<Segment>> {
             )
         })?;
         Ok(Segment {
-            file: CStr::from_bytes_until_nul(&file)
-                .unwrap_or_default()
-                .to_bytes()
-                .into(),
+            file: CStr::from_bytes_until_nul(&file).unwrap_or_default().to_bytes().into(),
             offset: offset as u64,
             length,
         })

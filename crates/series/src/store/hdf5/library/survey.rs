@@ -34,17 +34,11 @@ pub(super) struct Surveyor<'a> {
 
 impl<'a> Surveyor<'a> {
     pub(super) fn new(session: &'a Session, scope: Scope) -> Result<Self> {
-        let Session {
-            file,
-            length,
-            pages,
-        } = session;
+        let Session { file, length, pages } = session;
         Ok(Self {
             file,
             length: *length,
-            shortcut: (!scope.details && !scope.values)
-                .then(|| Shortcut::new(pages))
-                .flatten(),
+            shortcut: (!scope.details && !scope.values).then(|| Shortcut::new(pages)).flatten(),
             home: Object::identity(file)?.0,
             scope,
             spent: 0,
@@ -54,10 +48,7 @@ impl<'a> Surveyor<'a> {
     pub(super) fn lookup(mut self, path: &[u8], follow: bool) -> Result<Lookup> {
         let path = CString::new(path).map_err(Cause::damaged)?;
         let (link, opens_to_link) = driver::count_opens(|| match path.to_bytes() {
-            b"/" => Ok(Link {
-                name: path.clone(),
-                target: Target::Hard(0),
-            }),
+            b"/" => Ok(Link { name: path.clone(), target: Target::Hard(0) }),
             _ => Link::find(self.file, &path),
         });
         let mut lookup = Lookup {
@@ -72,9 +63,7 @@ impl<'a> Surveyor<'a> {
         };
         lookup.link = symbolic(self.file, &link)?;
         if lookup.link.is_none() || follow {
-            lookup.resolution = self
-                .resolve(&path, &mut lookup)
-                .unwrap_or_else(Resolution::Broken);
+            lookup.resolution = self.resolve(&path, &mut lookup).unwrap_or_else(Resolution::Broken);
         }
         Ok(lookup)
     }
@@ -115,37 +104,24 @@ impl<'a> Surveyor<'a> {
         self.spent += 1;
         let time = if self.scope.details { H5O_INFO_TIME } else { 0 };
         let ((file, address), info) = Object::info(&object.0, H5O_INFO_BASIC | time)?;
-        let details = self
-            .scope
-            .details
-            .then(|| self.details(&object.0, info.mtime))
-            .transpose()?;
+        let details =
+            self.scope.details.then(|| self.details(&object.0, info.mtime)).transpose()?;
         let enters =
             level < self.scope.depth.min(limits::NESTING as usize) && (level == 0 || info.rc == 1);
         let kind = match object.class() {
-            H5I_type_t::H5I_GROUP => Kind::Group(
-                enters
-                    .then(|| self.members(&object, file, level + 1))
-                    .transpose()?,
-            ),
+            H5I_type_t::H5I_GROUP => {
+                Kind::Group(enters.then(|| self.members(&object, file, level + 1)).transpose()?)
+            }
             H5I_type_t::H5I_DATASET => Kind::Dataset(Box::new(self.dataset(object)?)),
             _ => Kind::Type(Box::new(describe::datatype(&object.0)?)),
         };
-        Ok(hdf5::Object {
-            address,
-            links: info.rc,
-            kind,
-            details,
-            elsewhere: file != self.home,
-        })
+        Ok(hdf5::Object { address, links: info.rc, kind, details, elsewhere: file != self.home })
     }
 
     fn details(&mut self, object: &Handle, modified: i64) -> Result<Details> {
         let attributes = attribute::describe_all(object, self.scope);
-        let values = attributes
-            .iter()
-            .flatten()
-            .filter_map(|attribute| attribute.values.as_deref());
+        let values =
+            attributes.iter().flatten().filter_map(|attribute| attribute.values.as_deref());
         self.spent += values.flatten().map(weight).sum::<usize>();
         Ok(Details {
             attributes,
@@ -166,9 +142,7 @@ impl<'a> Surveyor<'a> {
                     Entry::Pending(address)
                 }
                 Target::Hard(address) => {
-                    let bare = (file == self.home)
-                        .then(|| self.bare_dataset(address))
-                        .flatten();
+                    let bare = (file == self.home).then(|| self.bare_dataset(address)).flatten();
                     Entry::Object(Box::new(bare.map_or_else(
                         || self.object(Object::open_at(&group.0, address)?, level),
                         Ok,
@@ -176,10 +150,7 @@ impl<'a> Surveyor<'a> {
                 }
                 _ => Entry::Link(symbolic(&group.0, &link)?.unwrap_or(hdf5::Link::UserDefined)),
             };
-            Ok(Member {
-                name: link.name.into_bytes(),
-                entry,
-            })
+            Ok(Member { name: link.name.into_bytes(), entry })
         };
         links.into_iter().map(member).collect()
     }
@@ -190,13 +161,7 @@ impl<'a> Surveyor<'a> {
         worker::progress();
         self.spent += 1;
         let kind = Kind::Dataset(Box::new(bare(space)));
-        Some(hdf5::Object {
-            address,
-            links,
-            kind,
-            details: None,
-            elsewhere: false,
-        })
+        Some(hdf5::Object { address, links, kind, details: None, elsewhere: false })
     }
 
     fn dataset(&mut self, object: Object) -> Result<hdf5::Dataset> {
@@ -219,11 +184,7 @@ impl<'a> Surveyor<'a> {
         if self.scope.values && (1..=SMALL_BYTES).contains(&bytes) {
             // What fails here is tried again, and reported, when the values are asked for.
             described.values = dataset
-                .values(
-                    &Selection::all(&described.space.shape),
-                    self.length,
-                    self.scope.raw,
-                )
+                .values(&Selection::all(&described.space.shape), self.length, self.scope.raw)
                 .ok();
             self.spent += described.values.as_ref().map_or(0, weight);
         }
@@ -232,13 +193,7 @@ impl<'a> Surveyor<'a> {
 }
 
 fn bare(space: hdf5::Space) -> hdf5::Dataset {
-    hdf5::Dataset {
-        space,
-        datatype: None,
-        storage: None,
-        dtype: None,
-        values: None,
-    }
+    hdf5::Dataset { space, datatype: None, storage: None, dtype: None, values: None }
 }
 
 fn weight(values: &hdf5::Values) -> usize {

@@ -51,12 +51,7 @@ impl Datatype {
         // SAFETY: libhdf5 has just filled the buffer in this type, and frees it only afterwards.
         unsafe {
             let outcome = detach(&mut values, owner, &datatype, &mut bytes);
-            H5Treclaim(
-                memory.id(),
-                space.id(),
-                H5P_DEFAULT,
-                buffer.as_mut_ptr().cast(),
-            );
+            H5Treclaim(memory.id(), space.id(), H5P_DEFAULT, buffer.as_mut_ptr().cast());
             outcome.map(|()| Values { bytes, ..values })
         }
     }
@@ -72,12 +67,7 @@ impl Datatype {
             Datum::Null if self.dtype == Dtype::Text => String::new(),
             datum => datum.text(),
         };
-        Ok(self
-            .values(owner, space, false, read)?
-            .all()
-            .iter()
-            .map(text)
-            .collect())
+        Ok(self.values(owner, space, false, read)?.all().iter().map(text).collect())
     }
 }
 
@@ -113,9 +103,7 @@ unsafe fn detach(
                     values.heap.append(&mut items);
                 }
                 (Class::Reference(kind), words) if words.iter().any(|word| *word != [0; WORD]) => {
-                    values
-                        .references
-                        .push(reference::resolve(owner, *kind, cell)?);
+                    values.references.push(reference::resolve(owner, *kind, cell)?);
                     cell[..WORD].copy_from_slice(&values.references.len().to_ne_bytes());
                 }
                 (Class::Array(element, _), _) => detach(values, owner, element, cell)?,

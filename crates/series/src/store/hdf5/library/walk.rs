@@ -25,12 +25,8 @@ pub(super) fn walk(file: &Handle, pages: &Arc<Mutex<Pages>>, walk: &Walk) -> Res
     let object = match Object::open(file, &c_string(&walk.path)?) {
         Ok(object) => object,
         Err(cause) => {
-            let ends = walk
-                .path
-                .match_indices('/')
-                .skip(1)
-                .map(|(at, _)| at)
-                .chain([walk.path.len()]);
+            let ends =
+                walk.path.match_indices('/').skip(1).map(|(at, _)| at).chain([walk.path.len()]);
             for end in ends {
                 if !Object::exists(file, &c_string(&walk.path[..end])?)? {
                     return Ok(None);
@@ -58,9 +54,7 @@ pub(super) fn walk(file: &Handle, pages: &Arc<Mutex<Pages>>, walk: &Walk) -> Res
         walker.ancestors.push((home, "/".into()));
     }
     let name = walk.path.rsplit('/').next().unwrap_or_default();
-    walker
-        .describe(name.into(), || Ok(object), identity, &walk.path, 0)
-        .map(Some)
+    walker.describe(name.into(), || Ok(object), identity, &walk.path, 0).map(Some)
 }
 
 struct Walker<'a> {
@@ -87,22 +81,15 @@ impl Walker<'_> {
         let shortcut = self.shortcut.as_mut().filter(|_| identity.0 == self.home);
         let known = match shortcut.and_then(|shortcut| shortcut.describe(identity.1, self.walk)) {
             Some((attributes, Some(array))) => {
-                return Ok(Node {
-                    name,
-                    attributes,
-                    kind: Kind::Array(array),
-                });
+                return Ok(Node { name, attributes, kind: Kind::Array(array) });
             }
             group => group.map(|(attributes, _)| attributes),
         };
         let object = open()?;
         let class = object.class();
         if class == H5I_type_t::H5I_GROUP {
-            let ancestor = self
-                .ancestors
-                .iter()
-                .find(|(own, _)| *own == identity)
-                .map(|(_, path)| path);
+            let ancestor =
+                self.ancestors.iter().find(|(own, _)| *own == identity).map(|(_, path)| path);
             if let Some(first) =
                 ancestor.or(self.seen.get(&identity).filter(|_| self.repeats > REPEATS))
             {
@@ -113,20 +100,12 @@ impl Walker<'_> {
         let kind = match class {
             H5I_type_t::H5I_GROUP => Kind::Group(self.members(&object, identity, path, level)?),
             H5I_type_t::H5I_DATASET => {
-                let key = if identity.0 == self.home {
-                    identity.1
-                } else {
-                    0
-                };
+                let key = if identity.0 == self.home { identity.1 } else { 0 };
                 Kind::Array(Dataset::new(object)?.describe(key, self.walk.storage)?)
             }
             _ => Kind::Link("a named type".into()),
         };
-        Ok(Node {
-            name,
-            attributes,
-            kind,
-        })
+        Ok(Node { name, attributes, kind })
     }
 
     fn members(
@@ -177,10 +156,7 @@ impl Walker<'_> {
             );
         }
         let Ok(object) = Object::open(&group.0, &link.name) else {
-            return Ok(Node::new(
-                name,
-                Kind::Link(group.link_text(link)? + ", which is missing"),
-            ));
+            return Ok(Node::new(name, Kind::Link(group.link_text(link)? + ", which is missing")));
         };
         let identity = Object::identity(&object.0)?;
         self.describe(name.into(), || Ok(object), identity, path, level)
