@@ -24,7 +24,7 @@ impl serde_json::ser::Formatter for Printable {
         out: &mut W,
         text: &str,
     ) -> std::io::Result<()> {
-        if text.bytes().all(|byte| byte < 0x7f) {
+        if text.is_ascii() && !text.as_bytes().contains(&0x7f) {
             return out.write_all(text.as_bytes());
         }
         text.chars().try_for_each(|char| {

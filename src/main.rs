@@ -1,5 +1,6 @@
 //! A terminal browser and lister for openPMD series.
 
+mod allocator;
 mod appearance;
 mod arguments;
 mod browser;

@@ -59,10 +59,12 @@ impl Output {
         let path = fs::canonicalize(path).or_else(|_| std::path::absolute(path))?;
         let permissions =
             fs::Permissions::from_mode(existing.map_or(0o666, |existing| existing.mode & 0o777));
+        let folder = path.parent().unwrap_or(&path);
+        Stat::of(folder)?;
         let (file, temporary) = tempfile::Builder::new()
             .prefix(".opmd-")
             .permissions(permissions)
-            .tempfile_in(path.parent().unwrap_or(&path))
+            .tempfile_in(folder)
             .map_err(|error| io::Error::from(error.kind()))?
             .into_parts();
         Ok(Self::new(file, Some((temporary, path)), name))

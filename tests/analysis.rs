@@ -152,6 +152,42 @@ fn what_is_missing_is_named_beside_what_is_there() {
 }
 
 #[test]
+fn a_record_that_is_lost_is_not_taken_to_be_absent() {
+    assert_mentions(&series().refusal("hist lost.h5 unweighted x"), &["gone.h5", "missing"]);
+    assert_mentions(&series().refusal("hist lost.h5 unplaced x"), &["/gone", "missing"]);
+    assert_mentions(&series().refusal("hist lost.h5 mixed x"), &["positionOffset/x", "SI"]);
+    assert_mentions(
+        &series().run("check lost.h5").exits(1).text(),
+        &["error: lost.h5", "whole iteration: none"],
+    );
+}
+
+#[test]
+fn cuts_on_ids_are_exact() {
+    let counted = |sign: &str| {
+        series().row(&format!("hist lost.h5 ids x --where 'id{sign}{}'", (1u64 << 63) + 1))["particles"].clone()
+    };
+    assert_eq!(["==", ">", "<="].map(counted), [1, 1, 2]);
+}
+
+#[test]
+fn check_finds_iterations_that_the_series_hides() {
+    let folder = Folder::copy_of("series/h5");
+    common::copy(&series().join("groups.h5"), &folder.join("sim_020.h5"));
+    common::copy(&folder.join("sim_100.h5"), &folder.join("sim_0100.h5"));
+    assert_mentions(
+        &folder.run("check sim_%03T.h5").exits(1).text(),
+        &["sim_020.h5 holds 4 iterations", "sim_0100.h5"],
+    );
+}
+
+#[test]
+fn snapshots_of_different_iterations_can_be_alike() {
+    let run = series().run("diff counted/dump0.h5 counted/dump1.h5 --atol 500").exits(0);
+    assert_mentions(&run.message, &["500 with iteration 1000"]);
+}
+
+#[test]
 fn beams_of_other_codes_are_read_in_their_own_terms() {
     let mean = |row: &Value| numbers(&row["axes"][0]["mean"]);
     let hipace = series().row("hist hipace.h5 beam uz z");

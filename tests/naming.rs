@@ -109,6 +109,12 @@ fn mistakes_get_a_hint() {
     assert_mentions(&folder.refusal("ls h5 'E*'"), &["E*", "meshes/rho"]);
     assert_mentions(&folder.refusal("dump beam.h5 z"), &["ambiguous", "momentum/z"]);
     assert_mentions(&folder.refusal("dump beam.h5 momentum"), &["group", "momentum/z"]);
+    assert_mentions(&folder.refusal("dump modes.h5 rz/x"), &["--theta"]);
+    assert_mentions(&folder.refusal("plot h5 rho --slice 1,2"), &["one cell"]);
+    assert_mentions(
+        &folder.refusal("dump h5 rho -o nowhere/a.csv"),
+        &["nowhere/a.csv: No such file"],
+    );
     assert_mentions(&folder.refusal("dump h5 rho --at q=0"), &["y, x"]);
     assert_mentions(&folder.refusal("dump h5 rho --at x=1mm"), &["outside"]);
 }

@@ -40,8 +40,8 @@ fn headers_say_what_libhdf5_says() {
         files.filter(|path| path.extension().is_some_and(|ending| ending == "h5")).collect();
     assert!(files.len() > 10);
     for file in files {
-        let [short, long] =
-            ["", "-l"].map(|flag| series().rows(&format!("ls '{}' {flag}", file.display())));
+        let [short, long] = ["", "-l"]
+            .map(|flag| series().run(&format!("ls '{}' {flag} --json", file.display())).rows());
         assert_eq!(short.len(), long.len());
         for (short, long) in short.iter().zip(&long) {
             assert!(

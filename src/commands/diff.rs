@@ -142,9 +142,15 @@ impl Diff {
     /// Iterations pair by number, unless each side has only one.
     fn pair(&self, series: &[Series; 2]) -> Result<Vec<Pairing>> {
         let mut pairings = vec![Pairing::Outside];
-        if let ([only], [_], None) =
+        if let ([only], [other], None) =
             (series[0].entries(), series[1].entries(), &self.iterations.pick)
         {
+            if only.number != other.number {
+                status::note(format_args!(
+                    "comparing iteration {} with iteration {}",
+                    only.number, other.number
+                ));
+            }
             pairings.push(Pairing::Iteration(only.number, [Some(0); 2]));
             return Ok(pairings);
         }
@@ -197,8 +203,6 @@ impl Diff {
                 return vec![whole(format!("cannot be compared: {error}"))];
             }
         };
-        let renumbered = (a.number != b.number)
-            .then(|| whole(format!("it is compared with iteration {}", b.number.unwrap_or(0))));
         let tolerance = Tolerance { relative: self.rtol, absolute: self.atol };
         let differences = series::diff(
             [(&a, &patterns.choose(&a)), (&b, &patterns.choose(&b))],
@@ -227,11 +231,7 @@ impl Diff {
                 largest,
             }
         };
-        renumbered
-            .filter(|_| patterns.is_empty())
-            .into_iter()
-            .chain(differences.into_iter().map(line))
-            .collect()
+        differences.into_iter().map(line).collect()
     }
 
     fn describe(&self, difference: &Difference, item: Option<&Item>) -> String {
@@ -239,7 +239,7 @@ impl Diff {
             Difference::Only(side) => {
                 format!("only in {}", if *side == Side::A { &self.a } else { &self.b }.display())
             }
-            Difference::Kind => "not the same kind of object".into(),
+            Difference::Kind => "not the same kind of object, or links to different places".into(),
             Difference::Dtype([a, b]) => format!("type {} against {}", a.name(), b.name()),
             Difference::Shape([None, None]) => "the blocks differ in number or shape".into(),
             Difference::Shape(shapes) => format!(

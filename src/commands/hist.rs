@@ -7,13 +7,14 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
 use series::{AxisRequest, Detail, Histogram, HistogramRequest, Species};
+use widgets::Look;
 
 use super::sweep::{Sweep, Visit};
 use crate::appearance::{Appearance, LookArgs};
 use crate::arguments::{self, Iterations};
 use crate::json::{self, Float};
 use crate::output::Output;
-use crate::status::Reported;
+use crate::status::{self, Reported};
 use crate::text;
 use crate::view::{self, Subject};
 
@@ -95,48 +96,57 @@ impl Hist {
             return super::plot::save(&series, &positions, &subject, look, file);
         }
         let count = |visit: &mut Visit<'_>| {
-            let histogram = Species::find(visit.iteration, species)
-                .and_then(|species| Histogram::of(&species, &request, visit.watch));
-            histogram
+            let species = Species::find(visit.iteration, species)?;
+            let histogram = Histogram::of(&species, &request, visit.watch);
+            Ok(histogram
                 .map_err(|error| visit.problems.push(error.to_string()))
                 .ok()
-                .map(|histogram| (visit.iteration.number, histogram))
+                .map(|histogram| (visit.iteration.number, histogram)))
         };
-        let (mut out, mut printed) = (Output::stdout()?, false);
-        Sweep { series: &series, positions, outside: false, detail: Detail::PHYSICS }.run(
-            count,
-            |counted| {
-                let Some((iteration, histogram)) = counted else {
-                    return Ok(());
-                };
-                if self.json {
-                    let mut line = Vec::new();
-                    json::push_line(&mut line, &Line::new(iteration, &histogram));
-                    out.write_all(&line)?;
-                } else {
-                    let gap = if printed { "\n" } else { "" };
-                    writeln!(
-                        out,
-                        "{gap}{}, iteration {}",
-                        text::escape(species),
-                        iteration.unwrap_or(0)
-                    )?;
-                    view::print(
-                        &view::histogram_plot(&histogram),
-                        &look,
-                        &self.appearance,
-                        &mut out,
-                    )?;
-                    for line in view::histogram_summary(&histogram) {
-                        writeln!(out, "{}", text::escape(&line))?;
-                    }
+        let (mut out, mut printed, mut absent) = (Output::stdout()?, false, None);
+        let sweep = Sweep { series: &series, positions, outside: false, detail: Detail::PHYSICS };
+        sweep.run(count, |counted| {
+            match counted {
+                Ok(Some((iteration, histogram))) => {
+                    let gap = std::mem::replace(&mut printed, true) && !self.json;
+                    out.write_all(if gap { b"\n" } else { b"" })?;
+                    self.print(species, iteration, &histogram, &look, &mut out)?;
                 }
-                printed = true;
-                Ok(())
-            },
-        )?;
-        ensure!(printed, Reported);
-        out.finish()
+                Ok(None) => {}
+                // Species come and go, so that is a fault only if no iteration has it.
+                Err(error @ series::Error::Request(_)) => absent = Some(error),
+                Err(error) => status::problem(error),
+            }
+            Ok(())
+        })?;
+        match absent {
+            _ if printed => out.finish(),
+            Some(error) if sweep.positions.len() < series.entries().len() => {
+                bail!("{error} (opmd info says which iterations have which species)")
+            }
+            Some(error) => bail!(error),
+            None => bail!(Reported),
+        }
+    }
+
+    fn print(
+        &self,
+        species: &str,
+        iteration: Option<u64>,
+        histogram: &Histogram,
+        look: &Look,
+        out: &mut Output,
+    ) -> Result<()> {
+        if self.json {
+            let mut line = Vec::new();
+            json::push_line(&mut line, &Line::new(iteration, histogram));
+            return Ok(out.write_all(&line)?);
+        }
+        writeln!(out, "{}, iteration {}", text::escape(species), iteration.unwrap_or(0))?;
+        view::print(&view::histogram_plot(histogram), look, &self.appearance, out)?;
+        Ok(view::histogram_summary(histogram)
+            .iter()
+            .try_for_each(|line| writeln!(out, "{}", text::escape(line)))?)
     }
 
     fn request(&self, quantities: &[String]) -> Result<HistogramRequest> {

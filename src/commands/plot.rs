@@ -97,6 +97,13 @@ impl Plot {
                 return Ok(Subject::histogram(&item.path, &quantities, [Subject::BINS; 2], &[]));
             }
             let field = Field::open(&reader, path, reading)?;
+            let selection =
+                self.region.select(&reader.iteration.items[field.components[0]], &field.shape)?;
+            if selection.shape().is_empty() && !field.shape.is_empty() {
+                return Err(series::Error::Request(
+                    "that region is one cell; opmd dump gives its value".into(),
+                ));
+            }
             Ok(Subject::Field {
                 cut: Cut::of(&self.region, &reader.iteration, &field)?,
                 path: field.path,

@@ -33,8 +33,11 @@ pub struct Visit<'a> {
 impl Visit<'_> {
     /// Keeps the error of one item as a problem.
     pub fn attempt<T>(&mut self, item: &Item, outcome: series::Result<T>) -> Option<T> {
+        let place = self.iteration.number.map(|number| format!(" in iteration {number}"));
         let describe = |error: series::Error| match error {
-            series::Error::File { .. } => format!("{error} ({})", item.path),
+            series::Error::File { .. } => {
+                format!("{error} ({}{})", item.path, place.unwrap_or_default())
+            }
             _ => error.to_string(),
         };
         outcome.map_err(|error| self.problems.push(describe(error))).ok()

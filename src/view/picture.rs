@@ -122,6 +122,13 @@ impl Section {
         if own.edges.as_deref().is_some_and(uneven) {
             return Axis::counting(format!("{} bin", own.label), first, last);
         }
+        // A plane through a mesh that starts off the axis has a hole in the middle.
+        let astray = |index: u64| {
+            (own.coordinate(index) - own.start - index as f64 * own.step).abs() > own.step.abs()
+        };
+        if own.samples.as_deref().is_some_and(|samples| astray(samples.len() as u64 / 2)) {
+            return Axis::counting(format!("{} row", own.label), first, last);
+        }
         let half = own.step * span.step as f64 / 2.0;
         let label = Label::new(own.label.as_str(), own.unit.as_deref().unwrap_or_default());
         Axis {

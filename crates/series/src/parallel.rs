@@ -6,10 +6,11 @@
 use std::cell::Cell;
 use std::collections::BTreeMap;
 use std::num::NonZero;
+use std::ops::Range;
 use std::sync::atomic::{AtomicIsize, Ordering::Relaxed};
 use std::sync::{LazyLock, OnceLock};
 use std::thread;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 use rustix::process::{Resource, getrlimit};
@@ -19,12 +20,17 @@ use crate::files;
 /// Cores used unless [`set_threads`] says otherwise: a login node is shared.
 const POLITE_THREADS: usize = 8;
 /// Requests kept in flight on a distant file system.
-const DISTANT_LANES: usize = 80;
+const DISTANT_LANES: usize = 72;
 const STANDSTILL: Duration = Duration::from_millis(3);
+/// Jobs are taken several at a time while together they need less than this.
+const BATCH_TIME: Duration = Duration::from_micros(800);
+const LARGEST_BATCH: u64 = 32;
 const STACK_BYTES: usize = 1 << 20;
 /// The address space to allow for each thread.
 const THREAD_BYTES: u64 = 64 << 20;
 
+static ALL_CORES: LazyLock<usize> =
+    LazyLock::new(|| thread::available_parallelism().map_or(1, NonZero::get));
 static THREADS: OnceLock<usize> = OnceLock::new();
 /// Helpers that exist, less the callers that are idle until their helpers finish.
 static HELPERS: AtomicIsize = AtomicIsize::new(0);
@@ -54,8 +60,7 @@ pub fn set_threads(threads: NonZero<usize>) {
 
 /// How many cores are used.
 pub fn threads() -> usize {
-    *THREADS
-        .get_or_init(|| thread::available_parallelism().map_or(1, NonZero::get).min(POLITE_THREADS))
+    *THREADS.get_or_init(|| ALL_CORES.min(POLITE_THREADS))
 }
 
 /// How many threads should work at once, counting those that wait on the file system.
@@ -65,6 +70,10 @@ pub(crate) fn lanes() -> usize {
 }
 
 fn take_core() {
+    // With nothing to leave to other users, the kernel shares out the cores at less cost.
+    if threads() >= *ALL_CORES {
+        return;
+    }
     let mut cores = CORES.lock();
     while cores.taken >= threads() {
         let before = cores.returns;
@@ -117,7 +126,10 @@ struct Queue<R> {
     /// The next job to start, and the next to hand over.
     started: u64,
     delivered: u64,
-    finished: BTreeMap<u64, R>,
+    /// The batches that are started and not handed over.
+    pending: usize,
+    /// The results of batches, by their first job.
+    finished: BTreeMap<u64, Vec<R>>,
     stopped: bool,
 }
 
@@ -128,49 +140,73 @@ struct Shared<R> {
     most: usize,
 }
 
+/// What one thread keeps between its batches.
+#[derive(Default)]
+struct Hand<S> {
+    scratch: S,
+    /// How many jobs to take beyond the first. Handing over costs as much as a short job.
+    extra: u64,
+}
+
+impl<S> Hand<S> {
+    fn run<R>(&mut self, batch: Range<u64>, work: &impl Fn(&mut S, u64) -> R) -> Vec<R> {
+        let start = Instant::now();
+        let results = batch.map(|job| work(&mut self.scratch, job)).collect();
+        self.extra = if start.elapsed() < BATCH_TIME {
+            (2 * self.extra + 1).min(LARGEST_BATCH - 1)
+        } else {
+            self.extra / 2
+        };
+        results
+    }
+}
+
 impl<R> Shared<R> {
-    /// Claims a job, unless too many results already wait for an earlier one.
-    fn claim(&self, queue: &mut Queue<R>) -> Option<u64> {
-        let ahead = 3 * lanes().min(self.most) as u64;
-        let job = queue.started;
-        (job < self.jobs && job < queue.delivered + ahead).then(|| {
-            queue.started += 1;
-            job
+    /// Claims a batch of jobs, unless too many results already wait for an earlier one.
+    fn claim(&self, queue: &mut Queue<R>, extra: u64) -> Option<Range<u64>> {
+        let (first, lanes) = (queue.started, lanes().min(self.most));
+        (first < self.jobs && queue.pending < 3 * lanes).then(|| {
+            // Towards the end, the others need their share.
+            queue.started += 1 + extra.min((self.jobs - first) / (4 * lanes as u64));
+            queue.pending += 1;
+            first..queue.started
         })
     }
 
     fn help<S: Default>(&self, work: &impl Fn(&mut S, u64) -> R) {
         let _stop = StopOnDrop { shared: self, only_on_panic: true };
-        let mut scratch = S::default();
+        let mut hand = Hand::<S>::default();
         let mut queue = self.queue.lock();
         while !queue.stopped && queue.started < self.jobs {
-            let Some(job) = self.claim(&mut queue) else {
+            let Some(batch) = self.claim(&mut queue, hand.extra) else {
                 self.changed.wait(&mut queue);
                 continue;
             };
-            let result = MutexGuard::unlocked(&mut queue, || {
+            let first = batch.start;
+            let results = MutexGuard::unlocked(&mut queue, || {
                 take_core();
-                let result = work(&mut scratch, job);
+                let results = hand.run(batch, work);
                 leave_core();
-                result
+                results
             });
-            queue.finished.insert(job, result);
+            queue.finished.insert(first, results);
             self.changed.notify_all();
         }
     }
 
-    /// The caller's next step: a result that is due, or else a job. `None` if a helper panicked.
-    fn next(&self) -> Option<Step<R>> {
+    /// The caller's next step: results that are due, or else jobs. `None` at the end, or if a helper panicked.
+    fn next(&self, extra: u64) -> Option<Step<R>> {
         let mut queue = self.queue.lock();
-        while !queue.stopped {
+        while !queue.stopped && queue.delivered < self.jobs {
             let due = queue.delivered;
-            if let Some(result) = queue.finished.remove(&due) {
-                queue.delivered += 1;
+            if let Some(results) = queue.finished.remove(&due) {
+                queue.delivered += results.len() as u64;
+                queue.pending -= 1;
                 self.changed.notify_all();
-                return Some(Step::Deliver(result));
+                return Some(Step::Deliver(results));
             }
-            if let Some(job) = self.claim(&mut queue) {
-                return Some(Step::Work(job));
+            if let Some(batch) = self.claim(&mut queue, extra) {
+                return Some(Step::Work(batch));
             }
             // The jobs that we wait for may want helpers of their own.
             HELPERS.fetch_sub(1, Relaxed);
@@ -182,8 +218,8 @@ impl<R> Shared<R> {
 }
 
 enum Step<R> {
-    Deliver(R),
-    Work(u64),
+    Deliver(Vec<R>),
+    Work(Range<u64>),
 }
 
 /// Releases the other threads of a call when this one leaves it.
@@ -235,27 +271,28 @@ pub(crate) fn ordered_with<S: Default, R: Send, E>(
     work: impl Fn(&mut S, u64) -> R + Sync,
     mut sink: impl FnMut(R) -> Result<(), E>,
 ) -> Result<(), E> {
-    let mut scratch = S::default();
+    let mut hand = Hand::<S>::default();
     if jobs <= 1 || most <= 1 {
-        return (0..jobs).try_for_each(|job| sink(work(&mut scratch, job)));
+        return (0..jobs).try_for_each(|job| sink(work(&mut hand.scratch, job)));
     }
-    let queue =
-        Mutex::new(Queue { started: 0, delivered: 0, finished: BTreeMap::new(), stopped: false });
+    let queue = Mutex::new(Queue {
+        started: 0,
+        delivered: 0,
+        pending: 0,
+        finished: BTreeMap::new(),
+        stopped: false,
+    });
     let shared = &Shared { queue, changed: Condvar::new(), jobs, most };
     let (work, had_core) = (&work, HAS_CORE.get());
     let outcome = thread::scope(|scope| {
         let _stop = StopOnDrop { shared, only_on_panic: false };
-        let (mut helpers, mut delivered) = (0, 0);
-        while delivered < jobs {
-            match waiting(|| shared.next()) {
-                None => break,
-                Some(Step::Deliver(result)) => {
-                    sink(result)?;
-                    delivered += 1;
-                }
-                Some(Step::Work(job)) => {
-                    // Tried before each job, since lanes come free and latency shows only with time.
-                    let wanted = (jobs - job - 1).min(most as u64 - 1);
+        let mut helpers = 0;
+        while let Some(step) = waiting(|| shared.next(hand.extra)) {
+            match step {
+                Step::Deliver(results) => results.into_iter().try_for_each(&mut sink)?,
+                Step::Work(batch) => {
+                    // Tried before each batch, since lanes come free and latency shows only with time.
+                    let wanted = (jobs - batch.end).min(most as u64 - 1);
                     while helpers < wanted
                         && let Some(lane) = Lane::take()
                     {
@@ -268,8 +305,8 @@ pub(crate) fn ordered_with<S: Default, R: Send, E>(
                         );
                         helpers = if helper.is_ok() { helpers + 1 } else { u64::MAX };
                     }
-                    let result = work(&mut scratch, job);
-                    shared.queue.lock().finished.insert(job, result);
+                    let (first, results) = (batch.start, hand.run(batch, work));
+                    shared.queue.lock().finished.insert(first, results);
                 }
             }
         }

@@ -76,6 +76,9 @@ impl Dump {
             bail!("npy is binary; redirect it, or name a file with -o");
         }
         let iteration = self.region.view(&iteration);
+        if !iteration.contains(path) && iteration.at_angle(0.0).contains(path) {
+            bail!("{path} is not stored, but follows from r and t; add --theta 0");
+        }
         let item = iteration.find(path)?;
         if self.region.theta.is_some() && !iteration.component(item)?.is_mode_sum() {
             bail!("{} has no azimuthal modes over r and z; leave out --theta", item.path);

@@ -7,7 +7,7 @@ use super::item::{Component, Item, Role, Scale};
 use super::paths;
 use super::unit::Dimension;
 use crate::store::join;
-use crate::{Attributes, Kind, Node, Shape, Value, natural_order};
+use crate::{Attributes, Cause, Kind, Node, Shape, Value, natural_order};
 
 /// Collects items in the order of a tree: each is followed by all that lies below it.
 #[derive(Default)]
@@ -84,6 +84,13 @@ impl Builder {
                 role
             }
             Kind::Link(target) => Role::Link(target),
+            Kind::Dangling(target) if role == Role::Other => {
+                Role::Link(format!("{target}, which is missing"))
+            }
+            // Where openPMD has data, this is data that is lost.
+            Kind::Dangling(target) => {
+                Role::Broken(Cause::Io(format!("a link leads to {target}, which is missing")))
+            }
             Kind::Broken(cause) => Role::Broken(cause),
             Kind::Unvisited => role,
         };

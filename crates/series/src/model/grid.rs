@@ -72,10 +72,8 @@ impl Axis {
             let distance = |index: &u64| (self.coordinate(*index) - coordinate).abs();
             let nearest =
                 (0..samples.len() as u64).rev().min_by(|a, b| distance(a).total_cmp(&distance(b)));
-            return nearest.filter(|index| {
-                distance(index) <= self.step.abs()
-                    || (samples[0]..samples[samples.len() - 1]).contains(&coordinate)
-            });
+            let spacing = samples.windows(2).last().map_or(self.step, |pair| pair[1] - pair[0]);
+            return nearest.filter(|index| distance(index) <= spacing.abs());
         }
         let index =
             if coordinate == self.start { 0.0 } else { (coordinate - self.start) / self.step };

@@ -216,7 +216,7 @@ impl Container for Hierarchy {
             let describe = |member: &Node| {
                 let kind = match self.walk(&detail.walk(&join(path, &member.name), 0)) {
                     Ok(Some(node)) => return node,
-                    Ok(None) => Kind::Link("nothing".into()),
+                    Ok(None) => Kind::Dangling("its target".into()),
                     Err(error) => Kind::Broken(
                         error.cause().cloned().unwrap_or_else(|| Cause::damaged(error)),
                     ),

@@ -34,6 +34,8 @@ pub struct Iteration {
     pub entry: Option<Entry>,
     /// The file that holds it.
     pub file: PathBuf,
+    /// How many iterations that file holds.
+    pub(crate) in_file: usize,
     /// The format of that file.
     pub format: Format,
     /// Whether that file says that its writer has not closed it.
@@ -95,6 +97,7 @@ impl Iteration {
             number,
             entry,
             file,
+            in_file: container.entries().len(),
             format: container.format(),
             unfinished,
             series,
@@ -169,6 +172,9 @@ impl Iteration {
         item.component.as_ref().ok_or_else(|| match &item.role {
             Role::Broken(cause) => cause.clone().at(&self.file),
             Role::Link(target) => Error::Request(format!("{} is a link to {target}", item.path)),
+            _ if self.below(item).is_empty() => {
+                Error::Request(format!("{} has neither data nor a constant value", item.path))
+            }
             _ => {
                 let below = self.below(item).iter().filter(|item| item.component.is_some());
                 Error::Request(format!(

@@ -11,6 +11,8 @@ pub(crate) enum Formula {
     Constant(f64),
     /// The stored values of the item at this position in the iteration.
     Column(usize),
+    /// By how much they exceed an integer, worked out before rounding.
+    Excess(usize, i128),
     Apply(Operation, Box<[Formula; 2]>),
 }
 
@@ -80,7 +82,7 @@ impl Formula {
     pub(super) fn columns(&self, found: &mut Vec<usize>) {
         match self {
             Self::Constant(_) => {}
-            Self::Column(item) => found.push(*item),
+            Self::Column(item) | Self::Excess(item, _) => found.push(*item),
             Self::Apply(_, operands) => operands.iter().for_each(|operand| operand.columns(found)),
         }
     }
@@ -90,6 +92,7 @@ impl Formula {
         let (operation, [a, b]) = match self {
             Self::Constant(value) => return vec![*value; batch.len()].into(),
             Self::Column(item) => return batch.column(*item),
+            Self::Excess(item, limit) => return batch.excess(*item, *limit).into(),
             Self::Apply(operation, operands) => (operation, &**operands),
         };
         let mut values = a.evaluate(batch).into_owned();

@@ -4,7 +4,9 @@ use std::borrow::Cow;
 use std::ops::Range;
 
 use super::{Formula, Species};
-use crate::{Block, Dataset, Dtype, Part, Region, Result, Selection, Watch, parallel, windows};
+use crate::{
+    Block, Cells, Dataset, Dtype, Number, Part, Region, Result, Selection, Watch, parallel, windows,
+};
 
 /// Particles that are read at a time; the columns of a window fit in a core's cache together.
 const WINDOW: u64 = 32 << 10;
@@ -110,20 +112,38 @@ impl<'a> Batch<'a> {
         self.range.len()
     }
 
-    pub(super) fn column(&self, item: usize) -> Cow<'a, [f64]> {
+    /// A column's cells, and which are written unless all are.
+    fn cells(&self, item: usize) -> (Cells<'a>, Option<&'a [bool]>) {
         let block = &self.blocks[self.items.partition_point(|&own| own < item)];
-        let cells = block.cells().slice(self.range.clone());
-        if cells.dtype() == Dtype::Float64 && block.written().is_none() {
+        (
+            block.cells().slice(self.range.clone()),
+            block.written().map(|written| &written[self.range.clone()]),
+        )
+    }
+
+    pub(super) fn column(&self, item: usize) -> Cow<'a, [f64]> {
+        let (cells, written) = self.cells(item);
+        if cells.dtype() == Dtype::Float64 && written.is_none() {
             return cells.typed().into();
         }
         let mut values = Vec::new();
         cells.widen(Part::Modulus, 1.0, &mut values);
-        let written = block.written().map_or(&[][..], |written| &written[self.range.clone()]);
-        values
-            .iter_mut()
-            .zip(written)
-            .filter(|(_, written)| !**written)
-            .for_each(|(value, _)| *value = f64::NAN);
-        values.into()
+        masked(values, written).into()
     }
+
+    pub(super) fn excess(&self, item: usize, limit: i128) -> Vec<f64> {
+        let (cells, written) = self.cells(item);
+        let excess = |number: Number| {
+            number
+                .to_integer()
+                .map_or(number.to_f64() - limit as f64, |value| value.saturating_sub(limit) as f64)
+        };
+        masked(cells.numbers().map(excess).collect(), written)
+    }
+}
+
+fn masked(mut values: Vec<f64>, written: Option<&[bool]>) -> Vec<f64> {
+    let gaps = values.iter_mut().zip(written.unwrap_or_default()).filter(|(_, written)| !**written);
+    gaps.for_each(|(value, _)| *value = f64::NAN);
+    values
 }

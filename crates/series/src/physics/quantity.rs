@@ -49,6 +49,15 @@ impl Quantity {
     fn new(formula: Formula, unit: Option<&'static str>) -> Self {
         Self { formula, unit: unit.map(CompactString::const_new), code_units: false }
     }
+
+    fn plus(self, offset: Self, path: &str) -> Result<Self> {
+        if self.code_units != offset.code_units && offset.formula.constant() != Some(0.0) {
+            return Err(Error::Request(format!(
+                "{path} cannot be added: only one of the two is in SI"
+            )));
+        }
+        Ok(Self { formula: self.formula.apply(Operation::Add, offset.formula), ..self })
+    }
 }
 
 impl<'a> Species<'a> {
@@ -111,15 +120,20 @@ impl<'a> Species<'a> {
     fn components(&self) -> impl Iterator<Item = (&'a str, &'a Item)> {
         let records =
             self.iteration.below(self.item).iter().take_while(|item| item.role != Role::Patches);
-        let readable =
-            records.filter(|item| item.component.is_some() || matches!(item.role, Role::Broken(_)));
-        readable.filter_map(|item| Some((item.path.get(self.item.path.len() + 1..)?, item)))
+        // One without values is kept, so that it is reported and not taken to be absent.
+        let leaves = records.filter(|item| self.iteration.below(item).is_empty());
+        leaves.filter_map(|item| Some((item.path.get(self.item.path.len() + 1..)?, item)))
     }
 
     fn component(&self, name: &str) -> Option<&'a Item> {
         // Early HiPACE++ tools nest a scalar in a record of its own name.
         let nested = format!("{name}/{name}");
-        self.components().find(|&(own, _)| own == name || own == nested).map(|(_, item)| item)
+        let is_lost_record = |own: &str, item: &Item| {
+            matches!(item.role, Role::Broken(_)) && name.split('/').next() == Some(own)
+        };
+        self.components()
+            .find(|&(own, item)| own == name || own == nested || is_lost_record(own, item))
+            .map(|(_, item)| item)
     }
 
     fn lacks(&self, wanted: &str, missing: &str) -> Error {
@@ -217,12 +231,7 @@ impl<'a> Species<'a> {
                 _ => self.note(format!("{record}Offset is added to {record}")),
             }
             if self.iteration.producer != Producer::ImpactX {
-                quantity = quantity.and_then(|own| {
-                    Ok(Quantity {
-                        formula: own.formula.apply(Operation::Add, self.real(partner)?.formula),
-                        ..own
-                    })
-                });
+                quantity = quantity.and_then(|own| own.plus(self.real(partner)?, &partner.path));
             }
         }
         Some(quantity)

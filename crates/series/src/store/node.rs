@@ -23,8 +23,10 @@ pub enum Kind {
     Group(Vec<Node>),
     /// An array.
     Array(Array),
-    /// A link that leads nowhere or back up the tree, with its target; or a named type.
+    /// A link that leads back up the tree, with its target; or a named type.
     Link(String),
+    /// A link that leads nowhere, with its target.
+    Dangling(String),
     /// Something that cannot be read, with the cause.
     Broken(crate::Cause),
     /// Something below the depth that was asked for.

@@ -1,5 +1,6 @@
 //! Noticing what a running job has written, by polling: Lustre reports no changes across nodes.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
@@ -48,6 +49,22 @@ impl Series {
             Joined::Series(series) => Some(Self { pattern: self.pattern.clone(), ..*series }),
             Joined::Separate(_) => None,
         })
+    }
+
+    /// The files that fit its pattern, but lost to another with the same number.
+    pub(crate) fn shadowed(&self) -> Vec<PathBuf> {
+        let Some(template) = &self.template else { return Vec::new() };
+        let (listed, used) =
+            (names::list(&template.folder).unwrap_or_default(), sorted(self.files()));
+        let numbers: HashSet<_> =
+            self.files().iter().filter_map(|path| template.number(path.file_name()?)).collect();
+        let rivals = listed.into_iter().filter(|(name, _)| {
+            template.number(name).is_some_and(|number| numbers.contains(&number))
+        });
+        rivals
+            .map(|(name, _)| template.folder.join(name))
+            .filter(|path| used.binary_search(&path.as_os_str()).is_err())
+            .collect()
     }
 
     fn files_now(&self) -> Result<Vec<Numbered>> {

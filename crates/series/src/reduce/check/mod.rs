@@ -128,6 +128,10 @@ fn naming(series: &Series, iteration: &Iteration, findings: &mut Findings) {
     if entry.copies > 1 {
         findings.add(Severity::Warning, "", format!("it was written {} times, as by a restart; opmd reads the last copy, and openPMD-api may read another or a mix", entry.copies));
     }
+    if iteration.in_file > 1 && series.files().len() > 1 {
+        let (file, count) = (iteration.file.display(), iteration.in_file);
+        findings.add(Severity::Error, "", format!("{file} holds {count} iterations, of which the series shows only this one; open it by itself"));
+    }
     let named = series
         .number_in_name(&iteration.file)
         .filter(|&named| named != entry.number && crate::model::is_openpmd(&iteration.series));

@@ -35,6 +35,14 @@ pub(super) fn series(series: &Series, outside: &Iteration, findings: &mut Findin
             .findings
             .warn(root, format!("iterations have names where %T stands for an integer{REFUSED}"));
     }
+    if let [first, others @ ..] = &series.shadowed()[..] {
+        let more = if others.is_empty() {
+            String::new()
+        } else {
+            format!(", as are {} more", others.len())
+        };
+        checker.findings.warn(root, format!("{} has the number of another file but other padding, as after a restart, and is left out{more}", first.display()));
+    }
     if let Some(advice) = series.refusal_elsewhere() {
         checker.findings.warn(root, advice);
     }
@@ -96,9 +104,7 @@ impl<'a> Checker<'a> {
                         .error(item, format!("the attribute {name} cannot be read: {why}"));
                 }
             }
-            if let Role::Link(target) = &item.role
-                && target.ends_with("missing")
-            {
+            if let Role::Link(target) = &item.role {
                 self.findings.warn(item, format!("it is a link to {target}"));
             }
         }

@@ -47,6 +47,14 @@ impl Relation {
 }
 
 impl Condition {
+    /// The limit, if it is an integer that a double might round, as particle ids are.
+    pub(super) fn large_integer(&self) -> Option<i128> {
+        self.limit
+            .parse()
+            .ok()
+            .filter(|limit: &i128| limit.unsigned_abs() >= 1 << f64::MANTISSA_DIGITS)
+    }
+
     pub(super) fn limit(&self, unit: Option<&str>) -> Result<f64> {
         parse_limit(&self.limit, &self.quantity, unit)
     }

@@ -34,11 +34,14 @@ impl Plan {
             species.status()?.map(|status| (status, Relation::EQUAL, 1.0)).into_iter().collect();
         for condition in request.cuts.iter().flat_map(|cut| &cut.conditions) {
             let quantity = species.quantity(&condition.quantity)?;
-            cuts.push((
-                quantity.formula,
-                condition.relation,
-                condition.limit(quantity.unit.as_deref())?,
-            ));
+            cuts.push(match (quantity.formula, condition.large_integer()) {
+                (Formula::Column(item), Some(limit)) => {
+                    (Formula::Excess(item, limit), condition.relation, 0.0)
+                }
+                (formula, _) => {
+                    (formula, condition.relation, condition.limit(quantity.unit.as_deref())?)
+                }
+            });
         }
         let pair = |position: usize| {
             let (along, other) =

@@ -156,7 +156,7 @@ impl Walker<'_> {
             );
         }
         let Ok(object) = Object::open(&group.0, &link.name) else {
-            return Ok(Node::new(name, Kind::Link(group.link_text(link)? + ", which is missing")));
+            return Ok(Node::new(name, Kind::Dangling(group.link_text(link)?)));
         };
         let identity = Object::identity(&object.0)?;
         self.describe(name.into(), || Ok(object), identity, path, level)
