@@ -46,7 +46,7 @@ SERIES: dict[str, Writer] = {
     "800 BP5 steps": lambda at: inputs.run(at / "sim.bp5", 800, STEPS),
     "360 MB HDF5": lambda at: inputs.cube(at / "sim_%T.h5", 448),
     "360 MB BP5 Blosc": lambda at: inputs.cube(at / "sim_%T.bp5", 448, COMPRESSED),
-    "20 million particles": lambda at: inputs.beam(at / "sim_%T.bp5", 20_000_000),
+    "BP5 beam, 20 million": lambda at: inputs.beam(at / "sim_%T.bp5", 20_000_000),
 }
 RACES = [
     ("800 HDF5 files", "info", "openpmd-ls sim_%T.h5"),
@@ -58,7 +58,7 @@ RACES = [
     ("360 MB HDF5", "dump . E/x --slice :,200 --format npy", PLANE),
     ("360 MB BP5 Blosc", "stats", STATS),
     ("360 MB BP5 Blosc", "dump . E/x --slice :,200 --format npy", PLANE),
-    ("20 million particles", "hist . electrons z momentum/z", HIST),
+    ("BP5 beam, 20 million", "hist . electrons z momentum/z", HIST),
 ]
 
 

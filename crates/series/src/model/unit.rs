@@ -2,7 +2,7 @@
 
 use std::fmt::Write;
 
-use compact_str::CompactString;
+use compact_str::{CompactString, CompactStringExt, format_compact};
 
 /// Powers of length, mass, time, current, temperature, amount of substance and luminous intensity.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -59,25 +59,24 @@ impl Dimension {
             present.map(|(base, symbol)| raised(symbol, self.0[base].abs())).collect::<Vec<_>>()
         };
         let (above, below) = (factors(1.0), factors(-1.0));
-        let mut unit =
-            CompactString::from(if above.is_empty() { "1".into() } else { above.join("·") });
+        let mut unit = if above.is_empty() { "1".into() } else { above.iter().join_compact("·") };
         match &below[..] {
             [] if above.is_empty() => return None,
             [] => Ok(()),
             [one] => write!(unit, "/{one}"),
-            several => write!(unit, "/({})", several.join("·")),
+            several => write!(unit, "/({})", several.join_compact("·")),
         }
         .ok()?;
         Some(unit)
     }
 }
 
-fn raised(symbol: &str, power: f64) -> String {
+fn raised(symbol: &str, power: f64) -> CompactString {
     match power {
-        1.0 => symbol.to_owned(),
-        2.0 => format!("{symbol}²"),
-        3.0 => format!("{symbol}³"),
-        _ => format!("{symbol}^{power}"),
+        1.0 => symbol.into(),
+        2.0 => [symbol, "²"].concat_compact(),
+        3.0 => [symbol, "³"].concat_compact(),
+        _ => format_compact!("{symbol}^{power}"),
     }
 }
 

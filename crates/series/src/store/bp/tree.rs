@@ -37,8 +37,10 @@ impl Outline {
             let Kind::Group(members) = &mut node.kind else {
                 return None;
             };
-            let search =
-                |name: &str| members.binary_search_by(|member| member.name.as_str().cmp(name));
+            // Names are short and differ early, so a call to `memcmp` costs more than it saves.
+            let search = |name: &str| {
+                members.binary_search_by(|member| member.name.bytes().cmp(name.bytes()))
+            };
             let (mut name, mut rest) = split(path, level);
             let mut found = search(name);
             // Both `a` and `a/b` can be variables. An array has no members, so they become siblings.
@@ -75,9 +77,7 @@ fn group(name: &str) -> Node {
 /// first name keeps a leading slash, and a path with an empty name in it is one name.
 fn split(path: &str, level: usize) -> (&str, &str) {
     let slash = path.bytes().skip(1).position(|byte| byte == b'/').map(|at| at + 1);
-    let is_odd = || {
-        level == 0 && (path.ends_with('/') || path.as_bytes().windows(2).any(|pair| pair == b"//"))
-    };
+    let is_odd = || level == 0 && (path.ends_with('/') || path.contains("//"));
     match slash {
         Some(at) if (level as u64) < crate::limits::NESTING && !is_odd() => {
             (&path[..at], &path[at + 1..])

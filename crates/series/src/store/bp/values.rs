@@ -48,8 +48,9 @@ pub(crate) fn value(values: &Values<'_>, is_array: bool) -> Value {
         Values::Numbers(element, bytes) => {
             match limits::check("its size", bytes.len() as u64, limits::ATTRIBUTE_BYTES) {
                 Ok(()) => {
-                    let shape = is_array.then(|| (bytes.len() / element.size().max(1)) as u64);
-                    Value::from_cells(dtype(element), Shape::from_iter(shape), bytes)
+                    let length = [(bytes.len() / element.size().max(1)) as u64];
+                    let shape = if is_array { Shape::from_slice(&length) } else { Shape::new() };
+                    Value::from_cells(dtype(element), shape, bytes)
                 }
                 Err(cause) => Value::Unreadable(cause.to_string()),
             }
