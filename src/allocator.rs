@@ -1,47 +1,61 @@
-//! The C library's allocator, except that a small block moves when it grows.
+//! mimalloc for small blocks, and the C library's allocator for large ones.
 //!
-//! glibc's `realloc` skips the thread's cache and locks the arena that the block came from. Threads
-//! that hand results to each other soon hold each other's blocks, and would queue for that lock.
-#![expect(unsafe_code, reason = "the edge to the C library's allocator")]
+//! Listings make millions of small blocks, which threads hand to each other; glibc would queue
+//! them at its locks. But it returns the pieces of an array to the system sooner.
+#![expect(unsafe_code, reason = "the edge to two allocators in C")]
 
 use std::alloc::{GlobalAlloc, Layout, System};
 
-/// The largest block that glibc caches for each thread.
-const CACHED_BYTES: usize = 1024;
+use libmimalloc_sys::{mi_option_arena_reserve, mi_option_set};
+use mimalloc::MiMalloc;
+
+const SMALL_BYTES: usize = 1 << 10;
+const RESERVE_KIB: libc::c_long = 32 << 10;
 
 #[global_allocator]
-static ALLOCATOR: Allocator = Allocator;
+static ALLOCATOR: BySize = BySize;
 
-struct Allocator;
+/// Makes mimalloc take address space in small steps, since `ulimit -v` and `-d` count all of it.
+/// Call it before anything allocates.
+pub fn reserve_little() {
+    // SAFETY: it only tunes the allocator, and no other thread exists.
+    unsafe { mi_option_set(mi_option_arena_reserve, RESERVE_KIB) };
+}
 
-// SAFETY: every block comes from `System` and returns to it with the same layout.
-unsafe impl GlobalAlloc for Allocator {
+struct BySize;
+
+fn owner(size: usize) -> &'static dyn GlobalAlloc {
+    if size <= SMALL_BYTES { &MiMalloc } else { &System }
+}
+
+// SAFETY: a block's size decides its allocator, and callers return it with the size it was given.
+unsafe impl GlobalAlloc for BySize {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the contract is the caller's.
-        unsafe { System.alloc(layout) }
+        unsafe { owner(layout.size()).alloc(layout) }
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the contract is the caller's.
-        unsafe { System.alloc_zeroed(layout) }
+        unsafe { owner(layout.size()).alloc_zeroed(layout) }
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
         // SAFETY: the contract is the caller's.
-        unsafe { System.dealloc(block, layout) }
+        unsafe { owner(layout.size()).dealloc(block, layout) }
     }
 
     unsafe fn realloc(&self, block: *mut u8, layout: Layout, size: usize) -> *mut u8 {
         // SAFETY: the caller vouches for `block` and for `size` at this alignment. The copy stays
         // within both blocks, which are distinct.
         unsafe {
-            if layout.size() > CACHED_BYTES {
-                return System.realloc(block, layout, size);
+            if (layout.size() <= SMALL_BYTES) == (size <= SMALL_BYTES) {
+                return owner(size).realloc(block, layout, size);
             }
-            let moved = System.alloc(Layout::from_size_align_unchecked(size, layout.align()));
+            let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
             if !moved.is_null() {
                 moved.copy_from_nonoverlapping(block, layout.size().min(size));
-                System.dealloc(block, layout);
+                self.dealloc(block, layout);
             }
             moved
         }

@@ -25,7 +25,7 @@ const ROUND_TRIP: Duration = Duration::from_micros(200);
 /// The descriptors that data files and workers share.
 pub(crate) static DESCRIPTORS: LazyLock<usize> = LazyLock::new(|| {
     let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    limit.saturating_sub(RESERVED_DESCRIPTORS).clamp(4, 768) as usize
+    limit.saturating_sub(RESERVED_DESCRIPTORS).clamp(4, 512) as usize
 });
 
 /// A bit for each of the latest opens, set if it was quick.

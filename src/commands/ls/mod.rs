@@ -15,6 +15,9 @@ use super::sweep::{Sweep, Visit};
 use crate::arguments::{Components, Iterations};
 use crate::output::Output;
 
+/// Room for a usual line of JSON.
+const LINE_BYTES: usize = 384;
+
 /// List components with their type, shape, unit and size
 #[derive(Args)]
 #[command(after_help = "Examples:
@@ -83,7 +86,8 @@ impl Ls {
             all.write(&mut out, options)?;
         } else {
             let print = |visit: &mut Visit<'_>| {
-                let (listed, mut text) = (options.choose(visit, &patterns), Vec::new());
+                let listed = options.choose(visit, &patterns);
+                let mut text = Vec::with_capacity(LINE_BYTES * listed.len());
                 match options.json {
                     true => listed
                         .iter()
