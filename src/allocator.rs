@@ -15,9 +15,13 @@ const RESERVE_KIB: libc::c_long = 32 << 10;
 #[global_allocator]
 static ALLOCATOR: BySize = BySize;
 
-/// Makes mimalloc take address space in small steps, since `ulimit -v` and `-d` count all of it.
-/// Call it before anything allocates.
-pub fn reserve_little() {
+// SAFETY: the section holds such functions. Rust's runtime allocates before `main`, and after these.
+#[unsafe(link_section = ".init_array")]
+#[used]
+static AT_START: extern "C" fn() = reserve_little;
+
+/// Makes mimalloc take address space in small steps, since limits on memory count all of it.
+extern "C" fn reserve_little() {
     // SAFETY: it only tunes the allocator, and no other thread exists.
     unsafe { mi_option_set(mi_option_arena_reserve, RESERVE_KIB) };
 }

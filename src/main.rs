@@ -17,7 +17,6 @@ mod view;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    allocator::reserve_little();
     series::init_workers();
     status::conclude(cli::run())
 }

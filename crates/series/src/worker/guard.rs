@@ -14,7 +14,8 @@ use rustix::process::{
 const PATIENCE_SECONDS: u64 = 3;
 /// What a worker decodes in a second, at the very least.
 const BYTES_PER_SECOND: u64 = 8 << 20;
-const BASE_MEMORY: u64 = 192 << 20;
+/// A quarter of it is address space that the allocator reserves.
+const BASE_MEMORY: u64 = 256 << 20;
 /// Decoded metadata is many times larger than stored metadata.
 const MEMORY_PER_FILE_BYTE: u64 = 16;
 const MOST_METADATA_MEMORY: u64 = 4 << 30;
