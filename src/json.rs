@@ -12,28 +12,18 @@ pub fn push_line(out: &mut Vec<u8>, value: &impl Serialize) {
 
 /// Appends a value. Control characters that JSON allows raw are escaped too, for a terminal's sake.
 pub fn push(out: &mut Vec<u8>, value: &impl Serialize) {
+    let start = out.len();
     // Writing to memory cannot fail, and all our keys are strings.
-    let _ = value.serialize(&mut serde_json::Serializer::with_formatter(out, Printable));
-}
-
-struct Printable;
-
-impl serde_json::ser::Formatter for Printable {
-    fn write_string_fragment<W: ?Sized + std::io::Write>(
-        &mut self,
-        out: &mut W,
-        text: &str,
-    ) -> std::io::Result<()> {
-        if text.is_ascii() && !text.as_bytes().contains(&0x7f) {
-            return out.write_all(text.as_bytes());
-        }
-        text.chars().try_for_each(|char| {
-            if char.is_control() {
-                write!(out, "\\u{:04x}", u32::from(char))
-            } else {
-                write!(out, "{char}")
+    let _ = serde_json::to_writer(&mut *out, value);
+    // In UTF-8 they all begin with one of these bytes, which can only be inside of a string.
+    if memchr::memchr2(0x7f, 0xc2, &out[start..]).is_some() {
+        let text = out.split_off(start);
+        for char in String::from_utf8_lossy(&text).chars() {
+            match char.is_control() {
+                true => out.extend(format!("\\u{:04x}", u32::from(char)).bytes()),
+                false => out.extend(char.encode_utf8(&mut [0; 4]).bytes()),
             }
-        })
+        }
     }
 }
 

@@ -1,7 +1,5 @@
 //! Checked reading of little-endian fields.
 
-use std::ffi::CStr;
-
 use crate::error::{Damage, Parsed};
 
 const OVERRUN: Damage = Damage("a count, length or offset reaches past the end of its record");
@@ -71,8 +69,7 @@ impl<'a> Cursor<'a> {
 
     /// The bytes up to the next NUL.
     pub fn cstr(self) -> Parsed<&'a [u8]> {
-        let text = CStr::from_bytes_until_nul(self.0).map_err(|_| OVERRUN)?;
-        Ok(text.to_bytes())
+        Ok(&self.0[..memchr::memchr(0, self.0).ok_or(OVERRUN)?])
     }
 }
 

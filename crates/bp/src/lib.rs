@@ -60,4 +60,4 @@ pub use header::{FOOTER_LEN, Format, Header, Version, is_bp3_footer};
 pub use isolate::ISOLATED_NAME;
 pub use operator::{Encoding, Operator, ZfpMode};
 pub use source::{Part, Source};
-pub use variable::{Kind, Variable};
+pub use variable::{Kind, Shape, Variable};

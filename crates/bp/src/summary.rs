@@ -2,17 +2,17 @@
 
 use crate::block::{JOINED, Put};
 use crate::variable::Puts;
-use crate::{Block, Kind, Number, Payload, Type, Variable};
+use crate::{Block, Kind, Number, Payload, Shape, Type, Variable};
 
 /// What the blocks seen so far say about their variable.
 pub struct Summary {
     element: Type,
     kind: Kind,
-    shape: Vec<u64>,
+    shape: Shape,
     joined_axis: Option<usize>,
     joined_len: u64,
     pub blocks: usize,
-    block_shape: Option<Vec<u64>>,
+    block_shape: Option<Shape>,
     irregular: bool,
     stored_bytes: u64,
     has_operator: bool,
@@ -26,7 +26,7 @@ impl Summary {
         Self {
             element,
             kind: Kind::GlobalArray,
-            shape: Vec::new(),
+            shape: Shape::new(),
             joined_axis: None,
             joined_len: 0,
             blocks: 0,
@@ -50,7 +50,7 @@ impl Summary {
             self.kind = put.kind;
         }
         if self.blocks == 0 || last_shape_wins {
-            put.block.shape.clone_into(&mut self.shape);
+            self.shape = Shape::from_slice(put.block.shape);
         }
         if let Some(extent) = self.joined_axis.and_then(|axis| put.block.count.get(axis)) {
             self.joined_len = self.joined_len.saturating_add(*extent);
@@ -63,8 +63,11 @@ impl Summary {
     }
 
     fn add_storage(&mut self, block: &Block<'_>) {
-        self.irregular |=
-            !self.block_shape.get_or_insert_with(|| block.count.to_vec()).iter().eq(block.count);
+        self.irregular |= !self
+            .block_shape
+            .get_or_insert_with(|| Shape::from_slice(block.count))
+            .iter()
+            .eq(block.count);
         let (bytes, has_operator) = match block.payload {
             Payload::Inline(bytes) => (bytes.len() as u64, false),
             Payload::Stored { len, operator, .. } => (len, operator.is_some()),

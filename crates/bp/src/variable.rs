@@ -1,12 +1,20 @@
 //! Variables: the blocks of one name in one step, put together alike for every format.
 
-use std::collections::HashMap;
 use std::fmt;
 use std::sync::Arc;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexMap;
+use smallvec::SmallVec;
 
 use crate::block::Put;
 use crate::summary::Summary;
 use crate::{Block, Cause, Error, MAX_RANK, Number, Result, Type};
+
+const USUAL_VARIABLES: usize = 28;
+
+/// A length along each axis.
+pub type Shape = SmallVec<[u64; 3]>;
 
 /// How the blocks of a variable relate to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -32,11 +40,11 @@ pub struct Variable {
     /// How its blocks relate.
     pub kind: Kind,
     /// In C order; no axes for a local array or a global value.
-    pub shape: Vec<u64>,
+    pub shape: Shape,
     /// The number of blocks, empty ones included.
     pub block_count: usize,
     /// The extent of its blocks with elements, if there are any and all have the same.
-    pub block_shape: Option<Vec<u64>>,
+    pub block_shape: Option<Shape>,
     /// The bytes that its blocks take, in the data files or in the metadata.
     pub stored_bytes: u64,
     /// Whether an operator encoded any of its blocks.
@@ -105,27 +113,30 @@ pub trait Puts: Send + Sync {
     fn visit(&self, visit: &mut VisitPut<'_>) -> Result<()>;
 }
 
+/// The reader, as the variables of one step share it. Threads would contend for its own count.
+struct StepReader<R>(Arc<R>);
+
 struct Sites<R: Reader> {
-    reader: Arc<R>,
-    sites: Vec<R::Site>,
+    reader: Arc<StepReader<R>>,
+    sites: SmallVec<[R::Site; 1]>,
 }
 
 impl<R: Reader> Puts for Sites<R> {
     fn visit(&self, visit: &mut VisitPut<'_>) -> Result<()> {
         let mut sites = self.sites.iter();
-        sites.try_for_each(|site| self.reader.puts(site, visit))
+        sites.try_for_each(|site| self.reader.0.puts(site, visit))
     }
 }
 
 /// The variables of a step, by name. This is one pass over its metadata, which is not kept.
 pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
-    let mut found: HashMap<Vec<u8>, (Summary, Vec<R::Site>)> = HashMap::with_capacity(28);
+    let shared = Arc::new(StepReader(Arc::clone(reader)));
+    let mut found: IndexMap<Vec<u8>, (Summary, SmallVec<_>), _> =
+        IndexMap::with_capacity_and_hasher(USUAL_VARIABLES, RandomState::default());
     reader.sites(step, &mut |Found { name, element, site, puts }| {
         let (summary, sites) = match found.get_mut(name) {
             Some(known) => known,
-            None => {
-                found.entry(name.to_vec()).or_insert((Summary::new(element), Vec::with_capacity(1)))
-            }
+            None => found.entry(name.to_vec()).or_insert((Summary::new(element), SmallVec::new())),
         };
         match puts(&site, &mut |put| summary.add(put, R::LAST_SHAPE_WINS)) {
             Err(Error { cause: Cause::Damaged(_), .. }) => summary.damaged = true,
@@ -134,14 +145,14 @@ pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
         sites.push(site);
         Ok(())
     })?;
-    let written =
-        found.into_iter().filter(|(_, (summary, _))| summary.blocks > 0 || summary.damaged);
-    let mut variables: Vec<_> = written
-        .map(|(name, (summary, sites))| {
-            let reader = Arc::clone(reader);
-            summary.finish(name, Box::new(Sites { reader, sites }))
-        })
-        .collect();
-    variables.sort_unstable_by(|a, b| a.name.cmp(&b.name));
+    let mut variables = Vec::with_capacity(found.len());
+    for (name, (summary, sites)) in found {
+        if summary.blocks > 0 || summary.damaged {
+            let reader = Arc::clone(&shared);
+            variables.push(summary.finish(name, Box::new(Sites { reader, sites })));
+        }
+    }
+    // They are stored nearly in this order, which makes the sort quick.
+    variables.sort_by(|a, b| a.name.cmp(&b.name));
     Ok(variables)
 }

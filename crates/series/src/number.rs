@@ -166,6 +166,7 @@ impl Number {
     /// The nearest double; of a complex number, the modulus.
     pub fn to_f64(self) -> f64 {
         match self {
+            Self::F64(value) => value,
             Self::C64(_) | Self::C128(_) => self.parts()[0].hypot(self.parts()[1]),
             _ => self.parts()[0],
         }

@@ -2,7 +2,7 @@
 
 use compact_str::CompactString;
 use serde::{Deserialize, Serialize};
-use smallvec::SmallVec;
+use smallvec::{SmallVec, smallvec};
 
 use crate::{Dtype, Number, Shape};
 
@@ -34,11 +34,18 @@ impl Value {
 
     /// Numbers from packed cells in native byte order.
     pub fn from_cells(dtype: Dtype, shape: Shape, cells: &[u8]) -> Self {
-        let cells = cells.chunks_exact(dtype.size().max(1));
-        let mut numbers = SmallVec::with_capacity(cells.len());
-        for number in cells.filter_map(|cell| dtype.number(cell)) {
-            numbers.push(number);
-        }
+        let numbers = match dtype {
+            // Nearly all attributes are doubles, and a loop of their own is several times faster.
+            Dtype::Float64 => {
+                let cells = cells.as_chunks().0;
+                let mut numbers = smallvec![Number::F64(0.0); cells.len()];
+                for (number, &cell) in numbers.iter_mut().zip(cells) {
+                    *number = Number::F64(f64::from_ne_bytes(cell));
+                }
+                numbers
+            }
+            _ => cells.chunks(dtype.size().max(1)).filter_map(|cell| dtype.number(cell)).collect(),
+        };
         Self::Numbers { dtype, shape, numbers }
     }
 
@@ -87,6 +94,10 @@ impl Attributes {
     /// Adds an attribute whose name is not there yet.
     pub fn push(&mut self, name: impl Into<CompactString>, value: Value) {
         self.list.push((name.into(), value));
+    }
+
+    pub(crate) fn reserve(&mut self, more: usize) {
+        self.list.reserve_exact(more);
     }
 
     pub(crate) fn sort(&mut self) {

@@ -21,6 +21,7 @@ type Placed = (usize, Vec<Node>);
 impl Builder {
     /// Adds an iteration, laid out as the series' attributes say.
     pub(super) fn iteration(&mut self, mut node: Node, stored: &str, series: &Attributes) {
+        self.items.reserve(node.count());
         let [meshes_path, particles_path] = paths::records(series);
         let own_attributes = node.attributes.clone();
         let shared = paths::names(meshes_path).eq(paths::names(particles_path));
@@ -156,14 +157,16 @@ impl Builder {
     }
 
     fn scale(&mut self, own: usize, record: usize) {
+        if self.items[own].component.is_none() {
+            return;
+        }
         let (attributes, inherited) = (&self.items[own].attributes, &self.items[record].attributes);
-        let dimension =
-            |attributes: &Attributes| Dimension::from_powers(&attributes.floats("unitDimension"));
+        let dimension = Dimension::of(inherited);
         let scale = Scale::new(
             attributes.float("unitSI").or_else(|| inherited.float("unitSI")),
-            dimension(inherited).or_else(|| dimension(attributes)),
+            dimension.or_else(|| Dimension::of(attributes)),
         );
-        let misplaced = dimension(inherited).is_none() && scale.unit.is_some();
+        let misplaced = dimension.is_none() && scale.unit.is_some();
         if let Some(component) = &mut self.items[own].component {
             component.notes.extend(
                 scale

@@ -67,10 +67,9 @@ impl Detail {
     pub(super) fn walk(self, path: &str, outline_depth: usize) -> Walk {
         let physics =
             if self.outline { [&[][..]; 2] } else { [PHYSICS, super::dialect::ATTRIBUTES] };
-        let names = OUTLINE
-            .iter()
-            .chain(physics.into_iter().flatten())
-            .map(|name| CompactString::const_new(name));
+        // The names are searched in order, so those that most nodes have come first.
+        let names =
+            physics.into_iter().flatten().chain(OUTLINE).map(|name| CompactString::const_new(name));
         Walk {
             path: path.to_owned(),
             depth: if self.outline { outline_depth } else { usize::MAX },

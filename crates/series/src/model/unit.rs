@@ -4,12 +4,15 @@ use std::fmt::Write;
 
 use compact_str::{CompactString, CompactStringExt, format_compact};
 
+use crate::{Attributes, Number};
+
 /// Powers of length, mass, time, current, temperature, amount of substance and luminous intensity.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Dimension(pub [f64; 7]);
 
 /// Powers of metre, kilogram, second and ampere that have a usual name.
 const NAMED: &[([i8; 4], &str)] = &[
+    ([1, 0, 0, 0], "m"),
     ([1, 1, -3, -1], "V/m"),
     ([0, 1, -2, -1], "T"),
     ([0, 0, 1, 1], "C"),
@@ -44,8 +47,17 @@ impl Dimension {
             .map(Self)
     }
 
+    /// From the `unitDimension` among some attributes.
+    pub(super) fn of(attributes: &Attributes) -> Option<Self> {
+        let powers: &[Number; 7] = attributes.get("unitDimension")?.numbers().try_into().ok()?;
+        Self::from_powers(&powers.each_ref().map(|power| power.to_f64()))
+    }
+
     /// The SI unit, such as `V/m`. All zeros have none: they are also what writers leave unset.
     pub fn unit(self) -> Option<CompactString> {
+        if self.0 == [0.0; 7] {
+            return None;
+        }
         let (common, rare) = self.0.split_at(4);
         let named =
             NAMED.iter().find(|(powers, _)| powers.map(f64::from) == common && rare == [0.0; 3]);
@@ -61,7 +73,6 @@ impl Dimension {
         let (above, below) = (factors(1.0), factors(-1.0));
         let mut unit = if above.is_empty() { "1".into() } else { above.iter().join_compact("·") };
         match &below[..] {
-            [] if above.is_empty() => return None,
             [] => Ok(()),
             [one] => write!(unit, "/{one}"),
             several => write!(unit, "/({})", several.join_compact("·")),

@@ -93,7 +93,8 @@ impl Walk {
 
 /// The path of a member of the group at `parent`.
 pub fn join(parent: &str, name: &str) -> String {
-    [parent.trim_end_matches('/'), name].join("/")
+    let parent = parent.trim_end_matches('/');
+    String::with_capacity(parent.len() + 1 + name.len()) + parent + "/" + name
 }
 
 impl Node {
@@ -136,6 +137,11 @@ impl Node {
                 _ => None,
             }
         })
+    }
+
+    /// The number of nodes at and below it.
+    pub(crate) fn count(&self) -> usize {
+        1 + self.members().iter().map(Self::count).sum::<usize>()
     }
 
     /// Whether nothing at or below it is unvisited.

@@ -3,7 +3,9 @@
 //! BP stores an attribute only when it changes. Keeping just the step numbers takes four bytes a
 //! change, and the attributes that hold in any step come from the few steps that set them last.
 
-use std::collections::HashMap;
+use std::collections::BTreeSet;
+
+use foldhash::HashMap;
 
 #[derive(Default)]
 pub(super) struct History {
@@ -35,7 +37,9 @@ impl History {
     /// The steps whose attributes, applied in order, give those that hold in `step`.
     pub(super) fn steps_behind(&self, step: usize) -> Vec<usize> {
         distinct(self.changes.values().filter_map(|Changes { steps, .. }| {
-            steps[..steps.partition_point(|&own| own as usize <= step)].last()
+            // What changes at all mostly does so in every step, and needs no search.
+            let regular = steps.get(step).filter(|&&own| own as usize == step);
+            regular.or_else(|| steps[..steps.partition_point(|&own| own as usize <= step)].last())
         }))
     }
 
@@ -51,8 +55,7 @@ impl History {
 }
 
 fn distinct<'a>(steps: impl Iterator<Item = &'a u32>) -> Vec<usize> {
-    let mut steps: Vec<usize> = steps.map(|&step| step as usize).collect();
-    steps.sort_unstable();
-    steps.dedup();
-    steps
+    let mut distinct = BTreeSet::new();
+    distinct.extend(steps.map(|&step| step as usize));
+    distinct.into_iter().collect()
 }

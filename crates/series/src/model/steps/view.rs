@@ -129,8 +129,9 @@ impl View<'_> {
             .filter(|_| self.schema.of_2021)
             .map_or(0, |current| current.start);
         let mut attributes = state.below(prefix, first);
-        attributes
-            .retain(|(name, _)| walk.path != "/" || self.shows(walk, &[prefix, name].concat()));
+        if walk.path == "/" {
+            attributes.retain(|(name, _)| self.shows(walk, &[prefix, name].concat()));
+        }
         let attributes: Vec<_> =
             attributes.into_iter().map(|(path, assigned)| (split(path), path, assigned)).collect();
         for siblings in attributes.chunk_by(|((a, _), ..), ((b, _), ..)| a == b) {
@@ -142,6 +143,7 @@ impl View<'_> {
             // A component that was a constant keeps these two after it has become an array.
             let was_constant = matches!(self.encoding, Encoding::Variables { .. })
                 && matches!(node.kind, Kind::Array(_));
+            node.attributes.reserve(siblings.len());
             for &((_, name), path, assigned) in siblings {
                 if walk.wants(name) && !(was_constant && matches!(name, "value" | "shape")) {
                     node.attributes.push(name, state.value([prefix, path], assigned));

@@ -21,6 +21,8 @@ use crate::{Array, Cause, DataFile, Error, Layout, Result, Selection};
 
 /// The steps whose variables stay decoded. With very many ranks each takes tens of megabytes.
 const RECENT_STEPS: usize = 3;
+/// A step this small is decoded again sooner than another thread would free it.
+const FEW_BLOCKS: usize = 128;
 
 /// A BP dataset as it is stored: steps, variables and blocks.
 pub struct Bp {
@@ -67,8 +69,14 @@ impl Bp {
 
     /// The variables of a step, sorted by name.
     pub(crate) fn variables(&self, step: usize) -> Result<Arc<Vec<Variable>>> {
-        self.variables
-            .get(step, || self.metadata.variables(step).map_err(|error| self.blame(error)))
+        let decode = || self.metadata.variables(step).map_err(|error| self.blame(error));
+        let variables = self.variables.get(step, decode)?;
+        let mut blocks = variables.iter().flat_map(|variable| 0..variable.block_count);
+        // The first step is asked for again and again.
+        if step > 0 && blocks.nth(FEW_BLOCKS).is_none() {
+            self.variables.forget(step);
+        }
+        Ok(variables)
     }
 }
 
@@ -114,7 +122,9 @@ impl Merged {
                 list[first..].iter().take_while(|variable| variable.name.starts_with(prefix));
             found.extend(fitting.zip(position << 32 | first as u64..));
         }
-        found.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+        if lists.len() > 1 {
+            found.sort_by(|a, b| a.0.name.cmp(&b.0.name));
+        }
         let (variables, keys): (Vec<&Variable>, Vec<u64>) = found.into_iter().unzip();
         let mut first = 0;
         for variables in variables.chunk_by(|a, b| a.name == b.name) {

@@ -33,4 +33,8 @@ impl<T> Recent<T> {
         };
         slot.get_or_init(|| decode().map(Arc::new)).clone()
     }
+
+    pub(crate) fn forget(&self, step: usize) {
+        self.slots.lock().retain(|(own, _)| *own != step);
+    }
 }

@@ -2,6 +2,9 @@
 
 use crate::{Kind, Node};
 
+/// So many members are quicker to go through than to bisect.
+const FEW: usize = 12;
+
 /// A tree under construction, whose groups keep their members sorted by name.
 pub(crate) struct Outline {
     root: Node,
@@ -39,7 +42,11 @@ impl Outline {
             };
             // Names are short and differ early, so a call to `memcmp` costs more than it saves.
             let search = |name: &str| {
-                members.binary_search_by(|member| member.name.bytes().cmp(name.bytes()))
+                let near = members.iter().take(FEW).position(|member| member.name == name);
+                near.map_or_else(
+                    || members.binary_search_by(|member| member.name.bytes().cmp(name.bytes())),
+                    Ok,
+                )
             };
             let (mut name, mut rest) = split(path, level);
             let mut found = search(name);
