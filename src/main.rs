@@ -17,6 +17,6 @@ mod view;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    series::init_workers();
+    series::init();
     status::conclude(cli::run())
 }

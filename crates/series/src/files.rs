@@ -28,6 +28,13 @@ pub(crate) static DESCRIPTORS: LazyLock<usize> = LazyLock::new(|| {
     limit.saturating_sub(RESERVED_DESCRIPTORS).clamp(4, 512) as usize
 });
 
+/// Has Linux enlarge the table of descriptors now. Once there are threads, each doubling of it
+/// stops them all for some 10 ms.
+pub(crate) fn reserve_descriptors() {
+    let highest = *DESCRIPTORS as i32 + RESERVED_DESCRIPTORS as i32 - 1;
+    let _ = rustix::io::fcntl_dupfd_cloexec(std::io::stderr(), highest);
+}
+
 /// A bit for each of the latest opens, set if it was quick.
 static QUICK_OPENS: AtomicU8 = AtomicU8::new(1 << 2);
 
@@ -154,6 +161,14 @@ impl DataFile {
         Ok(file)
     }
 
+    /// Gives its descriptor back. A later read opens it again.
+    pub(crate) fn close(&self) {
+        let closing: Vec<_> = TABLE.lock().open.extract_if(.., |(id, _)| *id == self.id).collect();
+        if !closing.is_empty() {
+            waiting(|| drop(closing));
+        }
+    }
+
     fn open(&self) -> Result<File, Cause> {
         let start = Instant::now();
         let (file, now) = open_regular(&self.path)?;
@@ -166,8 +181,7 @@ impl DataFile {
 
 impl Drop for DataFile {
     fn drop(&mut self) {
-        let closing: Vec<_> = TABLE.lock().open.extract_if(.., |(id, _)| *id == self.id).collect();
-        waiting(|| drop(closing));
+        self.close();
     }
 }
 

@@ -8,7 +8,7 @@
 //! ```
 //! use series::{Detail, Selection, Stats, Watch};
 //!
-//! series::init_workers();
+//! series::init();
 //! let demo = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/demo");
 //! let series = series::locate(&[demo.into()])?.remove(0).open()?;
 //! let iteration = series.iteration(series.entries().len() - 1, Detail::PHYSICS)?;
@@ -63,4 +63,10 @@ pub use self::store::{Extent, Format, Layout, Piece, Storage};
 pub use self::value::{Attributes, Value};
 pub use self::versions::libraries;
 pub use self::watch::Watch;
-pub use self::worker::init as init_workers;
+
+/// Call this first in `main`, before any thread starts. It lets HDF5 files be read in parallel and
+/// safely, by copies of the program, in which it does not return.
+pub fn init() {
+    worker::init();
+    files::reserve_descriptors();
+}

@@ -20,7 +20,7 @@ use crate::files;
 /// Cores used unless [`set_threads`] says otherwise: a login node is shared.
 const POLITE_THREADS: usize = 8;
 /// Requests kept in flight on a distant file system.
-const DISTANT_LANES: usize = 76;
+const DISTANT_LANES: usize = 52;
 const STANDSTILL: Duration = Duration::from_millis(3);
 /// Jobs are taken several at a time while together they need less than this.
 const BATCH_TIME: Duration = Duration::from_micros(800);

@@ -13,7 +13,7 @@ use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use guard::{allow, progress};
-pub use serve::init;
+pub(crate) use serve::init;
 
 use crate::store::{bp, hdf5};
 use crate::{Cause, DataFile, Result, parallel};

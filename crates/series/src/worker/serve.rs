@@ -15,8 +15,8 @@ use crate::store::hdf5;
 /// The only argument of a worker.
 pub(super) const ARGUMENT: &str = "--opmd-worker";
 
-/// Call this first in `main`. It lets the program start workers, and in a worker it never returns.
-pub fn init() {
+/// Lets the program start workers. In a worker it never returns.
+pub(crate) fn init() {
     if std::env::args_os().nth(1).is_some_and(|argument| argument == ARGUMENT) {
         guard::enter();
         // The socket closes when the program is done; there is nobody to tell of any other error.

@@ -54,6 +54,12 @@ impl bp::Source for Files {
     }
 
     fn read(&self, part: Part, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
-        self.get(part).read_into(offset, buffer).map_err(io::Error::other)
+        let file = self.get(part);
+        file.read_into(offset, buffer).map_err(io::Error::other)?;
+        // What was read whole is not asked for again, and each open file is a load on the server.
+        if file.length().is_ok_and(|length| length == buffer.len() as u64) {
+            file.close();
+        }
+        Ok(())
     }
 }
