@@ -133,7 +133,7 @@ fn attributes([a, b]: [&Item; 2], tolerance: Tolerance) -> Vec<Difference> {
 
 /// By value: formats differ in the widths of numbers, and in whether a list of one is a list.
 fn alike(a: &Value, b: &Value, tolerance: Tolerance) -> bool {
-    let same = |(&a, &b): (&Number, &Number)| tolerance.exceeded(a, b).is_none();
+    let same = |(&a, &b): (&Number, &Number)| tolerance.excess(a, b) == 0.0;
     let numbers =
         a.numbers().len() == b.numbers().len() && a.numbers().iter().zip(b.numbers()).all(same);
     numbers

@@ -2,8 +2,8 @@
 
 use super::Difference;
 use crate::{
-    Block, Cells, Dataset, Format, Item, Iteration, Number, Part, Region, Result, Selection, Shape,
-    Tile, Watch, windows,
+    Block, Cells, Dataset, Format, Item, Iteration, Number, Part, Real, Region, Result, Selection,
+    Shape, Tile, Watch, windows, with_real,
 };
 
 /// Cells that are compared at a time; equal bytes end the comparison of a batch.
@@ -20,23 +20,35 @@ pub struct Tolerance {
 }
 
 impl Tolerance {
-    /// The distance between two numbers that are not alike; infinite if only one is finite.
-    pub(super) fn exceeded(self, a: Number, b: Number) -> Option<f64> {
-        let same = |a: f64, b: f64| a == b || a.is_nan() && b.is_nan();
+    /// The distance between two numbers, or 0 if they are alike; infinite if only one is finite.
+    pub(super) fn excess(self, a: Number, b: Number) -> f64 {
         let distance = match (a, b, a.parts(), b.parts()) {
             (Number::Int(_) | Number::UInt(_), ..) | (_, Number::Int(_) | Number::UInt(_), ..)
                 if let Some((a, b)) = a.to_integer().zip(b.to_integer()) =>
             {
                 a.abs_diff(b) as f64
             }
-            (.., [ar, ai], [br, bi]) if same(ar, br) && same(ai, bi) => return None,
-            (.., [ar, 0.0], [br, 0.0]) => (ar - br).abs(),
-            (.., [ar, ai], [br, bi]) => (ar - br).hypot(ai - bi),
+            (.., [ar, ai], [br, bi]) => distance(ar, br).hypot(distance(ai, bi)),
         };
-        let allowed =
-            distance.is_finite() && distance <= self.absolute + self.relative * b.to_f64().abs();
-        (!allowed).then_some(if distance.is_nan() { f64::INFINITY } else { distance })
+        self.beyond(distance, b.to_f64())
     }
+
+    /// Replaces `out` with the [`Tolerance::excess`] of each pair, many at a time.
+    fn excesses<T: Real>(self, a: &[T], b: &[T], out: &mut Vec<f64>) {
+        out.clear();
+        out.extend(a.iter().zip(b).map(|(&a, &b)| self.beyond(distance(a, b), b.to_f64())));
+    }
+
+    fn beyond(self, distance: f64, b: f64) -> f64 {
+        let allowed = distance.is_finite() & (distance <= self.absolute + self.relative * b.abs());
+        if allowed { 0.0 } else { distance }
+    }
+}
+
+/// Never NaN. The operators do not short-circuit, so that loops over this are vectorised.
+fn distance<T: Real>(a: T, b: T) -> f64 {
+    let same = (a == b) | (a.to_f64().is_nan() & b.to_f64().is_nan());
+    if same { 0.0 } else { a.minus(b).abs().min(f64::INFINITY) }
 }
 
 /// How the values of two components differ.
@@ -179,56 +191,114 @@ impl Comparison {
     }
 
     fn cells(&self, region: &Region, sides: [Masked<'_>; 2]) -> Tally {
-        let (mut tally, mut largest, length) =
-            (Tally::default(), None::<(f64, usize, [Number; 2])>, sides[0].0.len());
-        let mut doubles = [Vec::new(), Vec::new()];
+        let (mut tally, mut largest, length) = (Tally::default(), (0.0, 0), sides[0].0.len());
+        let (mut excesses, mut doubles) = (Vec::new(), [Vec::new(), Vec::new()]);
         for first in (0..length).step_by(BATCH) {
             let range = first..length.min(first + BATCH);
-            let [a, b] = sides.map(|(cells, _)| cells.slice(range.clone()));
-            let complete = sides.iter().all(|(_, written)| {
-                written.is_none_or(|written| !written[range.clone()].contains(&false))
+            let cells = sides.map(|(cells, _)| cells.slice(range.clone()));
+            let masks = sides.map(|(_, written)| {
+                written.map(|written| &written[range.clone()]).filter(|own| own.contains(&false))
             });
-            if complete && self.all_alike(a, b, &mut doubles) {
-                tally.shared += range.len() as u64;
+            tally.shared += range.len() as u64;
+            if masks == [None; 2] && self.identical(cells) {
                 continue;
             }
-            for (at, (a, b)) in range.zip(a.numbers().zip(b.numbers())) {
-                let values = [a, if self.factor == 1.0 { b } else { b.scaled(self.factor) }];
-                let written = sides.map(|(_, written)| written.is_none_or(|written| written[at]));
-                if written != [true; 2] {
-                    let excused = |side: usize| {
-                        written[side] && self.nulls[1 - side] && !values[side].to_f64().is_finite()
-                    };
-                    tally.excused += u64::from(excused(0) || excused(1));
-                    continue;
-                }
-                tally.shared += 1;
-                if let Some(distance) = self.tolerance.exceeded(values[0], values[1]) {
-                    tally.mismatch.differing += 1;
-                    largest = largest
-                        .filter(|largest| largest.0 >= distance)
-                        .or(Some((distance, at, values)));
-                }
+            self.excesses(cells, &mut doubles, &mut excesses);
+            if masks != [None; 2] {
+                self.leave_out_unwritten(cells, masks, &mut excesses, &mut tally);
+            }
+            tally.mismatch.differing += excesses.iter().filter(|&&own| own > 0.0).count() as u64;
+            if excesses.iter().fold(false, |any, &excess| any | (excess > largest.0)) {
+                let larger = |a: (f64, usize), b: (f64, usize)| if b.0 > a.0 { b } else { a };
+                largest = excesses.iter().copied().zip(range).fold(largest, larger);
             }
         }
-        tally.mismatch.largest =
-            largest.map(|(distance, at, values)| (distance, region.index_at(at as u64), values));
+        let (distance, at) = largest;
+        if distance > 0.0 {
+            let values = self.pairs(sides.map(|(cells, _)| cells.slice(at..at + 1))).next();
+            tally.mismatch.largest =
+                values.map(|values| (distance, region.index_at(at as u64), values));
+        }
         tally
     }
 
-    /// A quick test that is only ever wrong by saying no.
-    fn all_alike(&self, a: Cells<'_>, b: Cells<'_>, [left, right]: &mut [Vec<f64>; 2]) -> bool {
-        if a.dtype() == b.dtype() && self.factor == 1.0 && a.bytes() == b.bytes() {
-            return true;
+    /// The exact values, in the units of the first side.
+    fn pairs(&self, [a, b]: [Cells<'_>; 2]) -> impl Iterator<Item = [Number; 2]> {
+        let scaled = |b: Number| if self.factor == 1.0 { b } else { b.scaled(self.factor) };
+        a.numbers().zip(b.numbers()).map(move |(a, b)| [a, scaled(b)])
+    }
+
+    fn identical(&self, [a, b]: [Cells<'_>; 2]) -> bool {
+        a.dtype() == b.dtype() && self.factor == 1.0 && a.bytes() == b.bytes()
+    }
+
+    fn excesses(&self, [a, b]: [Cells<'_>; 2], doubles: &mut [Vec<f64>; 2], out: &mut Vec<f64>) {
+        if a.dtype() == b.dtype() && self.factor == 1.0 {
+            with_real!(a.dtype(), T => return self.tolerance.excesses::<T>(a.typed(), b.typed(), out), else ());
         }
-        if !(a.dtype().is_float() && b.dtype().is_float()) {
-            return false;
+        if a.dtype().is_float() && b.dtype().is_float() {
+            let [left, right] = doubles;
+            a.widen(Part::Real, 1.0, left);
+            b.widen(Part::Real, self.factor, right);
+            return self.tolerance.excesses(left, right, out);
         }
-        a.widen(Part::Real, 1.0, left);
-        b.widen(Part::Real, self.factor, right);
-        let Tolerance { relative, absolute } = self.tolerance;
-        left.iter().zip(&*right).fold(true, |alike, (a, b)| {
-            alike & ((a - b).abs() <= (absolute + relative * b.abs()).min(f64::MAX))
-        })
+        out.clear();
+        out.extend(self.pairs([a, b]).map(|[a, b]| self.tolerance.excess(a, b)));
+    }
+
+    fn leave_out_unwritten(
+        &self,
+        cells: [Cells<'_>; 2],
+        masks: [Option<&[bool]>; 2],
+        excesses: &mut [f64],
+        tally: &mut Tally,
+    ) {
+        for (at, values) in self.pairs(cells).enumerate() {
+            let written = masks.map(|mask| mask.is_none_or(|mask| mask[at]));
+            if written != [true; 2] {
+                let excused = |side: usize| {
+                    written[side] && self.nulls[1 - side] && !values[side].to_f64().is_finite()
+                };
+                tally.excused += u64::from(excused(0) || excused(1));
+                (tally.shared, excesses[at]) = (tally.shared - 1, 0.0);
+            }
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    fn agree<T: Real>(tolerance: Tolerance, a: T, b: T) -> bool {
+        let mut many = Vec::new();
+        tolerance.excesses(&[a], &[b], &mut many);
+        many == [tolerance.excess(a.number(), b.number())]
+    }
+
+    #[test]
+    fn what_is_not_finite_is_like_itself_alone() {
+        let wide = Tolerance { relative: 1e300, absolute: 1e300 };
+        let values = [f64::NAN, f64::INFINITY, f64::NEG_INFINITY, 1.0];
+        for (i, a) in values.into_iter().enumerate() {
+            for (j, b) in values.into_iter().enumerate() {
+                let expected = if i == j { 0.0 } else { f64::INFINITY };
+                assert_eq!(wide.excess(Number::F64(a), Number::F64(b)), expected);
+                assert!(agree(wide, a, b));
+            }
+        }
+    }
+
+    proptest! {
+        #![proptest_config(crate::region::tests::seeded())]
+
+        #[test]
+        fn batches_agree_with_single_numbers(a: u64, step in 0..9u64, absolute in 0.0..4.0, relative in prop_oneof![Just(0.0), 0.0..1.0]) {
+            let (tolerance, b) = (Tolerance { relative, absolute }, a.wrapping_add(step));
+            prop_assert!(agree(tolerance, a, b) && agree(tolerance, a as i8, b as i8));
+            prop_assert!(agree(tolerance, f32::from_bits(a as u32), f32::from_bits(b as u32)));
+        }
     }
 }
