@@ -12,6 +12,8 @@ mod tree;
 use std::ops::Range;
 use std::sync::Arc;
 
+use bstr::ByteVec;
+
 use self::tree::Builder;
 use super::{Format, Groups, Store};
 use crate::{Array, Cause, DataFile, Layout, Node, Result, Selection, Walk, limits};
@@ -34,7 +36,7 @@ impl Json {
         );
         limits::check(&format!("the size of a {format} file"), length, limit)
             .map_err(|cause| file.blame(cause))?;
-        let text = String::from_utf8_lossy(&file.read(0, length)?).into_owned();
+        let text = file.read(0, length)?.into_string_lossy();
         // Folders hold other JSON too; this tells a damaged series from none at all.
         if !["openPMD", "\"datatype\"", "platform_byte_widths"]
             .iter()
