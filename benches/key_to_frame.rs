@@ -24,7 +24,11 @@ fn main() {
         for map in Colormap::ALL.map(Some).into_iter().chain([None]).cycle() {
             let start = Instant::now();
             screen.press("c");
-            let Some(map) = map else { continue };
+            let Some(map) = map else {
+                // The default map is not named on screen. Its frame must not count towards the next key.
+                while start.elapsed() < PAUSE && screen.receive(PAUSE) {}
+                continue;
+            };
             let elapsed =
                 screen.shows(map.name()).text().contains(READING).then(|| start.elapsed());
             let Some(elapsed) = elapsed else { break };
