@@ -16,7 +16,7 @@ use super::pixels::{self, Pixels};
 use super::state::App;
 use super::terminal::Terminal;
 use super::usher::ENDINGS;
-use super::{Browse, screen};
+use super::{Browse, keys, screen};
 use crate::appearance::{Graphics, variable};
 
 /// A frame of this many bytes takes a slow link long enough to be worth a receipt.
@@ -30,7 +30,7 @@ pub async fn run(arguments: Browse) -> Result<Option<i32>> {
     let mut app = App::new(arguments, theme);
     app.pixels = Pixels::forced(graphics);
     let mut terminal = Terminal::take()?;
-    let mut dirty = true;
+    let (mut dirty, mut suspending) = (true, false);
     loop {
         app.update(terminal.area())?;
         if app.quit {
@@ -38,6 +38,12 @@ pub async fn run(arguments: Browse) -> Result<Option<i32>> {
         }
         if let Some(text) = app.clipboard.take() {
             terminal.copy(&text)?;
+        }
+        // The rest of a frame, or an answer to it, must not reach the shell.
+        if suspending && terminal.ready() && input.answer.is_none() {
+            terminal.suspend()?;
+            (dirty, suspending) = (true, false);
+            app.pixels.iter_mut().for_each(Pixels::forget);
         }
         if dirty && terminal.ready() && !input.awaits_receipt {
             let mut frame = Buffer::empty(terminal.area());
@@ -55,6 +61,7 @@ pub async fn run(arguments: Browse) -> Result<Option<i32>> {
             signal = signals.next() => return Ok(Some(signal)),
             heard = input.next() => match heard? {
                 Heard::Event(Event::Resize(columns, rows)) => terminal.resize(columns, rows)?,
+                Heard::Event(Event::Key(key)) if keys::is_suspension(key) => suspending = true,
                 Heard::Event(event) => app.handle(&event),
                 Heard::Graphics(pixels) => app.pixels = pixels.map(|pixels| *pixels),
                 Heard::Receipt => continue,

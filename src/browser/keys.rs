@@ -176,6 +176,11 @@ pub fn is_interrupt(key: KeyEvent) -> bool {
     key.code == Char('c') && key.modifiers.contains(KeyModifiers::CONTROL)
 }
 
+/// Ctrl-Z, which raw mode keeps from the shell.
+pub fn is_suspension(key: KeyEvent) -> bool {
+    key == KeyEvent::new(Char('z'), KeyModifiers::CONTROL)
+}
+
 /// An Enter that was typed before raw mode began arrives as a line feed, which is Ctrl-J.
 pub fn normal(key: KeyEvent) -> KeyEvent {
     if key == KeyEvent::new(Char('j'), KeyModifiers::CONTROL) { Enter.into() } else { key }

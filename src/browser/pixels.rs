@@ -68,6 +68,11 @@ impl Pixels {
         (kitty || picker.protocol_type() == ProtocolType::Sixel).then(|| Self::new(kitty, cell))
     }
 
+    /// Has the picture sent anew, since the terminal drops it with the alternate screen.
+    pub fn forget(&mut self) {
+        self.picture = Slot::default();
+    }
+
     /// Covers `canvas` with the scene's heatmap, once that is encoded. Without a scene it only
     /// forgets the picture, which other text has drawn over.
     pub fn draw(&mut self, heatmap: Option<(Same<Scene>, Shader, Rect)>, buffer: &mut Buffer) {

@@ -11,6 +11,7 @@ use crossterm::terminal::{self, BeginSynchronizedUpdate, Clear, ClearType, EndSy
 use crossterm::{cursor, execute, queue, style::ResetColor};
 use ratatui::backend::{Backend, CrosstermBackend};
 use ratatui::{buffer::Buffer, layout::Rect};
+use rustix::process::{Signal, kill_current_process_group};
 use tokio::task::{JoinHandle, spawn_blocking};
 
 /// Clicks, drags and the wheel. crossterm's own command would report every movement as well.
@@ -38,14 +39,25 @@ impl Terminal {
             report(panic);
             std::process::exit(101);
         }));
+        let mut this = Self { shown: Buffer::default(), pending: Vec::new(), writing: None };
+        this.enter()?;
+        Ok(this)
+    }
+
+    fn enter(&mut self) -> io::Result<()> {
         terminal::enable_raw_mode()?;
         TAKEN.store(true, Relaxed);
-        let mut this = Self { shown: Buffer::default(), pending: Vec::new(), writing: None };
-        queue!(this.pending, terminal::EnterAlternateScreen, cursor::Hide, EnableBracketedPaste)?;
-        this.pending.extend(MOUSE_ON.bytes());
+        queue!(self.pending, terminal::EnterAlternateScreen, cursor::Hide, EnableBracketedPaste)?;
+        self.pending.extend(MOUSE_ON.bytes());
         let (columns, rows) = terminal::size()?;
-        this.resize(columns, rows)?;
-        Ok(this)
+        self.resize(columns, rows)
+    }
+
+    /// Gives the terminal back to the shell and stops, with the workers, until `fg`.
+    pub fn suspend(&mut self) -> io::Result<()> {
+        restore();
+        kill_current_process_group(Signal::TSTP)?;
+        self.enter()
     }
 
     /// Starts again from an empty screen of that size.

@@ -28,7 +28,7 @@
 //! let dataset = Dataset::open(Arc::new(Disk(path.into())), Container::Folder)?;
 //! let variables = dataset.variables(dataset.steps() - 1)?;
 //! let grid = variables.iter().find(|variable| variable.name == b"g2d").unwrap();
-//! assert_eq!(grid.shape, [8, 6]);
+//! assert_eq!(grid.shape[..], [8, 6]);
 //! grid.blocks(|block| println!("rank {} wrote {:?}", block.writer, block.count))?;
 //! # Ok::<(), bp::Error>(())
 //! ```

@@ -87,7 +87,11 @@ fn every_format_has_the_same_kinds_shapes_and_ranges() {
         let dataset = sample(name).open().unwrap();
         let described = |step, name| {
             let found = variable(&dataset, step, name)?;
-            Some((found.kind, found.shape, found.range.map(|(min, max)| (real(min), real(max)))))
+            Some((
+                found.kind,
+                found.shape.to_vec(),
+                found.range.map(|(min, max)| (real(min), real(max))),
+            ))
         };
         assert_eq!(dataset.steps(), 4);
         assert_eq!(described(2, "grow_1_2"), Some((Kind::GlobalArray, vec![12], Some((2.0, 7.0)))));
@@ -104,7 +108,7 @@ fn every_format_has_the_same_kinds_shapes_and_ranges() {
 fn joined_blocks_are_laid_end_to_end() {
     for name in &MIXED[..2] {
         let files = sample(name);
-        assert_eq!(variable(&files.open().unwrap(), 1, "joined").unwrap().shape, [14, 2]);
+        assert_eq!(variable(&files.open().unwrap(), 1, "joined").unwrap().shape[..], [14, 2]);
         let starts: Vec<_> = blocks(&files, 1, "joined").into_iter().map(|block| block.0).collect();
         assert_eq!(starts, [[0, 0], [2, 0], [5, 0], [9, 0]]);
     }
@@ -114,7 +118,7 @@ fn joined_blocks_are_laid_end_to_end() {
 fn column_major_axes_are_reversed() {
     for name in ["2.12-bp5-2writers-colmajor", "2.12-bp4-2writers-colmajor"] {
         let files = sample(name);
-        assert_eq!(variable(&files.open().unwrap(), 0, "g2d").unwrap().shape, [6, 4]);
+        assert_eq!(variable(&files.open().unwrap(), 0, "g2d").unwrap().shape[..], [6, 4]);
         assert_eq!(blocks(&files, 0, "g2d")[3], (vec![3, 2], ramp(-10.0, 6)));
     }
 }
@@ -137,7 +141,7 @@ fn empty_steps_are_counted() {
         let counts = (0..dataset.steps()).map(|step| dataset.variables(step).unwrap().len());
         assert_eq!(counts.collect::<Vec<_>>(), [0, 4, 0, 4]);
         let empty = variable(&dataset, 1, "shape0x3").unwrap();
-        assert_eq!((empty.kind, empty.shape), (Kind::GlobalArray, vec![0, 3]));
+        assert_eq!((empty.kind, empty.shape.to_vec()), (Kind::GlobalArray, vec![0, 3]));
     }
 }
 
