@@ -107,3 +107,16 @@ impl Serialize for AttributeMap<'_> {
         map.end()
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn no_control_character_stays_raw() {
+        let mut out = Vec::new();
+        push_line(&mut out, &"C/m³");
+        push_line(&mut out, &["\u{9b}2J", "\x7f\x1b µ€"]);
+        assert_eq!(out, "\"C/m³\"\n[\"\\u009b2J\",\"\\u007f\\u001b µ€\"]\n".as_bytes());
+    }
+}

@@ -55,6 +55,7 @@ impl History {
 }
 
 fn distinct<'a>(steps: impl Iterator<Item = &'a u32>) -> Vec<usize> {
+    // Nearly all are repeats, which `collect` would sort first.
     let mut distinct = BTreeSet::new();
     distinct.extend(steps.map(|&step| step as usize));
     distinct.into_iter().collect()
