@@ -15,8 +15,10 @@ pub fn push(out: &mut Vec<u8>, value: &impl Serialize) {
     let start = out.len();
     // Writing to memory cannot fail, and all our keys are strings.
     let _ = serde_json::to_writer(&mut *out, value);
-    // In UTF-8 they all begin with one of these bytes, which can only be inside of a string.
-    if memchr::memchr2(0x7f, 0xc2, &out[start..]).is_some() {
+    // They can only be inside of a string. 0xc2 also begins the signs in units such as C/m³.
+    let written = &out[start..];
+    let is_control = |at| matches!(written[at..], [0x7f, ..] | [0xc2, 0x80..=0x9f, ..]);
+    if memchr::memchr2_iter(0x7f, 0xc2, written).any(is_control) {
         let text = out.split_off(start);
         for char in String::from_utf8_lossy(&text).chars() {
             match char.is_control() {
