@@ -188,10 +188,7 @@ fn ctrl_z_lends_the_terminal_to_the_shell() {
     let shell = r#"/bin/bash -mc '"$0" . rho; echo asleep; read; fg'"#;
     let mut screen = Terminal::start(&demo(), shell, "", [80, 24]);
     let before = screen.settled("C/m³");
-    screen.press("\x1a");
-    while !screen.text().contains("asleep") {
-        assert!(screen.receive(Duration::from_secs(30)), "{}", screen.text());
-    }
+    screen.press("\x1a").wait_for("asleep", |screen| screen.text().contains("asleep"));
     assert!(!screen.screen().alternate_screen() && !screen.screen().hide_cursor());
     assert_eq!(screen.press("\n").settled("C/m³"), before);
     assert_eq!(screen.press("[").shows("2800").press("q").end(), 0);

@@ -68,9 +68,9 @@ impl Pixels {
         (kitty || picker.protocol_type() == ProtocolType::Sixel).then(|| Self::new(kitty, cell))
     }
 
-    /// Has the picture sent anew, since the terminal drops it with the alternate screen.
+    /// Has the picture sent anew, for when the terminal no longer shows it.
     pub fn forget(&mut self) {
-        self.picture = Slot::default();
+        self.picture.want(None);
     }
 
     /// Covers `canvas` with the scene's heatmap, once that is encoded. Without a scene it only
@@ -82,7 +82,7 @@ impl Pixels {
             .map(|(scene, shader, canvas)| Encode { scene, shader, canvas, kitty, cell });
         let canvas = job.as_ref().map_or(Rect::ZERO, |job| job.canvas);
         if std::mem::replace(&mut self.canvas, canvas) != canvas {
-            self.picture.want(None);
+            self.forget();
         }
         self.picture.want(job);
         if let Some(picture) = self.picture.shown() {

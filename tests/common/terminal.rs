@@ -106,8 +106,14 @@ impl Terminal {
     /// Waits for a whole frame of which `holds` is true.
     #[track_caller]
     pub fn until(&mut self, what: &str, holds: impl Fn(&Self) -> bool) -> &mut Self {
+        self.wait_for(what, |terminal| terminal.sent.ends_with(FRAME_END) && holds(terminal))
+    }
+
+    /// The same for any output, such as a shell's.
+    #[track_caller]
+    pub fn wait_for(&mut self, what: &str, holds: impl Fn(&Self) -> bool) -> &mut Self {
         let deadline = Instant::now() + PATIENCE;
-        while !(self.sent.ends_with(FRAME_END) && holds(self)) {
+        while !holds(self) {
             assert!(
                 self.receive(deadline.saturating_duration_since(Instant::now())),
                 "no {what} on the screen:\n{}",

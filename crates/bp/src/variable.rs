@@ -13,8 +13,8 @@ use crate::{Block, Cause, Error, MAX_RANK, Number, Result, Type};
 
 const USUAL_VARIABLES: usize = 28;
 
-/// A length along each axis.
-pub type Shape = SmallVec<[u64; 3]>;
+/// A number for each axis: a shape, or an index.
+pub type Shape = SmallVec<[u64; 4]>;
 
 /// How the blocks of a variable relate to each other.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -113,24 +113,20 @@ pub trait Puts: Send + Sync {
     fn visit(&self, visit: &mut VisitPut<'_>) -> Result<()>;
 }
 
-/// The reader, as the variables of one step share it. Threads would contend for its own count.
-struct StepReader<R>(Arc<R>);
-
 struct Sites<R: Reader> {
-    reader: Arc<StepReader<R>>,
+    reader: Arc<R>,
     sites: SmallVec<[R::Site; 1]>,
 }
 
 impl<R: Reader> Puts for Sites<R> {
     fn visit(&self, visit: &mut VisitPut<'_>) -> Result<()> {
         let mut sites = self.sites.iter();
-        sites.try_for_each(|site| self.reader.0.puts(site, visit))
+        sites.try_for_each(|site| self.reader.puts(site, visit))
     }
 }
 
 /// The variables of a step, by name. This is one pass over its metadata, which is not kept.
 pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
-    let shared = Arc::new(StepReader(Arc::clone(reader)));
     let mut found: IndexMap<Vec<u8>, (Summary, SmallVec<_>), _> =
         IndexMap::with_capacity_and_hasher(USUAL_VARIABLES, RandomState::default());
     reader.sites(step, &mut |Found { name, element, site, puts }| {
@@ -148,7 +144,7 @@ pub fn list<R: Reader>(reader: &Arc<R>, step: usize) -> Result<Vec<Variable>> {
     let mut variables = Vec::with_capacity(found.len());
     for (name, (summary, sites)) in found {
         if summary.blocks > 0 || summary.damaged {
-            let reader = Arc::clone(&shared);
+            let reader = Arc::clone(reader);
             variables.push(summary.finish(name, Box::new(Sites { reader, sites })));
         }
     }

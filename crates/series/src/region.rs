@@ -2,11 +2,9 @@
 
 use std::ops::Range;
 
+pub use bp::Shape;
 use serde::{Deserialize, Serialize};
-use smallvec::{SmallVec, smallvec};
-
-/// A number for each axis: a shape, or an index.
-pub type Shape = SmallVec<[u64; 4]>;
+use smallvec::smallvec;
 
 /// The number of cells in a shape, or `u64::MAX` if there are more.
 pub fn cells(shape: &[u64]) -> u64 {

@@ -2,7 +2,8 @@
 //!
 //! libhdf5 has one global lock, cannot be interrupted, and on damaged files may crash, spin or ask
 //! for gigabytes. So the program starts copies of itself, and loses only a copy. A program that has
-//! not called [`init`](crate::init), or that may start no process, does the same work itself, one request at a time.
+//! not called [`init`](crate::init), or that may start no process, does the same work itself,
+//! one request at a time.
 
 mod guard;
 mod pool;

@@ -3,8 +3,6 @@
 //! BP stores an attribute only when it changes. Keeping just the step numbers takes four bytes a
 //! change, and the attributes that hold in any step come from the few steps that set them last.
 
-use std::collections::BTreeSet;
-
 use foldhash::HashMap;
 
 #[derive(Default)]
@@ -55,8 +53,8 @@ impl History {
 }
 
 fn distinct<'a>(steps: impl Iterator<Item = &'a u32>) -> Vec<usize> {
-    // Nearly all are repeats, which `collect` would sort first.
-    let mut distinct = BTreeSet::new();
-    distinct.extend(steps.map(|&step| step as usize));
-    distinct.into_iter().collect()
+    let mut steps: Vec<usize> = steps.map(|&step| step as usize).collect();
+    steps.sort_unstable();
+    steps.dedup();
+    steps
 }

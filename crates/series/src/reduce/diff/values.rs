@@ -45,7 +45,7 @@ impl Tolerance {
     }
 }
 
-/// Never NaN. The operators do not short-circuit, so that loops over this are vectorised.
+/// `min` makes a NaN infinite. The operators do not short-circuit, so that loops are vectorised.
 fn distance<T: Real>(a: T, b: T) -> f64 {
     let same = (a == b) | (a.to_f64().is_nan() & b.to_f64().is_nan());
     if same { 0.0 } else { a.minus(b).abs().min(f64::INFINITY) }
@@ -200,7 +200,10 @@ impl Comparison {
                 written.map(|written| &written[range.clone()]).filter(|own| own.contains(&false))
             });
             tally.shared += range.len() as u64;
-            if masks == [None; 2] && self.identical(cells) {
+            if masks == [None; 2]
+                && self.stored_alike(cells)
+                && cells[0].bytes() == cells[1].bytes()
+            {
                 continue;
             }
             self.excesses(cells, &mut doubles, &mut excesses);
@@ -228,12 +231,13 @@ impl Comparison {
         a.numbers().zip(b.numbers()).map(move |(a, b)| [a, scaled(b)])
     }
 
-    fn identical(&self, [a, b]: [Cells<'_>; 2]) -> bool {
-        a.dtype() == b.dtype() && self.factor == 1.0 && a.bytes() == b.bytes()
+    /// Whether the same bytes mean the same value on both sides.
+    fn stored_alike(&self, [a, b]: [Cells<'_>; 2]) -> bool {
+        a.dtype() == b.dtype() && self.factor == 1.0
     }
 
     fn excesses(&self, [a, b]: [Cells<'_>; 2], doubles: &mut [Vec<f64>; 2], out: &mut Vec<f64>) {
-        if a.dtype() == b.dtype() && self.factor == 1.0 {
+        if self.stored_alike([a, b]) {
             with_real!(a.dtype(), T => return self.tolerance.excesses::<T>(a.typed(), b.typed(), out), else ());
         }
         if a.dtype().is_float() && b.dtype().is_float() {

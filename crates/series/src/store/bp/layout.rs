@@ -174,7 +174,7 @@ impl Merged {
         match storage.transpose() {
             Ok(storage) => Kind::Array(Array {
                 dtype: dtype(last.element),
-                shape: (last.kind != bp::Kind::LocalArray).then(|| Shape::from_slice(&last.shape)),
+                shape: (last.kind != bp::Kind::LocalArray).then(|| last.shape.clone()),
                 key: occurrences.key,
                 storage: storage.map(Box::new),
             }),

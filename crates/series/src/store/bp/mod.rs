@@ -71,9 +71,9 @@ impl Bp {
     pub(crate) fn variables(&self, step: usize) -> Result<Arc<Vec<Variable>>> {
         let decode = || self.metadata.variables(step).map_err(|error| self.blame(error));
         let variables = self.variables.get(step, decode)?;
-        let mut blocks = variables.iter().flat_map(|variable| 0..variable.block_count);
+        let blocks: usize = variables.iter().map(|variable| variable.block_count).sum();
         // The first step is asked for again and again.
-        if step > 0 && blocks.nth(FEW_BLOCKS).is_none() {
+        if step > 0 && blocks <= FEW_BLOCKS {
             self.variables.forget(step);
         }
         Ok(variables)
@@ -122,9 +122,7 @@ impl Merged {
                 list[first..].iter().take_while(|variable| variable.name.starts_with(prefix));
             found.extend(fitting.zip(position << 32 | first as u64..));
         }
-        if lists.len() > 1 {
-            found.sort_by(|a, b| a.0.name.cmp(&b.0.name));
-        }
+        found.sort_by(|a, b| a.0.name.cmp(&b.0.name));
         let (variables, keys): (Vec<&Variable>, Vec<u64>) = found.into_iter().unzip();
         let mut first = 0;
         for variables in variables.chunk_by(|a, b| a.name == b.name) {

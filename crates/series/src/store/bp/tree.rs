@@ -40,9 +40,9 @@ impl Outline {
             let Kind::Group(members) = &mut node.kind else {
                 return None;
             };
-            // Names are short and differ early, so a call to `memcmp` costs more than it saves.
             let search = |name: &str| {
                 let near = members.iter().take(FEW).position(|member| member.name == name);
+                // Names are short and differ early, so to order them `memcmp` costs more than it saves.
                 near.map_or_else(
                     || members.binary_search_by(|member| member.name.bytes().cmp(name.bytes())),
                     Ok,
