@@ -2,7 +2,8 @@
 //!
 //! The key changes the colour map, so that the whole heatmap of a 200x50 terminal is drawn again.
 
-#[path = "../tests/common/mod.rs"]
+#[path = "../tests/cli/common/mod.rs"]
+#[allow(dead_code, clippy::unwrap_used, reason = "it borrows a part of what the tests use")]
 mod common;
 
 use std::time::{Duration, Instant};

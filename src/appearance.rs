@@ -6,7 +6,7 @@ use anyhow::{Context, Result, bail};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use etcetera::BaseStrategy;
-use series::Part;
+use store::Part;
 use widgets::{Colormap, Depth, Limits, Look, Scale, Theme};
 
 use crate::view::PARTS;
@@ -74,7 +74,7 @@ impl Appearance {
             etcetera::choose_base_strategy().map(|base| base.config_dir().join("opmd")).ok();
         let own = |name: &Path| {
             Some(folder.as_ref()?.join(name))
-                .filter(|path| series::Stat::of(path).is_ok_and(series::Stat::is_file))
+                .filter(|path| store::Stat::of(path).is_ok_and(store::Stat::is_file))
         };
         let Some(name) = &self.theme else {
             return own("theme.toml".as_ref())
@@ -84,7 +84,7 @@ impl Appearance {
             read(&path)
         } else if let Some(theme) = name.to_str().and_then(Theme::named) {
             Ok(theme)
-        } else if series::Stat::of(name).is_ok() {
+        } else if store::Stat::of(name).is_ok() {
             read(name)
         } else {
             bail!(

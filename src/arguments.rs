@@ -5,9 +5,8 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use series::{
-    Coordinates, Dataset, Detail, Found, Item, Iteration, Patterns, Pick, Selection, Series, Slice,
-};
+use series::{Coordinates, Detail, Found, Item, Iteration, Patterns, Pick, Series};
+use store::{Dataset, Selection, Slice};
 
 use crate::status::Choices;
 use crate::text::quote;

@@ -2,7 +2,7 @@
 
 use serde::ser::{Serialize, SerializeMap, Serializer};
 use serde::{Deserialize, Deserializer};
-use series::{Attributes, Number, Value, cells};
+use store::{Attributes, Number, Value, cells};
 
 /// Appends a value and a line end.
 pub fn push_line(out: &mut Vec<u8>, value: &impl Serialize) {

@@ -17,6 +17,6 @@ mod view;
 use std::process::ExitCode;
 
 fn main() -> ExitCode {
-    series::init();
+    store::init();
     status::conclude(cli::run())
 }

@@ -7,8 +7,9 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, bail};
-use series::{Series, Stat};
+use series::Series;
 use signal_hook::consts::{SIGHUP, SIGINT, SIGTERM};
+use store::Stat;
 use tempfile::TempPath;
 
 use crate::progress;

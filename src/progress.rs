@@ -6,7 +6,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
 use indicatif::{ProgressBar, ProgressStyle};
-use series::Watch;
+use store::Progress;
 
 use crate::text::bytes;
 
@@ -30,23 +30,23 @@ pub fn suspend<T>(write: impl FnOnce() -> T) -> T {
 }
 
 /// The progress of a command. The bar goes away when this does.
-pub struct Progress {
+pub struct Meter {
     state: Arc<State>,
     /// Dropping the sender ends the thread that draws.
     drawing: Option<(mpsc::Sender<()>, std::thread::JoinHandle<()>)>,
 }
 
 struct State {
-    watch: Watch,
+    progress: Progress,
     iterations: u64,
     finished: AtomicU64,
 }
 
-impl Progress {
+impl Meter {
     /// Starts to follow work on that many iterations.
     pub fn new(iterations: usize) -> Self {
         let state = Arc::new(State {
-            watch: Watch::default(),
+            progress: Progress::default(),
             iterations: iterations as u64,
             finished: AtomicU64::new(0),
         });
@@ -58,8 +58,8 @@ impl Progress {
     }
 
     /// What reads report to.
-    pub fn watch(&self) -> &Watch {
-        &self.state.watch
+    pub fn progress(&self) -> &Progress {
+        &self.state.progress
     }
 
     /// Counts one iteration as done.
@@ -68,7 +68,7 @@ impl Progress {
     }
 }
 
-impl Drop for Progress {
+impl Drop for Meter {
     fn drop(&mut self) {
         if let Some((sender, thread)) = self.drawing.take() {
             drop(sender);
@@ -89,7 +89,7 @@ impl State {
         let bar = ProgressBar::new(LENGTH).with_style(style);
         *shown() = Some(bar.clone());
         loop {
-            let ((read, planned), finished) = (self.watch.progress(), self.finished.load(Relaxed));
+            let ((read, planned), finished) = (self.progress.bytes(), self.finished.load(Relaxed));
             let (mut fraction, mut parts) = (read as f64 / planned.max(1) as f64, Vec::new());
             if self.iterations > 1 {
                 fraction = finished as f64 / self.iterations as f64;

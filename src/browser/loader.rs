@@ -7,7 +7,8 @@ use std::ops::Deref;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use series::{Result, Watch};
+use series::Result;
+use store::Progress;
 use tokio::sync::{Notify, watch};
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -28,7 +29,7 @@ pub trait Job: Clone + PartialEq + Send + 'static {
     type Output: Send + Sync + 'static;
 
     /// Does the work, and may `publish` what it has so far.
-    fn run(&self, watch: &Watch, publish: &dyn Fn(Self::Output)) -> Result<Self::Output>;
+    fn run(&self, progress: &Progress, publish: &dyn Fn(Self::Output)) -> Result<Self::Output>;
 }
 
 /// A part of a job that is equal only to its own clones.
@@ -76,7 +77,7 @@ type Update<T> = Option<(Result<Arc<T>>, bool)>;
 
 struct Run<J: Job> {
     job: J,
-    watch: Arc<Watch>,
+    progress: Arc<Progress>,
     updates: watch::Receiver<Update<J::Output>>,
     /// The update that the screen goes by, which changes only between frames.
     seen: Update<J::Output>,
@@ -87,15 +88,15 @@ struct Run<J: Job> {
 impl<J: Job> Run<J> {
     fn start(job: J, predecessor: Option<JoinHandle<()>>) -> Self {
         let (sender, updates) = watch::channel(None);
-        let watch = Arc::new(Watch::default());
-        let (own_job, own_watch) = (job.clone(), watch.clone());
+        let progress = Arc::new(Progress::default());
+        let (own_job, own_progress) = (job.clone(), progress.clone());
         let work = move || {
             let send = |outcome: Result<J::Output>, finished| {
                 sender.send_replace(Some((outcome.map(Arc::new), finished)));
                 NEWS.notify_one();
             };
             let publish = |partial| send(Ok(partial), false);
-            send(own_watch.check().and_then(|()| own_job.run(&own_watch, &publish)), true);
+            send(own_progress.check().and_then(|()| own_job.run(&own_progress, &publish)), true);
         };
         let task = tokio::spawn(async move {
             if let Some(predecessor) = predecessor {
@@ -103,18 +104,18 @@ impl<J: Job> Run<J> {
             }
             let _ = spawn_blocking(work).await;
         });
-        Self { job, watch, updates, seen: None, task, started: Instant::now() }
+        Self { job, progress, updates, seen: None, task, started: Instant::now() }
     }
 
     fn retire(self) -> JoinHandle<()> {
-        self.watch.cancel();
+        self.progress.cancel();
         discard(Some((self.job, self.updates, self.seen)));
         self.task
     }
 
     fn receive(&mut self) -> bool {
         if self.started.elapsed() > SPRINT {
-            self.watch.give_way();
+            self.progress.give_way();
         }
         let update = self.updates.borrow_and_update();
         let fresh = update.has_changed();
@@ -239,7 +240,7 @@ impl<J: Job> Slot<J> {
 
     /// The share of its planned bytes that the current job has read.
     pub fn progress(&self) -> Option<f64> {
-        let (done, planned) = self.current.as_ref()?.watch.progress();
+        let (done, planned) = self.current.as_ref()?.progress.bytes();
         (planned > 0).then(|| done as f64 / planned as f64)
     }
 }

@@ -4,7 +4,8 @@ use image::{DynamicImage, RgbaImage};
 use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
 use ratatui_image::picker::{Picker, ProtocolType};
 use ratatui_image::protocol::{Protocol, kitty::Kitty, sixel::Sixel};
-use series::{Error, Watch};
+use series::Error;
+use store::Progress;
 use widgets::{Depth, Plot, Shader, Theme};
 
 use super::loader::{Job, Same, Slot};
@@ -103,7 +104,7 @@ struct Encode {
 impl Job for Encode {
     type Output = Protocol;
 
-    fn run(&self, _: &Watch, _: &dyn Fn(Protocol)) -> series::Result<Protocol> {
+    fn run(&self, _: &Progress, _: &dyn Fn(Protocol)) -> series::Result<Protocol> {
         let Plot::Heatmap(heatmap) = &self.scene.plot else {
             return Err(Error::Cancelled);
         };

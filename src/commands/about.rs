@@ -14,7 +14,7 @@ use crate::text::{Align, Table};
 pub fn version(verbose: bool) -> Result<()> {
     let (mut out, mut table) = (Output::stdout()?, Table::new(&[("", Align::Left); 2]));
     table.line(concat!("opmd ", env!("CARGO_PKG_VERSION")));
-    for (name, version) in verbose.then(series::libraries).unwrap_or_default() {
+    for (name, version) in verbose.then(store::libraries).unwrap_or_default() {
         table.row([format!("  {name}"), version]);
     }
     table.write(&mut out)?;

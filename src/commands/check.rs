@@ -6,11 +6,12 @@ use std::path::PathBuf;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use series::{Cause, Finding, Group, Series, Severity, Verdict, parallel};
+use series::{Finding, Group, Series, Severity, Verdict};
+use store::{Cause, parallel};
 
 use crate::arguments::{self, Iterations};
 use crate::output::Output;
-use crate::progress::Progress;
+use crate::progress::Meter;
 use crate::{json, status, text};
 
 /// The paths that a group of findings names before it only counts them.
@@ -102,11 +103,11 @@ impl Check {
         mut sink: impl FnMut(Option<u64>, &[Finding]) -> Result<()>,
     ) -> Result<()> {
         let positions = self.iterations.or_all(series)?;
-        let progress = Progress::new(positions.len());
+        let meter = Meter::new(positions.len());
         let check = |job: usize| {
             let position = job.checked_sub(1).map(|job| positions[job]);
-            let findings = series::check(series, position, self.deep, progress.watch());
-            position.inspect(|_| progress.step());
+            let findings = series::check(series, position, self.deep, meter.progress());
+            position.inspect(|_| meter.step());
             (position.map(|position| series.entries()[position].number), findings)
         };
         parallel::ordered(positions.len() + 1, check, |(iteration, findings)| {

@@ -6,15 +6,13 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
-use series::{
-    Detail, Difference, Entry, Item, Mismatch, Patterns, Pick, Series, Side, Tolerance, Watch,
-    parallel,
-};
+use series::{Detail, Difference, Entry, Item, Mismatch, Patterns, Pick, Series, Side, Tolerance};
+use store::{Progress, parallel};
 
 use crate::arguments::{self, Iterations};
 use crate::json::{self, Exact, Float};
 use crate::output::Output;
-use crate::progress::Progress;
+use crate::progress::Meter;
 use crate::status;
 use crate::text::{self, number::exact};
 
@@ -93,10 +91,10 @@ impl Diff {
             arguments::open(std::slice::from_ref(&self.b))?,
         ];
         let (pairings, patterns) = (self.pair(&series)?, Patterns::new(self.patterns.clone()));
-        let (progress, mut out, mut count) = (Progress::new(pairings.len()), Output::stdout()?, 0);
+        let (meter, mut out, mut count) = (Meter::new(pairings.len()), Output::stdout()?, 0);
         let compare = |job: usize| {
-            let lines = self.compare(&series, &pairings[job], &patterns, progress.watch());
-            progress.step();
+            let lines = self.compare(&series, &pairings[job], &patterns, meter.progress());
+            meter.step();
             lines
         };
         parallel::ordered(pairings.len(), compare, |lines| {
@@ -116,9 +114,9 @@ impl Diff {
                 }
             }
             count += lines.len() as u64;
-            out.write_all(&text).inspect_err(|_| progress.watch().cancel())
+            out.write_all(&text).inspect_err(|_| meter.progress().cancel())
         })?;
-        drop(progress);
+        drop(meter);
         let matched = patterns.require_matched();
         if !self.json && matched.is_ok() {
             let differences = if count == 0 {
@@ -175,7 +173,7 @@ impl Diff {
         series: &[Series; 2],
         pairing: &Pairing,
         patterns: &Patterns,
-        watch: &Watch,
+        progress: &Progress,
     ) -> Vec<Line> {
         let iteration =
             if let Pairing::Iteration(number, _) = pairing { Some(*number) } else { None };
@@ -207,7 +205,7 @@ impl Diff {
         let differences = series::diff(
             [(&a, &patterns.choose(&a)), (&b, &patterns.choose(&b))],
             tolerance,
-            watch,
+            progress,
         );
         let line = |(path, difference): (String, Difference)| {
             let largest = match &difference {

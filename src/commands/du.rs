@@ -6,7 +6,8 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use series::{Detail, Size, Stat, Usage, parallel};
+use series::{Detail, Size, Usage};
+use store::{Stat, parallel};
 
 use super::sweep::{Sweep, Visit};
 use crate::arguments::{Components, Iterations};

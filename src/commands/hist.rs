@@ -97,7 +97,7 @@ impl Hist {
         }
         let count = |visit: &mut Visit<'_>| {
             let species = Species::find(visit.iteration, species)?;
-            let histogram = Histogram::of(&species, &request, visit.watch);
+            let histogram = Histogram::of(&species, &request, visit.progress);
             Ok(histogram
                 .map_err(|error| visit.problems.push(error.to_string()))
                 .ok()

@@ -12,8 +12,8 @@ use crate::appearance::{Appearance, LookArgs, PartArg};
 use crate::arguments::{self, Iterations, RegionArgs};
 use crate::figure::Format;
 use crate::output::Output;
-use crate::progress::Progress;
-use crate::view::{self, Cut, Effort, Export, Field, Reader, Reading, Scene, Subject};
+use crate::progress::Meter;
+use crate::view::{self, Cut, Export, Field, ReadBudget, Reader, Reading, Scene, Subject};
 use crate::{status, text};
 
 /// Draw a line or plane of a component, in the terminal or as PNG, SVG or GIF
@@ -61,12 +61,13 @@ impl Plot {
             return save(&series, &positions, &subject, look, file);
         }
         let mut out = Output::stdout()?;
-        let progress = Progress::new(positions.len());
+        let meter = Meter::new(positions.len());
         for position in places(&positions) {
             let read = || {
                 let reader = subject.reader(&series, position)?;
                 Ok::<_, series::Error>((
-                    subject.scene(&reader, Effort::whole(Effort::CELLS, progress.watch()))?,
+                    subject
+                        .scene(&reader, ReadBudget::whole(ReadBudget::CELLS, meter.progress()))?,
                     reader.moment(),
                 ))
             };
@@ -75,7 +76,7 @@ impl Plot {
                 Err(error) if positions.len() > 1 => status::problem(error),
                 Err(error) => bail!(error),
             }
-            progress.step();
+            meter.step();
         }
         out.finish()
     }
@@ -140,8 +141,8 @@ pub fn save(
     file: &Path,
 ) -> Result<()> {
     let mut out = Output::create(Some(file), series)?.clean_up_on_signal();
-    let progress = Progress::new(1);
-    let export = Export { series, positions, subject, look, watch: progress.watch() };
+    let meter = Meter::new(1);
+    let export = Export { series, positions, subject, look, progress: meter.progress() };
     export.write(Format::of(file)?, &mut out)?.into_iter().for_each(status::problem);
     out.finish()
 }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 
 use anyhow::{Result, bail};
-use series::{Detail, Item, Iteration, Role, Series, Watch, parallel};
+use series::{Detail, Item, Iteration, Role, Series};
+use store::{Progress, parallel};
 
-use crate::progress::Progress;
+use crate::progress::Meter;
 use crate::status::{self, Reported};
 
 /// The iterations that a command works on.
@@ -25,7 +26,7 @@ pub struct Visit<'a> {
     /// The iteration.
     pub iteration: &'a Iteration,
     /// What reads report to.
-    pub watch: &'a Watch,
+    pub progress: &'a Progress,
     /// The parts that failed, which are told in order and only once each.
     pub problems: Vec<String>,
 }
@@ -64,18 +65,18 @@ impl Sweep<'_> {
             .into_iter()
             .chain(self.positions.iter().copied().map(Some))
             .collect();
-        let progress = Progress::new(self.positions.len());
+        let meter = Meter::new(self.positions.len());
         let visit = |job: usize| {
             let iteration = match places[job] {
                 Some(position) => {
-                    self.series.iteration(position, self.detail).inspect_err(|_| progress.step())?
+                    self.series.iteration(position, self.detail).inspect_err(|_| meter.step())?
                 }
                 None => self.series.outside(self.detail)?,
             };
             let mut visit =
-                Visit { iteration: &iteration, watch: progress.watch(), problems: Vec::new() };
+                Visit { iteration: &iteration, progress: meter.progress(), problems: Vec::new() };
             let result = work(&mut visit);
-            iteration.number.inspect(|_| progress.step());
+            iteration.number.inspect(|_| meter.step());
             Ok((result, visit.problems, iteration.number.is_some() || iteration.items.len() > 1))
         };
         let (mut told, mut read) = (HashSet::new(), false);
@@ -84,7 +85,7 @@ impl Sweep<'_> {
                 Ok((result, problems, substantial)) => {
                     read |= substantial;
                     // Helpers that are deep in a large array should not finish it for a closed pipe.
-                    sink(result).inspect_err(|_| progress.watch().cancel())?;
+                    sink(result).inspect_err(|_| meter.progress().cancel())?;
                     problems
                 }
                 Err(error) => vec![error.to_string()],

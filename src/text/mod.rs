@@ -7,7 +7,8 @@ mod table;
 
 use std::borrow::Cow;
 
-use series::{Scale, Time, Value};
+use series::{Scale, Time};
+use store::Value;
 
 pub use self::table::{Align, Table};
 

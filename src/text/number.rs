@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::ops::Range;
 
-use series::Number;
+use store::Number;
 
 /// Appends the shortest text that reads back as the same number in its own type.
 pub fn push_exact(out: &mut Vec<u8>, number: Number) {
@@ -54,5 +54,5 @@ pub fn write_in_parallel(
         format(&mut text, number * STRETCH..count.min((number + 1) * STRETCH));
         text
     };
-    series::parallel::ordered(count.div_ceil(STRETCH), stretch, |text| out.write_all(&text))
+    store::parallel::ordered(count.div_ceil(STRETCH), stretch, |text| out.write_all(&text))
 }

@@ -2,7 +2,8 @@
 
 use std::collections::BTreeMap;
 
-use series::{Iteration, Region, Result, Selection, Shape, Span};
+use series::{Iteration, Result};
+use store::{Region, Selection, Shape, Span};
 
 use super::Field;
 use crate::arguments::RegionArgs;

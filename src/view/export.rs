@@ -3,10 +3,11 @@
 use std::io::Write;
 
 use anyhow::{Result, bail};
-use series::{Series, Watch};
+use series::Series;
+use store::Progress;
 use widgets::{Limits, Look};
 
-use super::{Effort, Scene, Subject};
+use super::{ReadBudget, Scene, Subject};
 use crate::figure::{Animation, Figure, Format};
 use crate::text;
 
@@ -17,7 +18,7 @@ pub struct Export<'a> {
     pub positions: &'a [usize],
     pub subject: &'a Subject,
     pub look: Look,
-    pub watch: &'a Watch,
+    pub progress: &'a Progress,
 }
 
 impl Export<'_> {
@@ -44,7 +45,7 @@ impl Export<'_> {
                 }
                 Err(error) => errors.push(error),
             }
-            self.watch.check()?;
+            self.progress.check()?;
         }
         if let (Some(error), []) = (errors.last(), &readable[..]) {
             bail!(error.clone());
@@ -61,7 +62,7 @@ impl Export<'_> {
         let reader = self.subject.reader(self.series, position)?;
         Ok(self
             .subject
-            .scene(&reader, Effort::whole(Effort::PIXELS, self.watch))?
+            .scene(&reader, ReadBudget::whole(ReadBudget::PIXELS, self.progress))?
             .into_figure(self.series, &reader.moment()))
     }
 }

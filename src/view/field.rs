@@ -2,10 +2,8 @@
 
 use std::sync::Arc;
 
-use series::{
-    Axis, Block, Dataset, Dtype, Error, Item, Iteration, Part, Picture, Producer, Result, Role,
-    Selection, Shape, Sitting, Watch,
-};
+use series::{Axis, Error, Item, Iteration, Picture, PictureRequest, Producer, Result, Role};
+use store::{Dataset, Dtype, Part, Progress, Selection, Shape, Slab};
 use widgets::Label;
 
 use super::Reader;
@@ -180,28 +178,33 @@ impl Field {
     }
 
     /// The real value of a cell, in the unit of the label.
-    pub fn value(&self, cell: series::Number) -> f64 {
+    pub fn value(&self, cell: store::Number) -> f64 {
         let cell = cell.scaled(self.factor);
         if self.dtype.is_complex() { self.reading.part.of(cell.parts()) } else { cell.to_f64() }
     }
 
     /// Reads a few cells.
-    pub fn read(&self, reader: &Reader, selection: &Selection, watch: &Watch) -> Result<Block> {
+    pub fn read(
+        &self,
+        reader: &Reader,
+        selection: &Selection,
+        progress: &Progress,
+    ) -> Result<Slab> {
         let datasets = self.datasets(reader)?;
         if self.is_magnitude {
-            Block::magnitude(&self.scaled(reader, &datasets), selection, watch)
+            Slab::magnitude(&self.scaled(reader, &datasets), selection, progress)
         } else {
-            datasets[0].read(selection, watch)
+            datasets[0].read(selection, progress)
         }
     }
 
     /// Reads a line or plane of any size.
-    pub fn picture(&self, reader: &Reader, sitting: Sitting<'_>) -> Result<Picture> {
+    pub fn picture(&self, reader: &Reader, request: PictureRequest<'_>) -> Result<Picture> {
         let datasets = self.datasets(reader)?;
         if self.is_magnitude {
-            Picture::of_magnitude(&self.scaled(reader, &datasets), sitting)
+            Picture::of_magnitude(&self.scaled(reader, &datasets), request)
         } else {
-            Picture::of(&datasets[0], self.reading.part, self.factor, sitting)
+            Picture::of(&datasets[0], self.reading.part, self.factor, request)
         }
     }
 

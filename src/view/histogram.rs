@@ -3,7 +3,7 @@
 use series::{AxisRequest, Histogram, HistogramAxis, HistogramRequest, Result, Species};
 use widgets::{Axis, Chart, Grid, Heatmap, Label, Plot, Sample};
 
-use super::{Effort, Reader, Scene, Subject};
+use super::{ReadBudget, Reader, Scene, Subject};
 use crate::text;
 
 /// The macroparticles in the first look at a large species.
@@ -55,7 +55,7 @@ pub(super) fn scene(
     species: &str,
     request: &HistogramRequest,
     filter: &[String],
-    effort: Effort<'_>,
+    effort: ReadBudget<'_>,
 ) -> Result<Scene> {
     let particles = Species::find(&reader.iteration, species)?;
     let count = |most: u64| {
@@ -63,7 +63,7 @@ pub(super) fn scene(
             sample: (most < particles.len()).then_some(most),
             ..request.clone()
         };
-        let histogram = Histogram::of(&particles, &request, effort.watch)?;
+        let histogram = Histogram::of(&particles, &request, effort.progress)?;
         let (read, all) = histogram.read;
         Ok(Scene {
             title: species.into(),

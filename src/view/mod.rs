@@ -10,7 +10,8 @@ pub mod recipe;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
-use series::{Dataset, Detail, HistogramRequest, Item, Iteration, Result, Series, Watch};
+use series::{Detail, HistogramRequest, Item, Iteration, Result, Series};
+use store::{Dataset, Progress};
 use widgets::{Plot, Scale};
 
 pub use self::cut::{Cut, Section};
@@ -34,25 +35,25 @@ pub enum Subject {
 
 /// How finely to look, and at what cost.
 #[derive(Clone, Copy)]
-pub struct Effort<'a> {
+pub struct ReadBudget<'a> {
     /// The most samples across and up.
     pub size: [usize; 2],
     /// About how many bytes may be read.
     pub budget: u64,
-    pub watch: &'a Watch,
+    pub progress: &'a Progress,
     /// Is given unfinished scenes.
     pub publish: Option<&'a dyn Fn(Scene)>,
 }
 
-impl<'a> Effort<'a> {
+impl<'a> ReadBudget<'a> {
     /// More than most terminals show in half blocks.
     pub const CELLS: [usize; 2] = [320, 160];
     /// About as many as a picture has pixels.
     pub const PIXELS: [usize; 2] = [1024, 640];
 
     /// Reads all of the data.
-    pub fn whole(size: [usize; 2], watch: &'a Watch) -> Self {
-        Self { size, budget: u64::MAX, watch, publish: None }
+    pub fn whole(size: [usize; 2], progress: &'a Progress) -> Self {
+        Self { size, budget: u64::MAX, progress, publish: None }
     }
 }
 
@@ -93,7 +94,7 @@ impl Subject {
         }
     }
 
-    pub fn scene(&self, reader: &Reader, effort: Effort<'_>) -> Result<Scene> {
+    pub fn scene(&self, reader: &Reader, effort: ReadBudget<'_>) -> Result<Scene> {
         match self {
             Self::Field { path, reading, cut } => {
                 picture::scene(reader, &Field::open(reader, path, *reading)?, cut, effort)

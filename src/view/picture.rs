@@ -1,15 +1,15 @@
 //! The scene of a field: its picture, turned the right way up and given axes.
 
-use series::{Error, Picture, Result, Sitting};
+use series::{Error, Picture, PictureRequest, Result};
 use widgets::{Axis, Chart, Grid, Heatmap, Label, Plot, Sample, State};
 
-use super::{Cut, Effort, Field, Reader, Scene, Section};
+use super::{Cut, Field, ReadBudget, Reader, Scene, Section};
 use crate::text;
 
 /// Enough for every digit of a single-precision number to matter.
 const DIGITS: usize = 7;
 
-pub fn scene(reader: &Reader, field: &Field, cut: &Cut, effort: Effort<'_>) -> Result<Scene> {
+pub fn scene(reader: &Reader, field: &Field, cut: &Cut, effort: ReadBudget<'_>) -> Result<Scene> {
     let section = cut.section(field);
     if field.shape.contains(&0) || section.selection.cells() == 0 {
         return Err(Error::Request(format!("{} has no cells here", field.path)));
@@ -23,14 +23,14 @@ pub fn scene(reader: &Reader, field: &Field, cut: &Cut, effort: Effort<'_>) -> R
     let preview = |picture: &Picture| {
         effort.publish.into_iter().for_each(|publish| publish(stage(field, &section, picture)))
     };
-    let sitting = Sitting {
+    let request = PictureRequest {
         selection: &section.selection,
         size,
         budget: effort.budget,
-        watch: effort.watch,
+        progress: effort.progress,
         preview: &preview,
     };
-    Ok(stage(field, &section, &field.picture(reader, sitting)?))
+    Ok(stage(field, &section, &field.picture(reader, request)?))
 }
 
 fn stage(field: &Field, section: &Section, picture: &Picture) -> Scene {

@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use series::{Item, Iteration, Part, Role, Selection, Span};
+use series::{Item, Iteration, Role};
+use store::{Part, Selection, Span};
 use widgets::Look;
 
 use super::{Field, PARTS, Subject};

@@ -1,6 +1,7 @@
 //! Reports on a whole series, which fill in as it is read: what takes the space, and what is broken.
 
-use series::{Detail, Result, Series, Severity, Size, Usage, Verdict, Watch, parallel};
+use series::{Detail, Result, Series, Severity, Size, Usage, Verdict};
+use store::{Progress, parallel};
 
 use super::scan::Pace;
 use super::{Report, Row, Target, Tone};
@@ -47,7 +48,7 @@ pub struct Space(pub Same<Series>);
 impl Job for Space {
     type Output = Report;
 
-    fn run(&self, watch: &Watch, publish: &dyn Fn(Report)) -> Result<Report> {
+    fn run(&self, progress: &Progress, publish: &dyn Fn(Report)) -> Result<Report> {
         let detail = Detail { storage: true, ..Detail::PHYSICS };
         let read = |position: Option<usize>| {
             let iteration = position.map_or_else(
@@ -58,7 +59,7 @@ impl Job for Space {
         };
         let add = |(usage, unreadable): &mut (Usage, u64), more: Result<Usage>| {
             more.map_or_else(|_| *unreadable += 1, |more| usage.merge(more));
-            watch.check()
+            progress.check()
         };
         sweep(&self.0, publish, read, add, |(usage, unreadable)| sizes(usage, *unreadable))
     }
@@ -135,11 +136,11 @@ pub struct Check(pub Same<Series>);
 impl Job for Check {
     type Output = Report;
 
-    fn run(&self, watch: &Watch, publish: &dyn Fn(Report)) -> Result<Report> {
+    fn run(&self, progress: &Progress, publish: &dyn Fn(Report)) -> Result<Report> {
         let read = |position: Option<usize>| {
             (
                 position.map(|position| self.0.entries()[position].number),
-                series::check(&self.0, position, false, watch),
+                series::check(&self.0, position, false, progress),
             )
         };
         sweep(

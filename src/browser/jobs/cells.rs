@@ -1,6 +1,7 @@
 //! The exact values around the cursor, for the table and the read-out.
 
-use series::{Number, Region, Result, Selection, Span, Watch};
+use series::Result;
+use store::{Number, Progress, Region, Selection, Span};
 
 use crate::browser::loader::{Job, Same};
 use crate::view::{Field, Reader, Reading, Section};
@@ -70,13 +71,13 @@ impl Cells {
 impl Job for ReadCells {
     type Output = Cells;
 
-    fn run(&self, watch: &Watch, _: &dyn Fn(Cells)) -> Result<Cells> {
+    fn run(&self, progress: &Progress, _: &dyn Fn(Cells)) -> Result<Cells> {
         let (iteration, field) =
             (&self.reader.iteration, Field::open(&self.reader, &self.path, self.reading)?);
         let selection: Selection =
             (0..self.region.rank()).map(|axis| Span::range(self.region.range(axis))).collect();
         let cells = if field.dtype.is_numeric() {
-            let block = field.read(&self.reader, &selection, watch)?;
+            let block = field.read(&self.reader, &selection, progress)?;
             let written = |at: usize| block.written().is_none_or(|written| written[at]);
             block
                 .cells()

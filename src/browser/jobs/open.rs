@@ -4,7 +4,8 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use series::{Error, Found, Pick, Result, Series, Watch};
+use series::{Error, Found, Pick, Result, Series};
+use store::Progress;
 use tokio::sync::watch;
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -41,7 +42,7 @@ impl Opened {
 impl Job for Open {
     type Output = Opened;
 
-    fn run(&self, _: &Watch, _: &dyn Fn(Opened)) -> Result<Opened> {
+    fn run(&self, _: &Progress, _: &dyn Fn(Opened)) -> Result<Opened> {
         let (names, mut paths) = arguments::split(&self.words, 0);
         if paths.len() > 1 {
             return Err(Error::Request(format!(
@@ -85,7 +86,7 @@ pub struct ListSeries(pub PathBuf);
 impl Job for ListSeries {
     type Output = Vec<PathBuf>;
 
-    fn run(&self, watch: &Watch, _: &dyn Fn(Vec<PathBuf>)) -> Result<Vec<PathBuf>> {
+    fn run(&self, progress: &Progress, _: &dyn Fn(Vec<PathBuf>)) -> Result<Vec<PathBuf>> {
         let here = if self.0 == Path::new("") { Path::new(".") } else { &self.0 };
         let entries = here.read_dir().into_iter().flatten().flatten();
         let folders = entries
@@ -101,7 +102,7 @@ impl Job for ListSeries {
         });
         let mut patterns = Vec::new();
         for folder in [here.to_owned()].into_iter().chain(plain.take(FOLDERS)) {
-            watch.check()?;
+            progress.check()?;
             patterns
                 .extend(series::locate(&[folder]).into_iter().flatten().map(|found| found.pattern));
         }

@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 
-use series::{Detail, Item, Iteration, Result, Role, Series, Watch};
+use series::{Detail, Item, Iteration, Result, Role, Series};
+use store::Progress;
 use widgets::{Kind, Node};
 
 use crate::browser::loader::{Aside, Job};
@@ -37,7 +38,7 @@ pub struct Page {
 impl Job for ReadPage {
     type Output = Page;
 
-    fn run(&self, _: &Watch, _: &dyn Fn(Page)) -> Result<Page> {
+    fn run(&self, _: &Progress, _: &dyn Fn(Page)) -> Result<Page> {
         let series = &self.series.0;
         let Some(number) = self.number else {
             return Ok(Page::new(vec![Reader::new(series.outside(DETAIL)?, None).into()]));

@@ -1,6 +1,7 @@
 //! Lists of text: what lies below a group, and attributes in full.
 
-use series::{Attributes, Item, Iteration, Result, Role, Shape, Watch};
+use series::{Item, Iteration, Result, Role};
+use store::{Attributes, Progress, Shape};
 
 use crate::browser::loader::{Job, Same};
 use crate::text::{self, Align, Table};
@@ -90,7 +91,7 @@ pub struct Describe {
 impl Job for Describe {
     type Output = Report;
 
-    fn run(&self, _: &Watch, _: &dyn Fn(Report)) -> Result<Report> {
+    fn run(&self, _: &Progress, _: &dyn Fn(Report)) -> Result<Report> {
         let iteration = &self.reader.iteration;
         let item = &iteration.items[self.position];
         Ok(if self.attributes { attributes(iteration, item) } else { contents(iteration, item) })

@@ -3,7 +3,8 @@
 use std::cell::Cell;
 use std::time::{Duration, Instant};
 
-use series::{Detail, Error, Item, Iteration, Result, Selection, Series, Stats, Watch, parallel};
+use series::{Detail, Error, Item, Iteration, Result, Series, Stats};
+use store::{Progress, Selection, parallel};
 use widgets::Mark;
 
 use super::Target;
@@ -42,9 +43,9 @@ pub fn arrays<'a>(iteration: &'a Iteration, path: &str) -> Vec<&'a Item> {
 }
 
 /// The statistics of a whole array, in SI.
-pub fn stats(iteration: &Iteration, item: &Item, watch: &Watch) -> Result<Stats> {
+pub fn stats(iteration: &Iteration, item: &Item, progress: &Progress) -> Result<Stats> {
     let dataset = iteration.dataset(item)?;
-    Ok(Stats::of(&dataset, &Selection::all(dataset.shape()), watch)?
+    Ok(Stats::of(&dataset, &Selection::all(dataset.shape()), progress)?
         .scaled(iteration.component(item)?.scale.factor()))
 }
 
@@ -64,10 +65,10 @@ impl Job for Survey {
     /// By iteration number.
     type Output = Vec<(u64, Option<Mark>)>;
 
-    fn run(&self, watch: &Watch, publish: &dyn Fn(Self::Output)) -> Result<Self::Output> {
+    fn run(&self, progress: &Progress, publish: &dyn Fn(Self::Output)) -> Result<Self::Output> {
         let mut marks = Vec::new();
         for &position in &self.positions {
-            watch.check()?;
+            progress.check()?;
             let iteration = self.series.iteration(position, Detail::OUTLINE);
             let mark = iteration.map_or(Some(Mark::Unreadable), |iteration| {
                 is_unfinished(&self.series, position, &iteration).then_some(Mark::Unfinished)
@@ -100,13 +101,13 @@ pub struct Hunt {
 impl Job for FindNan {
     type Output = Hunt;
 
-    fn run(&self, watch: &Watch, publish: &dyn Fn(Hunt)) -> Result<Hunt> {
+    fn run(&self, progress: &Progress, publish: &dyn Fn(Hunt)) -> Result<Hunt> {
         let (mut hunt, pace) = (Hunt::default(), Pace::new());
         let outcome = parallel::ordered(
             self.series.entries().len().max(1),
-            |position| self.search(position, watch),
+            |position| self.search(position, progress),
             |(found, unreadable)| {
-                watch.check()?;
+                progress.check()?;
                 hunt = Hunt {
                     searched: hunt.searched + 1,
                     unreadable: hunt.unreadable + unreadable,
@@ -114,11 +115,11 @@ impl Job for FindNan {
                 };
                 if hunt.found.is_some() {
                     // Later iterations that are being read no longer matter.
-                    watch.cancel();
+                    progress.cancel();
                 } else if pace.due() {
                     publish(hunt.clone());
                 }
-                watch.check()
+                progress.check()
             },
         );
         outcome
@@ -128,7 +129,7 @@ impl Job for FindNan {
 }
 
 impl FindNan {
-    fn search(&self, position: usize, watch: &Watch) -> (Option<Target>, u64) {
+    fn search(&self, position: usize, progress: &Progress) -> (Option<Target>, u64) {
         let iteration = match self.series.entries() {
             [] => self.series.outside(Detail::PHYSICS),
             _ => self.series.iteration(position, Detail::PHYSICS),
@@ -138,7 +139,7 @@ impl FindNan {
         };
         let mut unreadable = 0;
         for item in arrays(&iteration, &self.path) {
-            match stats(&iteration, item, watch) {
+            match stats(&iteration, item, progress) {
                 Ok(Stats { first_nan: index @ Some(_), .. }) => {
                     return (
                         Some(Target {

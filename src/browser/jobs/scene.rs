@@ -2,7 +2,8 @@
 
 use std::path::PathBuf;
 
-use series::{Cause, Error, Layout, Result, Series, Watch};
+use series::{Error, Result, Series};
+use store::{Cause, Layout, Progress};
 use widgets::Look;
 
 use super::trend::Trend;
@@ -10,7 +11,7 @@ use crate::browser::loader::{Job, Same};
 use crate::figure::Format;
 use crate::output::Output;
 use crate::text;
-use crate::view::{Effort, Export, Reader, Scene, Subject};
+use crate::view::{Export, ReadBudget, Reader, Scene, Subject};
 
 #[derive(Clone, PartialEq)]
 pub struct ReadScene {
@@ -23,10 +24,10 @@ pub struct ReadScene {
 impl Job for ReadScene {
     type Output = Scene;
 
-    fn run(&self, watch: &Watch, publish: &dyn Fn(Scene)) -> Result<Scene> {
+    fn run(&self, progress: &Progress, publish: &dyn Fn(Scene)) -> Result<Scene> {
         self.subject.scene(
             &self.reader,
-            Effort { size: self.size, budget: self.budget, watch, publish: Some(publish) },
+            ReadBudget { size: self.size, budget: self.budget, progress, publish: Some(publish) },
         )
     }
 }
@@ -40,7 +41,7 @@ pub struct ReadChunks {
 impl Job for ReadChunks {
     type Output = Layout;
 
-    fn run(&self, _: &Watch, _: &dyn Fn(Layout)) -> Result<Layout> {
+    fn run(&self, _: &Progress, _: &dyn Fn(Layout)) -> Result<Layout> {
         let iteration = &self.reader.iteration;
         let item = iteration.find(&self.path)?;
         let (layout, shape) = (iteration.layout(item)?, &iteration.component(item)?.shape);
@@ -74,16 +75,16 @@ pub enum Picture {
 impl Job for Save {
     type Output = String;
 
-    fn run(&self, watch: &Watch, _: &dyn Fn(String)) -> Result<String> {
-        self.write(watch).map_err(|error| Error::Request(format!("{error:#}")))
+    fn run(&self, progress: &Progress, _: &dyn Fn(String)) -> Result<String> {
+        self.write(progress).map_err(|error| Error::Request(format!("{error:#}")))
     }
 }
 
 impl Save {
-    fn write(&self, watch: &Watch) -> anyhow::Result<String> {
+    fn write(&self, progress: &Progress) -> anyhow::Result<String> {
         let (series, look) = (&*self.series, self.look);
         anyhow::ensure!(
-            series::Stat::of(&self.file).is_err(),
+            store::Stat::of(&self.file).is_err(),
             "{} exists already; choose another name",
             self.file.display()
         );
@@ -93,7 +94,7 @@ impl Save {
                 let positions: Vec<_> = (0..series.entries().len())
                     .filter(|position| self.format == Format::Gif || position == shown)
                     .collect();
-                Export { series, positions: &positions, subject, look, watch }
+                Export { series, positions: &positions, subject, look, progress }
                     .write(self.format, &mut out)?
             }
             Picture::Trend(trend) => trend

@@ -5,7 +5,8 @@ use std::path::PathBuf;
 
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
-use series::{Result, Watch};
+use series::Result;
+use store::Progress;
 
 use super::{Measure, Page};
 use crate::browser::loader::{Job, Same};
@@ -56,9 +57,9 @@ pub struct Search {
 impl Job for Search {
     type Output = Vec<Choice>;
 
-    fn run(&self, watch: &Watch, _: &dyn Fn(Vec<Choice>)) -> Result<Vec<Choice>> {
+    fn run(&self, progress: &Progress, _: &dyn Fn(Vec<Choice>)) -> Result<Vec<Choice>> {
         let page = match &self.choices {
-            Choices::Listed(choices) => return self.rank(choices.iter().cloned(), watch),
+            Choices::Listed(choices) => return self.rank(choices.iter().cloned(), progress),
             Choices::Page(page) => page,
         };
         let reveal = |path: &str| Action::Reveal(path.into());
@@ -67,7 +68,7 @@ impl Job for Search {
             .iter()
             .skip(1)
             .map(|node| Choice::new(&node.path, &node.detail, reveal(&node.path)));
-        let mut found = self.rank(paths, watch)?;
+        let mut found = self.rank(paths, progress)?;
         if let Ok(exact) = page.resolve(self.query.trim()) {
             found.sort_by_key(|choice| choice.action != reveal(exact));
         }
@@ -83,7 +84,7 @@ impl Job for Search {
             })
         });
         if found.len() < MOST && !self.query.is_empty() {
-            found.extend(self.rank(attributes, watch)?);
+            found.extend(self.rank(attributes, progress)?);
         }
         Ok(found)
     }
@@ -91,7 +92,11 @@ impl Job for Search {
 
 impl Search {
     /// The best matches first, and among equals the shortest.
-    fn rank(&self, choices: impl Iterator<Item = Choice>, watch: &Watch) -> Result<Vec<Choice>> {
+    fn rank(
+        &self,
+        choices: impl Iterator<Item = Choice>,
+        progress: &Progress,
+    ) -> Result<Vec<Choice>> {
         if self.query.is_empty() {
             return Ok(choices.take(MOST).collect());
         }
@@ -100,7 +105,7 @@ impl Search {
             (Matcher::new(Config::DEFAULT.match_paths()), Vec::new(), Vec::new());
         for (number, choice) in choices.enumerate() {
             if number.is_multiple_of(1024) {
-                watch.check()?;
+                progress.check()?;
             }
             scored.extend(
                 pattern

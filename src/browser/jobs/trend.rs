@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use series::{Detail, Item, Iteration, Result, Role, Series, Watch, parallel};
+use series::{Detail, Item, Iteration, Result, Role, Series};
+use store::{Progress, parallel};
 use widgets::{Axis, Chart, Curve, Label, Mark, Plot, Sample, State};
 
 use super::scan::{Pace, arrays, stats};
@@ -83,7 +84,7 @@ pub struct Trend {
 impl Job for ReadTrend {
     type Output = Trend;
 
-    fn run(&self, watch: &Watch, publish: &dyn Fn(Trend)) -> Result<Trend> {
+    fn run(&self, progress: &Progress, publish: &dyn Fn(Trend)) -> Result<Trend> {
         let entries = self.series.entries();
         let mut points =
             self.known.0.as_ref().map(|known| known.points.clone()).unwrap_or_default();
@@ -97,10 +98,11 @@ impl Job for ReadTrend {
         let afford = |bytes: u64| {
             spent.fetch_add(bytes.min(1 << 40), Relaxed).saturating_add(bytes) <= self.budget
         };
-        let measure =
-            |job: usize| (entries[missing[job]].number, self.point(missing[job], &afford, watch));
+        let measure = |job: usize| {
+            (entries[missing[job]].number, self.point(missing[job], &afford, progress))
+        };
         parallel::ordered(missing.len(), measure, |(number, point)| {
-            watch.check()?;
+            progress.check()?;
             points.extend(point.map(|point| (number, point)));
             if pace.due() {
                 publish(self.trend(points.clone()));
@@ -117,7 +119,7 @@ impl ReadTrend {
         &self,
         position: usize,
         afford: &impl Fn(u64) -> bool,
-        watch: &Watch,
+        progress: &Progress,
     ) -> Option<Point> {
         let detail = Detail {
             attributes: matches!(self.measure, Measure::Attribute(..)),
@@ -125,7 +127,7 @@ impl ReadTrend {
         };
         let iteration = afford(OPENING).then(|| self.series.iteration(position, detail))?;
         let point = iteration.and_then(|iteration| {
-            self.measure(&Reader::new(iteration, self.theta).iteration, afford, watch)
+            self.measure(&Reader::new(iteration, self.theta).iteration, afford, progress)
         });
         point.unwrap_or(Some(Point {
             value: Sample::without_value(State::Unwritten),
@@ -137,7 +139,7 @@ impl ReadTrend {
         &self,
         iteration: &Iteration,
         afford: &impl Fn(u64) -> bool,
-        watch: &Watch,
+        progress: &Progress,
     ) -> Result<Option<Point>> {
         let plain = |value: Option<f64>| {
             Ok(Some(Point {
@@ -175,7 +177,7 @@ impl ReadTrend {
                 let (mut extremes, mut nan, mut inf) =
                     (Sample::without_value(State::Unwritten), 0, 0);
                 for item in items {
-                    let stats = stats(iteration, item, watch)?;
+                    let stats = stats(iteration, item, progress)?;
                     extremes = stats
                         .range
                         .into_iter()

@@ -4,7 +4,7 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::widgets::Widget;
-use series::{Piece, Region};
+use store::{Piece, Region};
 use widgets::{Axis, Grid, Heatmap, Label, Look, Plot, PlotView, Sample, State, Theme};
 
 use super::{list, message, pane};

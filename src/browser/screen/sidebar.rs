@@ -5,7 +5,8 @@ use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::Line;
 use ratatui::widgets::{StatefulWidget, Widget};
-use series::{Item, Iteration, Number, Value};
+use series::{Item, Iteration};
+use store::{Number, Value};
 use unicode_width::UnicodeWidthStr;
 use widgets::{Theme, TreeView};
 

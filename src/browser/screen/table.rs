@@ -5,7 +5,7 @@ use ratatui::layout::Rect;
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use series::{Dtype, Shape};
+use store::{Dtype, Shape};
 use widgets::Theme;
 
 use super::{clipped, message, pane, scroll};

@@ -28,7 +28,7 @@ use super::jobs::{Action, Choice, ListSeries, Open, Opened, Tone};
 use super::keys::{self, Command, Direction};
 use super::loader::Slot;
 use super::pixels::Pixels;
-use crate::view::Effort;
+use crate::view::ReadBudget;
 
 /// How often the screen is drawn while something is being read.
 const PROGRESS: Duration = Duration::from_millis(100);
@@ -83,14 +83,14 @@ impl App {
             opening,
             neighbours: Slot::default(),
             chosen: false,
-            sharpness: Effort::CELLS,
+            sharpness: ReadBudget::CELLS,
             typed: VecDeque::new(),
         }
     }
 
     /// Takes in what has been read and typed, and asks for what is needed now.
     pub fn update(&mut self, screen: Rect) -> Result<()> {
-        self.sharpness = if self.pixels.is_some() { Effort::PIXELS } else { sharpness(screen) };
+        self.sharpness = if self.pixels.is_some() { ReadBudget::PIXELS } else { sharpness(screen) };
         self.settle()?;
         while let Some(&(key, _)) =
             self.typed.front().filter(|(key, until)| !self.must_wait(*key, *until))
@@ -269,5 +269,8 @@ impl App {
 /// Half as many samples again as there are half blocks, in steps so that few resizes need a read.
 fn sharpness(screen: Rect) -> [usize; 2] {
     let (across, up) = (usize::from(screen.width) * 3 / 2, usize::from(screen.height) * 3);
-    [across.max(1).next_multiple_of(Effort::CELLS[0]), up.max(1).next_multiple_of(Effort::CELLS[1])]
+    [
+        across.max(1).next_multiple_of(ReadBudget::CELLS[0]),
+        up.max(1).next_multiple_of(ReadBudget::CELLS[1]),
+    ]
 }

@@ -132,7 +132,7 @@ impl Session {
             notice: None,
             areas: Areas::default(),
             slots: Slots::default(),
-            sharpness: crate::view::Effort::CELLS,
+            sharpness: crate::view::ReadBudget::CELLS,
             reading: Reading { block: None, ..Reading::of(&region, arguments.part.part) },
             quantities: Vec::new(),
             filter: Vec::new(),

@@ -3,7 +3,8 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bp::{Block, Format, Kind, Number, Payload, Type, Values, Variable};
-use series::{Bp, Result, Shape};
+use series::Result;
+use store::{Bp, Shape};
 
 use super::Bpls;
 use super::masks::Masks;

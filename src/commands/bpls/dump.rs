@@ -5,7 +5,7 @@ use std::num::ParseIntError;
 
 use anyhow::{Result, bail};
 use bp::{Block, Kind, Payload, Type, Variable};
-use series::{Dataset, Region, Selection, Shape, Watch, windows};
+use store::{Dataset, Progress, Region, Selection, Shape, windows};
 
 use super::Bpls;
 use super::blocks::Lines;
@@ -178,9 +178,9 @@ impl Printer<'_> {
         region: &Region,
     ) -> Result<()> {
         let selection = Selection::all(dataset.shape()).narrow(region);
-        let (mut block, watch) = (series::Block::default(), Watch::default());
+        let (mut block, progress) = (store::Slab::default(), Progress::default());
         for window in windows(&[dataset], &selection, WINDOW) {
-            dataset.read_into(&selection.narrow(&window), &watch, &mut block)?;
+            dataset.read_into(&selection.narrow(&window), &progress, &mut block)?;
             table.write(self.out(), block.cells().bytes())?;
         }
         Ok(())

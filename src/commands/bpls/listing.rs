@@ -5,7 +5,7 @@ use std::ops::ControlFlow;
 
 use anyhow::Result;
 use bp::{Format, Header, Kind, Type, Version};
-use series::{Bp, parallel};
+use store::{Bp, parallel};
 
 use super::Bpls;
 use super::blocks::{Lines, push_range};

@@ -19,7 +19,7 @@ use std::path::PathBuf;
 
 use anyhow::{Context, Result, bail};
 use clap::{ArgAction, Args};
-use series::{Bp, parallel};
+use store::{Bp, parallel};
 
 use self::catalog::{Catalog, Gatherer};
 use self::listing::{Flow, Printer};

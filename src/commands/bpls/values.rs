@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 
 use bp::Type;
-use series::Region;
+use store::Region;
 
 use super::Bpls;
 use super::style::{Style, index_width, push_index};

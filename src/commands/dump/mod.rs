@@ -7,12 +7,13 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::{Args, ValueEnum};
-use series::{Block, Dataset, Detail, Item, Iteration, Region, Selection, Watch, windows};
+use series::{Detail, Item, Iteration};
+use store::{Dataset, Progress, Region, Selection, Slab, windows};
 
 use self::rows::Rows;
 use crate::arguments::{self, Iterations, RegionArgs};
 use crate::output::Output;
-use crate::progress::Progress;
+use crate::progress::Meter;
 use crate::{status, text};
 
 /// Cells that are in memory at a time.
@@ -217,18 +218,19 @@ struct Values<'a> {
 }
 
 impl Values<'_> {
-    fn dtype(&self) -> series::Dtype {
+    fn dtype(&self) -> store::Dtype {
         if self.factor.is_some() { self.dataset.dtype().widened() } else { self.dataset.dtype() }
     }
 
     /// Hands over window after window, each with the position of its first cell, and counts the unwritten.
-    fn for_each(&self, mut write: impl FnMut(u64, &Block) -> Result<()>) -> Result<u64> {
-        let progress = Progress::new(1);
-        let watch: &Watch = progress.watch();
-        watch.plan(self.dataset.cost(self.selection)?.written * self.dataset.dtype().size() as u64);
-        let (mut block, mut first, mut unwritten) = (Block::default(), 0, 0);
+    fn for_each(&self, mut write: impl FnMut(u64, &Slab) -> Result<()>) -> Result<u64> {
+        let meter = Meter::new(1);
+        let progress: &Progress = meter.progress();
+        progress
+            .plan(self.dataset.cost(self.selection)?.written * self.dataset.dtype().size() as u64);
+        let (mut block, mut first, mut unwritten) = (Slab::default(), 0, 0);
         for window in windows(&[self.dataset], self.selection, WINDOW) {
-            self.dataset.read_into(&self.selection.narrow(&window), watch, &mut block)?;
+            self.dataset.read_into(&self.selection.narrow(&window), progress, &mut block)?;
             match self.factor {
                 Some(factor) => write(first, &block.scaled(factor)?)?,
                 None => write(first, &block)?,

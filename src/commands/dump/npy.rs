@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use series::{Block, Dtype};
+use store::{Dtype, Slab};
 
 const MAGIC: &[u8] = b"\x93NUMPY\x01\x00";
 /// The cells start at a multiple of this.
@@ -24,10 +24,10 @@ pub(super) fn write_header(out: &mut impl Write, dtype: Dtype, shape: &[u64]) ->
 }
 
 /// Writes the cells, with NaN for those that are unwritten if the type has it.
-pub(super) fn write_cells(out: &mut impl Write, block: &Block) -> Result<()> {
+pub(super) fn write_cells(out: &mut impl Write, block: &Slab) -> Result<()> {
     let cells = block.cells();
     let nan: &[u8] = match cells.dtype() {
-        Dtype::Float16 => &series::f16::NAN.to_ne_bytes(),
+        Dtype::Float16 => &store::f16::NAN.to_ne_bytes(),
         Dtype::Float32 | Dtype::Complex64 => &f32::NAN.to_ne_bytes(),
         Dtype::Float64 | Dtype::Complex128 => &f64::NAN.to_ne_bytes(),
         _ => &[],

@@ -3,7 +3,7 @@
 use std::io::Write;
 
 use anyhow::Result;
-use series::{Block, Number, Region, Selection, Shape, cells};
+use store::{Number, Region, Selection, Shape, Slab, cells};
 
 use super::Format;
 use crate::json::{self, Exact};
@@ -54,7 +54,7 @@ impl<'a> Rows<'a> {
         &self,
         out: &mut impl Write,
         first: u64,
-        block: &Block,
+        block: &Slab,
     ) -> Result<()> {
         Ok(write_in_parallel(out, block.cells().len(), |text, range| {
             let written = block.written().map(|written| &written[range.clone()]);

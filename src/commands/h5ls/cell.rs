@@ -1,7 +1,7 @@
 //! One value as h5ls writes it.
 
-use series::Number;
-use series::hdf5::{Datum, Packed, Record, Reference, Referent};
+use store::Number;
+use store::hdf5::{Datum, Packed, Record, Reference, Referent};
 
 use super::lines::{BREAK, INDENT};
 use super::text::Text;

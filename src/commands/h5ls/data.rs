@@ -1,8 +1,8 @@
 //! The `Data:` of a dataset or an attribute.
 
 use anyhow::Result;
-use series::hdf5::{Attribute, Class, Dataset, Object, Space, Type, Values};
-use series::parallel;
+use store::hdf5::{Attribute, Class, Dataset, Object, Space, Type, Values};
+use store::parallel;
 
 use super::cell::Style;
 use super::lines::Lines;

@@ -3,8 +3,8 @@
 use anyhow::Result;
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
-use series::cells;
-use series::hdf5::{
+use store::cells;
+use store::hdf5::{
     Attribute, Class, Dataset, Details, Kind, Object, Segment, Space, Storage, Type,
 };
 

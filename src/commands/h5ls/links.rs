@@ -1,7 +1,7 @@
 //! Soft and external links, and following them.
 
 use anyhow::Result;
-use series::hdf5::{Link, Resolution, Scope};
+use store::hdf5::{Link, Resolution, Scope};
 
 use super::listing::Listing;
 use super::place;

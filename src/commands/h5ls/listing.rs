@@ -5,8 +5,8 @@ use std::fmt::Display;
 use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Result, bail};
-use series::hdf5::{Entry, Kind, Lookup, Member, Object, Resolution, Scope};
-use series::{Cause, limits, parallel};
+use store::hdf5::{Entry, Kind, Lookup, Member, Object, Resolution, Scope};
+use store::{Cause, limits, parallel};
 
 use super::links::Target;
 use super::{Printer, Site, Subject, place};

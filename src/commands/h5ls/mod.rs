@@ -21,8 +21,8 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 
 use anyhow::{Context, Result};
-use series::hdf5::{File, Lookup, Scope};
-use series::parallel;
+use store::hdf5::{File, Lookup, Scope};
+use store::parallel;
 
 pub use self::flags::H5ls;
 use self::listing::Listing;
@@ -104,9 +104,9 @@ impl Subject {
             File::open(argument.as_ref()).map(|file| (file, whole.len())).or_else(|error| {
                 let start = |end: usize| Path::new(OsStr::from_bytes(&whole[..end]));
                 let mut slashes = (0..whole.len()).rev().filter(|&at| whole[at] == b'/');
-                let end = slashes.find(|&end| series::Stat::of(start(end)).is_ok());
+                let end = slashes.find(|&end| store::Stat::of(start(end)).is_ok());
                 let end = end
-                    .filter(|&end| series::Stat::of(start(end)).is_ok_and(series::Stat::is_file))
+                    .filter(|&end| store::Stat::of(start(end)).is_ok_and(store::Stat::is_file))
                     .ok_or(error)?;
                 File::open(start(end)).map(|file| (file, end))
             })?;

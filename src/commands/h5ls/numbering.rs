@@ -4,7 +4,7 @@
 //! each time it is crossed. So the numbers that h5ls prints tell how often it has walked each path.
 //! Our workers walk fewer, and this keeps the count that h5ls would have.
 
-use series::hdf5::Lookup;
+use store::hdf5::Lookup;
 
 #[derive(Default)]
 pub(super) struct Numbering {

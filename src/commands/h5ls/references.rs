@@ -4,8 +4,8 @@ use std::ffi::OsStr;
 use std::os::unix::ffi::OsStrExt;
 
 use anyhow::{Result, bail};
-use series::Shape;
-use series::hdf5::{
+use store::Shape;
+use store::hdf5::{
     Dataset, Datum, File, Kind, Object, Reference, Referent, Resolution, Scope, Selected, Space,
     Type,
 };

@@ -1,6 +1,6 @@
 //! Datatypes in the words of h5ls.
 
-use series::hdf5::{
+use store::hdf5::{
     Bits, Class, Field, Float, Normalization, Order, Pad, Padding, ReferenceKind, Type,
 };
 

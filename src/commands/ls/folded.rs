@@ -1,6 +1,7 @@
 //! What `opmd ls` says of one component, folded over the iterations that have it.
 
-use series::{Component, Dtype, Number, Scale, Shape};
+use series::{Component, Scale};
+use store::{Dtype, Number, Shape};
 
 use super::Options;
 use crate::text::{self, number::exact};

@@ -1,7 +1,8 @@
 //! The lines of `opmd ls --json`.
 
 use serde::Serialize;
-use series::{Component, Iteration, Number, Piece, Role};
+use series::{Component, Iteration, Role};
+use store::{Number, Piece};
 
 use super::{Listed, Options};
 use crate::json::{self, AttributeMap, Exact, Float};
@@ -16,7 +17,7 @@ struct Line<'a> {
     #[serde(flatten)]
     long: Option<Long<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    blocks: Option<Vec<Block<'a>>>,
+    blocks: Option<Vec<Slab<'a>>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     link: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
@@ -67,7 +68,7 @@ struct Range {
 }
 
 #[derive(Serialize)]
-struct Block<'a> {
+struct Slab<'a> {
     start: &'a [u64],
     count: &'a [u64],
     writer: Option<u32>,
@@ -139,8 +140,8 @@ fn range(range: Option<(Number, Number)>) -> Range {
     Range { min: range.map(|(min, _)| Exact(min)), max: range.map(|(_, max)| Exact(max)) }
 }
 
-fn block(piece: &Piece) -> Block<'_> {
-    Block {
+fn block(piece: &Piece) -> Slab<'_> {
+    Slab {
         start: &piece.region.start,
         count: &piece.region.count,
         writer: piece.writer,

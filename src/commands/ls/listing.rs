@@ -4,7 +4,8 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
-use series::{Iteration, Piece, Role, Time, Value, natural_order};
+use series::{Iteration, Role, Time, natural_order};
+use store::{Piece, Value};
 
 use super::folded::{Changing, Values};
 use super::{Listed, Options};

@@ -8,7 +8,8 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::Args;
-use series::{Detail, Item, Piece};
+use series::{Detail, Item};
+use store::Piece;
 
 use self::listing::Listing;
 use super::sweep::{Sweep, Visit};

@@ -8,7 +8,8 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use series::{Detail, Item, Iteration, Watch, parallel};
+use series::{Detail, Item, Iteration};
+use store::{Progress, parallel};
 
 use self::line::Line;
 use self::report::Report;
@@ -93,13 +94,13 @@ impl Stats {
             detail: Detail::PHYSICS,
         };
         let scan = |visit: &mut Visit<'_>| {
-            let (iteration, watch) = (&*self.region.view(visit.iteration), visit.watch);
+            let (iteration, progress) = (&*self.region.view(visit.iteration), visit.progress);
             let mut items = patterns.choose(iteration);
             visit.report_broken(&items);
             items.retain(|item| {
                 item.component.as_ref().is_some_and(|component| component.dtype.is_numeric())
             });
-            let lines = parallel::map(&items, |item| self.measure(iteration, item, watch));
+            let lines = parallel::map(&items, |item| self.measure(iteration, item, progress));
             let refused = lines.iter().any(Result::is_err);
             (
                 items
@@ -126,7 +127,12 @@ impl Stats {
         Ok(())
     }
 
-    fn measure(&self, iteration: &Iteration, item: &Item, watch: &Watch) -> series::Result<Line> {
+    fn measure(
+        &self,
+        iteration: &Iteration,
+        item: &Item,
+        progress: &Progress,
+    ) -> series::Result<Line> {
         let (component, _room) = (iteration.component(item)?, iteration.room_for(item));
         let stats = if component.shape.is_none() && self.region.block.is_none() {
             let blocks = iteration.blocks(item)?;
@@ -134,10 +140,10 @@ impl Stats {
                 .iter()
                 .map(|block| self.region.select(item, block.shape()))
                 .collect::<series::Result<Vec<_>>>()?;
-            series::Stats::of_parts(blocks.iter().zip(&selections), watch)?
+            series::Stats::of_parts(blocks.iter().zip(&selections), progress)?
         } else {
             let (dataset, selection) = self.region.open(iteration, item)?;
-            series::Stats::of(&dataset, &selection, watch)?
+            series::Stats::of(&dataset, &selection, progress)?
         };
         Ok(Line::new(iteration, item, component, stats, self.si, self.region.block.is_none()))
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::io::Write;
 
 use anyhow::Result;
-use series::Number;
+use store::Number;
 
 use super::line::Line;
 use crate::json::{Exact, Float};

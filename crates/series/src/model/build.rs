@@ -2,12 +2,14 @@
 
 use std::mem::take;
 
+use store::format::join;
+use store::{Attributes, Cause, Kind, Node, Shape, Value};
+
 use super::grid::{Grid, is_fortran};
 use super::item::{Component, Item, Role, Scale};
 use super::paths;
 use super::unit::Dimension;
-use crate::store::join;
-use crate::{Attributes, Cause, Kind, Node, Shape, Value, natural_order};
+use crate::natural_order;
 
 /// Collects items in the order of a tree: each is followed by all that lies below it.
 #[derive(Default)]

@@ -4,14 +4,15 @@ use std::path::Path;
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use store::format::bp::Bp;
+use store::format::hdf5::Hdf5;
+use store::format::json::Json;
+use store::format::{Content, Store, recognise};
+use store::{Attributes, Format, Node, Walk};
 
 use super::hierarchy::Hierarchy;
 use super::steps::Steps;
-use crate::store::bp::Bp;
-use crate::store::hdf5::Hdf5;
-use crate::store::json::Json;
-use crate::store::{Content, Store, recognise};
-use crate::{Attributes, Error, Format, Node, Result, Walk};
+use crate::{Error, Result};
 
 /// The attributes that say where iterations, meshes and species are, and when.
 const OUTLINE: &[&str] = &[
@@ -51,7 +52,7 @@ pub struct Detail {
     pub outline: bool,
     /// Every attribute, not only those that the model interprets.
     pub attributes: bool,
-    /// Each array's [`Storage`](crate::Storage).
+    /// Each array's [`Storage`](store::Storage).
     pub storage: bool,
 }
 

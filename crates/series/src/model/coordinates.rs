@@ -2,9 +2,11 @@
 
 use std::str::FromStr;
 
+use store::{Selection, Span};
+
 use super::grid::Grid;
 use super::unit::parse_quantity;
-use crate::{Error, Result, Selection, Span};
+use crate::{Error, Result};
 
 /// A place given by axis labels, such as `y=0,x=1.5um`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]

@@ -5,11 +5,11 @@
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use store::{Attributes, Dtype};
 
 use super::item::{Component, Item, Role};
 use super::iteration::{Iteration, Time};
 use super::unit::Dimension;
-use crate::{Attributes, Dtype};
 
 /// The attributes that the corrections read.
 pub(super) const ATTRIBUTES: &[&str] = &[

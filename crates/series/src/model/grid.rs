@@ -3,10 +3,11 @@
 use std::sync::Arc;
 
 use compact_str::{CompactString, format_compact};
+use store::Attributes;
+use store::suggest;
 
 use super::unit::Dimension;
-use crate::error::suggest;
-use crate::{Attributes, Error, Result};
+use crate::{Error, Result};
 
 /// The geometry of one mesh component.
 #[derive(Clone, Debug, PartialEq)]

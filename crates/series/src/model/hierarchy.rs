@@ -5,11 +5,12 @@ use std::sync::Arc;
 
 use compact_str::CompactString;
 use parking_lot::Mutex;
+use store::format::{Groups, join};
+use store::{Attributes, Cause, Format, Kind, Node, Walk};
 
 use super::container::{Container, Detail, Entry, Tree};
 use super::paths::{self, Base};
-use crate::store::{Groups, join};
-use crate::{Attributes, Cause, Format, Kind, Node, Result, Walk, natural_order};
+use crate::{Result, natural_order};
 
 /// The depth of `/data/%T/meshes`, as far as the outline of an ordinary file goes.
 const USUAL_OUTLINE: usize = 3;

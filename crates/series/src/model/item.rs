@@ -3,11 +3,11 @@
 use std::sync::Arc;
 
 use compact_str::CompactString;
+use store::{Array, Attributes, Cause, Dtype, Number, Shape, Storage, cells};
 
 use super::grid::Grid;
 use super::unit::Dimension;
 use crate::physics::ModeSum;
-use crate::{Array, Attributes, Cause, Dtype, Number, Shape, Storage, cells};
 
 /// A group or array, in its openPMD role.
 #[derive(Clone, Debug)]

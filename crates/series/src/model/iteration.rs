@@ -3,16 +3,17 @@
 use std::path::PathBuf;
 use std::sync::Arc;
 
+use store::format::{Source, Store};
+use store::{
+    Array, Attributes, Cause, Dataset, Dtype, Format, Layout, Number, Piece, Region, Selection,
+};
+
 use super::build::Builder;
 use super::container::{Container, Detail, Entry};
 use super::dialect::{self, Producer};
 use super::item::{Component, Item, Role};
 use super::room::Room;
-use crate::store::{Source, Store};
-use crate::{
-    Array, Attributes, Cause, Dataset, Dtype, Error, Format, Layout, Number, Piece, Region, Result,
-    Selection,
-};
+use crate::{Error, Result};
 
 /// When an iteration was written.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -180,7 +181,7 @@ impl Iteration {
                 Error::Request(format!(
                     "{} is a group{}",
                     item.path,
-                    crate::error::suggest("", below.map(|item| item.path.as_str()))
+                    store::suggest("", below.map(|item| item.path.as_str()))
                 ))
             }
         })
@@ -291,7 +292,7 @@ fn cell(dtype: Dtype, number: Number) -> Vec<u8> {
         Number::Int(value) => value.to_le_bytes()[..dtype.size()].to_vec(),
         Number::UInt(value) => value.to_le_bytes()[..dtype.size()].to_vec(),
         Number::F32(value) if dtype == Dtype::Float16 => {
-            half::f16::from_f32(value).to_ne_bytes().to_vec()
+            store::f16::from_f32(value).to_ne_bytes().to_vec()
         }
         Number::F32(value) => value.to_ne_bytes().to_vec(),
         Number::F64(value) => value.to_ne_bytes().to_vec(),

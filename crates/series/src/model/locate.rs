@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
+use store::format::recognise;
+use store::suggest;
+use store::{Cause, DataFile, Stat, parallel};
+
 use super::container;
 use super::names::{self, Family, Template};
 use super::series::{Joined, Series};
-use crate::error::suggest;
-use crate::store::recognise;
-use crate::{Cause, DataFile, Error, Result, Stat, natural_order, parallel};
+use crate::{Error, Result, natural_order};
 
 /// How far to look below a folder that holds no series itself.
 const SEARCH_DEPTH: usize = 4;

@@ -4,10 +4,10 @@ use std::collections::BTreeSet;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use parking_lot::Mutex;
+use store::suggest;
 
 use super::item::Item;
 use super::iteration::Iteration;
-use crate::error::suggest;
 use crate::{Error, Result};
 
 /// How many paths to remember for the hint about a pattern that matches nothing.

@@ -6,7 +6,9 @@ use std::ops::Range;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use crate::{Cause, Result};
+use store::Cause;
+
+use crate::Result;
 
 /// A file name around a number.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use store::{Cause, parallel};
+
 use super::container::{self, Container, Detail};
 use super::names::{Numbered, promises_data};
-use crate::{Cause, Result, parallel};
+use crate::Result;
 
 /// How many foreign files at each end show that a family of names holds no data.
 const FOREIGN_TRIES: usize = 3;

@@ -1,6 +1,6 @@
 //! Where a file's root attributes say that iterations, meshes and particles are.
 
-use crate::Attributes;
+use store::Attributes;
 
 /// The names in a path; `.`, `./` and `/` have none.
 pub(super) fn names(path: &str) -> impl Iterator<Item = &str> + Clone {

@@ -1,8 +1,7 @@
 //! Bounds the memory for the pieces of arrays that are read side by side.
 
 use parking_lot::{Condvar, Mutex};
-
-use crate::parallel::waiting;
+use store::parallel::waiting;
 
 /// Each takes about 400 bytes while its array is read.
 const PIECES_AT_ONCE: u64 = 250_000;

@@ -3,8 +3,7 @@
 use std::fmt::Write;
 
 use compact_str::{CompactString, CompactStringExt, format_compact};
-
-use crate::{Attributes, Number};
+use store::{Attributes, Number};
 
 /// Powers of length, mass, time, current, temperature, amount of substance and luminous intensity.
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -3,10 +3,12 @@
 use std::borrow::Cow;
 use std::ops::Range;
 
-use super::{Formula, Species};
-use crate::{
-    Block, Cells, Dataset, Dtype, Number, Part, Region, Result, Selection, Watch, parallel, windows,
+use store::{
+    Cells, Dataset, Dtype, Number, Part, Progress, Region, Selection, Slab, parallel, windows,
 };
+
+use super::{Formula, Species};
+use crate::Result;
 
 /// Particles that are read at a time; the columns of a window fit in a core's cache together.
 const WINDOW: u64 = 32 << 10;
@@ -29,7 +31,7 @@ pub(crate) struct Particles {
 /// Some consecutive particles.
 pub(crate) struct Batch<'a> {
     items: &'a [usize],
-    blocks: &'a [Block],
+    blocks: &'a [Slab],
     range: Range<usize>,
 }
 
@@ -49,7 +51,7 @@ impl Particles {
             .into_iter()
             .collect::<Result<Vec<_>>>()?;
         let all = Selection::all(&[species.len()]);
-        let window = if crate::files::distant() { DISTANT_WINDOW } else { WINDOW }
+        let window = if store::high_latency() { DISTANT_WINDOW } else { WINDOW }
             .max(species.len() / MOST_WINDOWS);
         let windows: Vec<_> = windows(&datasets.iter().collect::<Vec<_>>(), &all, window).collect();
         let stride = sample
@@ -80,16 +82,16 @@ impl Particles {
     /// Maps the batches of each window, and hands the windows' results to `sink` in order.
     pub(crate) fn scan<R: Send>(
         &self,
-        watch: &Watch,
+        progress: &Progress,
         map: impl Fn(&mut dyn Iterator<Item = Batch<'_>>) -> R + Sync,
         mut sink: impl FnMut(R),
     ) -> Result<()> {
-        let work = |blocks: &mut Vec<Block>, window: u64| {
-            watch.check()?;
+        let work = |blocks: &mut Vec<Slab>, window: u64| {
+            progress.check()?;
             let window = &self.windows[window as usize];
-            blocks.resize_with(self.datasets.len(), Block::default);
+            blocks.resize_with(self.datasets.len(), Slab::default);
             for (dataset, block) in self.datasets.iter().zip(blocks.iter_mut()) {
-                dataset.read_into(&self.all.narrow(window), watch, block)?;
+                dataset.read_into(&self.all.narrow(window), progress, block)?;
             }
             let (length, blocks) = (window.cells() as usize, &**blocks);
             Ok(map(&mut (0..length).step_by(BATCH).map(|first| Batch {

@@ -3,10 +3,11 @@
 use std::cell::RefCell;
 
 use compact_str::CompactString;
+use store::limits;
+use store::suggest;
 
 use super::formula::{Formula, Operation};
-use crate::error::suggest;
-use crate::{Error, Item, Iteration, Producer, Result, Role, limits};
+use crate::{Error, Item, Iteration, Producer, Result, Role};
 
 pub(crate) const SPEED_OF_LIGHT: f64 = 299_792_458.0;
 const ELEMENTARY_CHARGE: f64 = 1.602_176_634e-19;

@@ -3,11 +3,10 @@
 use std::f64::consts::PI;
 use std::sync::Arc;
 
-use crate::store::{Delegate, Source};
-use crate::{
-    Axis, Component, Dataset, Dtype, Error, Grid, Item, Iteration, Layout, Modes, Piece, Region,
-    Result, Role, Selection, Shape, Span, Watch,
-};
+use store::format::{Delegate, Source};
+use store::{Dataset, Dtype, Layout, Piece, Progress, Region, Selection, Shape, Span};
+
+use crate::{Axis, Component, Error, Grid, Item, Iteration, Modes, Result, Role};
 
 /// How a component of the plane follows from stored ones.
 #[derive(Debug)]
@@ -140,7 +139,7 @@ impl ModeSum {
         }
         let mut written = vec![Region::whole(&shape)];
         for dataset in &datasets {
-            if dataset.cost(&Selection::all(&shape))?.written < crate::cells(&shape) {
+            if dataset.cost(&Selection::all(&shape))?.written < store::cells(&shape) {
                 for plane in 0..shape[0] {
                     written = written
                         .iter()
@@ -211,7 +210,7 @@ impl Delegate for Reader {
         let out: &mut [f64] = bytemuck::cast_slice_mut(out);
         out.fill(0.0);
         for (dataset, (_, factor)) in self.datasets.iter().zip(&sum.terms) {
-            let block = dataset.read(&wanted, &Watch::default())?;
+            let block = dataset.read(&wanted, &Progress::default())?;
             for plane in 0..planes.count as usize {
                 let weight = side * factor * sum.weight(plane as u64, angle);
                 let values = block

@@ -1,8 +1,7 @@
 //! Extremes, mean and deviation of finite values, without cancellation, overflow or underflow.
 
 use multiversion::multiversion;
-
-use crate::Real;
+use store::Real;
 
 /// Independent sums, so that the compiler can keep them in vector registers.
 const LANES: usize = 16;
@@ -155,7 +154,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::region::tests::seeded;
+    use crate::seeded;
 
     fn in_batches<T: Real>(cells: &[T], batch: usize) -> Moments<T> {
         cells.chunks(batch).map(|cells| Moments::of(cells).unwrap()).reduce(Moments::merge).unwrap()

@@ -3,7 +3,9 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use crate::{Block, Cells, Dataset, Error, Part, Region, Result, Selection, Watch, windows};
+use store::{Cells, Dataset, Part, Progress, Region, Selection, Slab, windows};
+
+use crate::{Error, Result};
 
 /// How often an unfinished picture is shown.
 const REFRESH: Duration = Duration::from_millis(100);
@@ -37,7 +39,7 @@ impl Bin {
 
 /// What to make a [`Picture`] of, and at what cost.
 #[derive(Clone, Copy)]
-pub struct Sitting<'a> {
+pub struct PictureRequest<'a> {
     /// The cells, with at most two axes that are not dropped.
     pub selection: &'a Selection,
     /// The most rows and columns.
@@ -45,7 +47,7 @@ pub struct Sitting<'a> {
     /// About how many bytes to read before giving up on the rest.
     pub budget: u64,
     /// Follows and cancels the reading.
-    pub watch: &'a Watch,
+    pub progress: &'a Progress,
     /// Is shown the unfinished picture several times a second.
     pub preview: &'a dyn Fn(&Picture),
 }
@@ -168,38 +170,46 @@ impl Picture {
     /// The picture of an array's cells times `factor`; `part` applies to complex ones.
     ///
     /// Pieces are read in an order that covers the whole picture early.
-    pub fn of(dataset: &Dataset, part: Part, factor: f64, sitting: Sitting<'_>) -> Result<Self> {
-        let mut picture = Self::blank(&sitting)?;
-        picture.unwritten = sitting.selection.cells() - dataset.cost(sitting.selection)?.written;
+    pub fn of(
+        dataset: &Dataset,
+        part: Part,
+        factor: f64,
+        request: PictureRequest<'_>,
+    ) -> Result<Self> {
+        let mut picture = Self::blank(&request)?;
+        picture.unwritten = request.selection.cells() - dataset.cost(request.selection)?.written;
         let (rulers, mut shown) = (picture.rulers, Instant::now());
-        let fold = |tile: crate::Tile<'_>| {
+        let fold = |tile: store::Tile<'_>| {
             Patch::fold(rulers, tile.region, tile.cells, None, part, factor)
         };
-        dataset.sample(sitting.selection, sitting.budget, sitting.watch, fold, |patch| {
-            picture.add(patch, &sitting, &mut shown)
+        dataset.sample(request.selection, request.budget, request.progress, fold, |patch| {
+            picture.add(patch, &request, &mut shown)
         })?;
         Ok(picture)
     }
 
-    /// The picture of a [`Block::magnitude`].
-    pub fn of_magnitude(components: &[(&Dataset, f64)], sitting: Sitting<'_>) -> Result<Self> {
+    /// The picture of a [`Slab::magnitude`].
+    pub fn of_magnitude(
+        components: &[(&Dataset, f64)],
+        request: PictureRequest<'_>,
+    ) -> Result<Self> {
         let datasets: Vec<_> = components.iter().map(|&(dataset, _)| dataset).collect();
         let cost = datasets
             .iter()
-            .map(|dataset| Ok(dataset.cost(sitting.selection)?.bytes as f64))
+            .map(|dataset| Ok(dataset.cost(request.selection)?.bytes as f64))
             .sum::<Result<f64>>()?;
-        let (mut picture, mut shown) = (Self::blank(&sitting)?, Instant::now());
-        let selection = sitting.selection.ascending();
+        let (mut picture, mut shown) = (Self::blank(&request)?, Instant::now());
+        let selection = request.selection.ascending();
         // Unwritten cells cost nothing to read, but they do to go through.
-        let affordable = sitting.budget as f64 / cost.max(selection.cells() as f64);
+        let affordable = request.budget as f64 / cost.max(selection.cells() as f64);
         let mut visited = 0;
         for window in windows(&datasets, &selection, WINDOW) {
-            sitting.watch.check()?;
+            request.progress.check()?;
             if visited as f64 > affordable * selection.cells() as f64 {
                 break;
             }
             visited += window.cells();
-            let block = Block::magnitude(components, &selection.narrow(&window), sitting.watch)?;
+            let block = Slab::magnitude(components, &selection.narrow(&window), request.progress)?;
             let patch = Patch::fold(
                 picture.rulers,
                 &window,
@@ -209,7 +219,7 @@ impl Picture {
                 1.0,
             );
             picture.unwritten += patch.unwritten;
-            picture.add(patch, &sitting, &mut shown);
+            picture.add(patch, &request, &mut shown);
         }
         Ok(picture)
     }
@@ -241,8 +251,8 @@ impl Picture {
         }
     }
 
-    fn blank(sitting: &Sitting<'_>) -> Result<Self> {
-        let spans = &sitting.selection.spans;
+    fn blank(request: &PictureRequest<'_>) -> Result<Self> {
+        let spans = &request.selection.spans;
         let axes = match (0..spans.len()).filter(|&axis| !spans[axis].dropped).collect::<Vec<_>>()[..]
         {
             [] => [None, None],
@@ -255,7 +265,7 @@ impl Picture {
             Ruler {
                 axis: axes[side],
                 cells,
-                bins: cells.min(sitting.size[side].max(1) as u64) as usize,
+                bins: cells.min(request.size[side].max(1) as u64) as usize,
             }
         });
         Ok(Self {
@@ -268,14 +278,14 @@ impl Picture {
         })
     }
 
-    fn add(&mut self, patch: Patch, sitting: &Sitting<'_>, shown: &mut Instant) {
+    fn add(&mut self, patch: Patch, request: &PictureRequest<'_>, shown: &mut Instant) {
         for (at, bin) in patch.bins {
             self.bins[at] = self.bins[at].merge(bin);
         }
         (self.nan, self.inf) = (self.nan + patch.nan, self.inf + patch.inf);
         self.read += patch.cells - patch.unwritten;
         if shown.elapsed() >= REFRESH {
-            (sitting.preview)(self);
+            (request.preview)(self);
             *shown = Instant::now();
         }
     }

@@ -1,9 +1,9 @@
 //! Exact statistics of a selection, from one pass over its cells.
 
+use store::{Cells, Dataset, Number, Part, Progress, Real, Region, Selection, Shape, with_real};
+
 use super::moments::{BATCH, Moments};
-use crate::{
-    Cells, Dataset, Number, Part, Real, Region, Result, Selection, Shape, Watch, with_real,
-};
+use crate::Result;
 
 /// What a full scan found. Of complex numbers, it describes the modulus.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -28,20 +28,20 @@ pub struct Stats {
 
 impl Stats {
     /// Scans a selection.
-    pub fn of(dataset: &Dataset, selection: &Selection, watch: &Watch) -> Result<Self> {
-        Self::of_parts([(dataset, selection)], watch)
+    pub fn of(dataset: &Dataset, selection: &Selection, progress: &Progress) -> Result<Self> {
+        Self::of_parts([(dataset, selection)], progress)
     }
 
     /// Scans several selections of one type as if they were one, such as the blocks of a local array.
     pub fn of_parts<'a>(
         parts: impl IntoIterator<Item = (&'a Dataset, &'a Selection)>,
-        watch: &Watch,
+        progress: &Progress,
     ) -> Result<Self> {
         let parts: Vec<_> = parts.into_iter().collect();
         let Some(dtype) = parts.first().map(|(dataset, _)| dataset.dtype()) else {
             return Ok(Self::default());
         };
-        with_real!(dtype, T => scan(&parts, watch, |cells| Tally::<T>::of(cells.typed())), else scan(&parts, watch, |cells| {
+        with_real!(dtype, T => scan(&parts, progress, |cells| Tally::<T>::of(cells.typed())), else scan(&parts, progress, |cells| {
             let mut moduli = Vec::new();
             cells.widen(Part::Modulus, 1.0, &mut moduli);
             Tally::of(&moduli)
@@ -111,7 +111,7 @@ impl<T: Real> Tally<T> {
 
 fn scan<T: Real>(
     parts: &[(&Dataset, &Selection)],
-    watch: &Watch,
+    progress: &Progress,
     tally: impl Fn(Cells<'_>) -> Tally<T> + Sync,
 ) -> Result<Stats> {
     let (mut total, mut first_nan, mut cells) = (Tally::EMPTY, None::<Shape>, 0);
@@ -123,7 +123,7 @@ fn scan<T: Real>(
             repeats = selection.cells();
             ascending = ascending.narrow(&Region::whole(&selection.counts()).tiles(1).get(0));
         }
-        let summarise = |tile: crate::Tile<'_>| {
+        let summarise = |tile: store::Tile<'_>| {
             let tally =
                 if repeats > 1 { tally(tile.cells).repeated(repeats) } else { tally(tile.cells) };
             let first_nan = tally
@@ -131,7 +131,7 @@ fn scan<T: Real>(
                 .map(|position| ascending.stored_index(&tile.region.index_at(position)));
             (tally, first_nan)
         };
-        dataset.map(&ascending, watch, summarise, |(tally, index)| {
+        dataset.map(&ascending, progress, summarise, |(tally, index)| {
             total.include(tally.moments);
             (total.nan, total.inf) = (total.nan + tally.nan, total.inf + tally.inf);
             first_nan = first_nan.take().into_iter().chain(index).min();

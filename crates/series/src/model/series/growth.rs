@@ -4,9 +4,11 @@ use std::collections::HashSet;
 use std::path::PathBuf;
 use std::time::Duration;
 
+use store::{Format, Stat};
+
 use super::{Joined, Series};
+use crate::Result;
 use crate::model::names::{self, Family, Numbered};
-use crate::{Format, Result, Stat};
 
 /// File times are coarse, and come from another machine's clock.
 const CLOCK_DOUBT: Duration = Duration::from_secs(5);

@@ -6,13 +6,15 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::SystemTime;
 
+use store::{Attributes, Cause, Format};
+
 pub use self::growth::Seen;
 use super::container::{self, Container, Detail, Entry};
 use super::iteration::{Iteration, Parts};
 use super::names::{Family, Numbered, Template};
 use super::numbering::{self, Numbering, Probe, Survey};
 use super::paths;
-use crate::{Attributes, Cause, Error, Format, Result};
+use crate::{Error, Result};
 
 /// A simulation's output, or a plain file.
 ///

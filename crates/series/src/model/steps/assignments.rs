@@ -6,9 +6,8 @@
 use std::ops::Range;
 
 use bp::{Attribute, Type, Values};
-
-use crate::Value;
-use crate::store::bp::value;
+use store::Value;
+use store::format::bp::value;
 
 /// From this many on, it pays to look for those that were set twice.
 const MANY: usize = 1 << 12;
@@ -147,7 +146,7 @@ mod tests {
         let all = all.sorted();
         let found: Vec<_> =
             all.below("/").map(|(name, assigned)| (name, assigned.value().number())).collect();
-        let last = Some(crate::Number::UInt(9_999));
+        let last = Some(store::Number::UInt(9_999));
         assert_eq!(found, [("a", last), ("b", last)]);
     }
 }

@@ -1,8 +1,10 @@
 //! How steps and names make iterations.
 
+use store::Attributes;
+
 use super::schema::{GROUP_TABLE, Schema};
+use crate::Result;
 use crate::model::paths::{self, Base};
-use crate::{Attributes, Result};
 
 /// The encodings of openPMD, as far as they differ for a reader.
 pub(super) enum Encoding {

@@ -3,10 +3,10 @@
 use std::collections::{BTreeMap, HashMap};
 
 use parking_lot::Mutex;
+use store::format::bp::Bp;
 
 use super::encoding::Encoding;
 use crate::model::container::Entry;
-use crate::store::bp::Bp;
 
 /// Only a writer that begins an iteration sets this attribute of it, which is required.
 const BEGINNING: &str = "/timeUnitSI";

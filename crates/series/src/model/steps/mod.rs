@@ -14,6 +14,9 @@ mod view;
 
 use std::sync::Arc;
 
+use store::format::bp::Bp;
+use store::{Attributes, Format, Kind, Node, Walk};
+
 use self::encoding::Encoding;
 use self::groups::{Group, Holders};
 use self::schema::Schema;
@@ -21,8 +24,7 @@ use self::survey::Survey;
 use self::view::View;
 use super::container::{Container, Detail, Entry, Tree};
 use super::paths;
-use crate::store::bp::Bp;
-use crate::{Attributes, Error, Format, Kind, Node, Result, Walk};
+use crate::{Error, Result};
 
 pub(super) struct Steps {
     schema: Schema,

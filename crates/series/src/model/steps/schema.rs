@@ -7,10 +7,11 @@ use std::borrow::Cow;
 use std::sync::Arc;
 
 use bp::{Attribute, Type, Values, Variable};
+use store::Value;
+use store::format::bp::{Bp, Recent, value};
 
 use super::assignments::Assignments;
-use crate::store::bp::{Bp, Recent, value};
-use crate::{Result, Value};
+use crate::Result;
 
 /// Put before the name of a `uint8` attribute, it names another that marks the first as a boolean.
 pub(super) const BOOLEAN_MARK: &str = "__is_boolean__";

@@ -3,12 +3,14 @@
 use std::collections::BTreeMap;
 use std::ops::Range;
 
+use store::Cause;
+
 use super::encoding::Encoding;
 use super::groups::{Group, Groups};
 use super::history::History;
 use super::schema::{Schema, unmarked};
 use crate::model::container::Entry;
-use crate::{Cause, Error, Result};
+use crate::{Error, Result};
 
 /// How many unreadable steps are named. A file that is cut short can have thousands.
 const NAMED_DAMAGE: usize = 3;

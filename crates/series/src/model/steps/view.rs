@@ -3,12 +3,14 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use store::format::bp::{Merged, Outline};
+use store::{Dtype, Kind, Number, Value, Walk};
+
 use super::assignments::{Assigned, Assignments, keep_last};
 use super::encoding::Encoding;
 use super::schema::{BOOLEAN_MARK, GROUP_TABLE, Schema};
+use crate::Result;
 use crate::model::container::Tree;
-use crate::store::bp::{Merged, Outline};
-use crate::{Dtype, Kind, Number, Result, Value, Walk};
 
 /// What ADIOS 1 and openPMD-api's backend for it keep for themselves.
 const ADIOS1_BOOKKEEPING: [&str; 2] = ["/__adios__/", "/tmp/"];

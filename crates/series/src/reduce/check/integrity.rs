@@ -1,9 +1,9 @@
 //! Whether the data is all there, and agrees with itself.
 
+use store::{Dataset, Format, Number, Progress, Selection, parallel};
+
 use super::Findings;
-use crate::{
-    Dataset, Error, Format, Item, Iteration, Number, Result, Role, Selection, Watch, parallel,
-};
+use crate::{Error, Item, Iteration, Result, Role};
 
 /// With more patches than this, their sizes are not added up.
 const MOST_PATCHES: u64 = 1 << 24;
@@ -11,7 +11,7 @@ const MOST_PATCHES: u64 = 1 << 24;
 pub(super) fn check(
     iteration: &Iteration,
     deep: bool,
-    watch: &Watch,
+    progress: &Progress,
     findings: &mut Findings,
 ) -> Result<()> {
     let items: Vec<_> = iteration
@@ -21,7 +21,7 @@ pub(super) fn check(
         .collect();
     let mut unwritten = vec![0; iteration.items.len()];
     for (item, outcome) in
-        items.iter().zip(parallel::map(&items, |item| pieces(iteration, item, deep, watch)))
+        items.iter().zip(parallel::map(&items, |item| pieces(iteration, item, deep, progress)))
     {
         if let (Some(gaps), Some(at)) =
             (findings.attempt(&item.path, outcome)?, iteration.position(item))
@@ -72,7 +72,7 @@ pub(super) fn check(
     }
     for species in iteration.with_role(Role::Species) {
         lengths(iteration, species, findings);
-        let outcome = patches(iteration, species, watch, findings);
+        let outcome = patches(iteration, species, progress, findings);
         // A patch array that cannot be read has its finding already.
         outcome.or_else(|error| if error == Error::Cancelled { Err(error) } else { Ok(()) })?;
     }
@@ -80,8 +80,8 @@ pub(super) fn check(
 }
 
 /// Fails unless each piece lies in its file, and with `deep` decodes. Returns the unwritten cells.
-fn pieces(iteration: &Iteration, item: &Item, deep: bool, watch: &Watch) -> Result<u64> {
-    watch.check()?;
+fn pieces(iteration: &Iteration, item: &Item, deep: bool, progress: &Progress) -> Result<u64> {
+    progress.check()?;
     let _room = iteration.room_for(item);
     let component = iteration.component(item)?;
     if component.constant.is_some() {
@@ -110,7 +110,7 @@ fn pieces(iteration: &Iteration, item: &Item, deep: bool, watch: &Watch) -> Resu
             .try_for_each(|extent| extent.require())?;
         let all = Selection::all(dataset.shape());
         if deep {
-            dataset.map(&all, watch, |_| (), drop)?;
+            dataset.map(&all, progress, |_| (), drop)?;
         }
         Ok(unwritten + all.cells() - dataset.cost(&all)?.written)
     })
@@ -137,7 +137,7 @@ fn lengths(iteration: &Iteration, species: &Item, findings: &mut Findings) {
 fn patches(
     iteration: &Iteration,
     species: &Item,
-    watch: &Watch,
+    progress: &Progress,
     findings: &mut Findings,
 ) -> Result<()> {
     let record = |name: &str| {
@@ -149,7 +149,7 @@ fn patches(
     else {
         return Ok(());
     };
-    let Some(counts) = integers(&iteration.dataset(counts_item)?, watch)? else {
+    let Some(counts) = integers(&iteration.dataset(counts_item)?, progress)? else {
         return Ok(());
     };
     let total = counts.iter().fold(0i128, |total, &count| total.saturating_add(count));
@@ -163,7 +163,7 @@ fn patches(
     let Some(offsets_item) = record("numParticlesOffset") else {
         return Ok(());
     };
-    let Some(offsets) = integers(&iteration.dataset(offsets_item)?, watch)? else {
+    let Some(offsets) = integers(&iteration.dataset(offsets_item)?, progress)? else {
         return Ok(());
     };
     let mut patches: Vec<_> = offsets
@@ -183,10 +183,10 @@ fn patches(
 }
 
 /// All values, if they are few enough, written and whole.
-fn integers(dataset: &Dataset, watch: &Watch) -> Result<Option<Vec<i128>>> {
+fn integers(dataset: &Dataset, progress: &Progress) -> Result<Option<Vec<i128>>> {
     let all = Selection::all(dataset.shape());
     if all.cells() > MOST_PATCHES || dataset.cost(&all)?.written < all.cells() {
         return Ok(None);
     }
-    Ok(dataset.read(&all, watch)?.cells().numbers().map(Number::to_integer).collect())
+    Ok(dataset.read(&all, progress)?.cells().numbers().map(Number::to_integer).collect())
 }

@@ -5,8 +5,10 @@ mod rules;
 mod standard;
 mod verdict;
 
+use store::Progress;
+
 pub use self::verdict::{Group, Verdict};
-use crate::{Detail, Error, Item, Iteration, Numbering, Result, Series, Watch};
+use crate::{Detail, Error, Item, Iteration, Numbering, Result, Series};
 
 /// What checks need to know of an iteration.
 const DETAIL: Detail = Detail { outline: false, attributes: true, storage: false };
@@ -91,9 +93,9 @@ pub fn check(
     series: &Series,
     position: Option<usize>,
     deep: bool,
-    watch: &Watch,
+    progress: &Progress,
 ) -> Result<Vec<Finding>> {
-    watch.check()?;
+    progress.check()?;
     let entry = position.and_then(|position| series.entries().get(position));
     let mut findings = Findings { iteration: entry.map(|entry| entry.number), list: Vec::new() };
     let opened = match position {
@@ -115,7 +117,7 @@ pub fn check(
             );
             findings.add(Severity::Warning, if position.is_some() { "" } else { "/" }, message);
         }
-        integrity::check(&iteration, deep, watch, &mut findings)?;
+        integrity::check(&iteration, deep, progress, &mut findings)?;
     }
     Ok(findings.list)
 }

@@ -1,7 +1,5 @@
 //! The attributes that the standard asks for, as tables.
 
-use crate::{Attributes, Dtype, Format, Value};
-
 /// The type that an attribute must have.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub(super) enum Type {
@@ -27,6 +25,8 @@ pub(super) enum Need {
 }
 
 pub(super) type Rule = (&'static str, Need, Type);
+
+use store::{Attributes, Dtype, Format, Value};
 
 use Need::{Always, If, InVersion1, Never, With};
 use Type::{List, One, Text, Texts};

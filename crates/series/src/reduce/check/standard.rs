@@ -1,8 +1,10 @@
 //! Where a file departs from the openPMD standard, and what openPMD-api makes of that.
 
+use store::{Attributes, Format, Value};
+
 use super::Findings;
 use super::rules::{self, Dialect, Rule};
-use crate::{Attributes, Format, Item, Iteration, Producer, Role, Series, Value};
+use crate::{Item, Iteration, Producer, Role, Series};
 
 const REFUSED: &str = "; openPMD-api refuses the series for it";
 const SKIPPED: &str = "; openPMD-api skips it for that";

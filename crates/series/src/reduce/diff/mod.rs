@@ -4,11 +4,10 @@ mod values;
 
 use std::collections::HashMap;
 
+use store::{Attributes, Dtype, Number, Progress, Selection, Shape, Value, parallel, windows};
+
 pub use self::values::{Mismatch, Tolerance};
-use crate::{
-    Attributes, Component, Dtype, Error, Item, Iteration, Number, Result, Role, Selection, Shape,
-    Value, Watch, parallel, windows,
-};
+use crate::{Component, Error, Item, Iteration, Result, Role};
 
 /// Attributes that say when and how a series was stored, and nothing of its content.
 const STORAGE_ATTRIBUTES: &[&str] =
@@ -49,7 +48,7 @@ pub enum Difference {
 pub fn diff(
     sides: [(&Iteration, &[&Item]); 2],
     tolerance: Tolerance,
-    watch: &Watch,
+    progress: &Progress,
 ) -> Vec<(String, Difference)> {
     let iterations = sides.map(|(iteration, _)| iteration);
     let by_path = iterations.map(|iteration| {
@@ -83,7 +82,7 @@ pub fn diff(
         .collect();
     let compared = parallel::map(&pairs, |&items| {
         let mut found = attributes(items, tolerance);
-        if let Err(error) = content(iterations, items, tolerance, watch, &mut found) {
+        if let Err(error) = content(iterations, items, tolerance, progress, &mut found) {
             found.push(Difference::Unreadable(error));
         }
         found
@@ -145,7 +144,7 @@ fn content(
     iterations: [&Iteration; 2],
     items: [&Item; 2],
     tolerance: Tolerance,
-    watch: &Watch,
+    progress: &Progress,
     found: &mut Vec<Difference>,
 ) -> Result<()> {
     let _room = iterations[0].room_for(items[0]);
@@ -165,11 +164,11 @@ fn content(
     if a.shape != b.shape {
         found.push(Difference::Shape([a.shape.clone(), b.shape.clone()]));
     } else if a.dtype.is_numeric() && b.dtype.is_numeric() {
-        found.extend(values::compare(iterations, items, tolerance, watch)?);
+        found.extend(values::compare(iterations, items, tolerance, progress)?);
     } else if a.dtype == b.dtype {
         let (all, mut differing) = (Selection::all(a.shape.as_deref().unwrap_or_default()), 0);
         for window in windows(&[], &all, TEXT_WINDOW) {
-            watch.check()?;
+            progress.check()?;
             let [a, b] =
                 [0, 1].map(|side| iterations[side].texts(items[side], &all.narrow(&window)));
             differing += a?.iter().zip(&b?).filter(|(a, b)| a != b).count() as u64;

@@ -1,10 +1,12 @@
 //! Comparing two arrays cell by cell, however each is cut into pieces.
 
-use super::Difference;
-use crate::{
-    Block, Cells, Dataset, Format, Item, Iteration, Number, Part, Real, Region, Result, Selection,
-    Shape, Tile, Watch, windows, with_real,
+use store::{
+    Cells, Dataset, Format, Number, Part, Progress, Real, Region, Selection, Shape, Slab, Tile,
+    windows, with_real,
 };
+
+use super::Difference;
+use crate::{Item, Iteration, Result};
 
 /// Cells that are compared at a time; equal bytes end the comparison of a batch.
 const BATCH: usize = 2048;
@@ -97,7 +99,7 @@ struct Comparison {
 /// Cells, and which of them are written unless all are.
 type Masked<'a> = (Cells<'a>, Option<&'a [bool]>);
 
-fn masked(block: &Block) -> Masked<'_> {
+fn masked(block: &Slab) -> Masked<'_> {
     (block.cells(), block.written())
 }
 
@@ -105,7 +107,7 @@ pub(super) fn compare(
     iterations: [&Iteration; 2],
     items: [&Item; 2],
     tolerance: Tolerance,
-    watch: &Watch,
+    progress: &Progress,
 ) -> Result<Option<Difference>> {
     let [a, b] = [iterations[0].component(items[0])?, iterations[1].component(items[1])?];
     let comparison = Comparison {
@@ -126,7 +128,7 @@ pub(super) fn compare(
         return Ok(Some(Difference::Shape([None, None])));
     }
     for (block, (a, b)) in a.iter().zip(&b).enumerate() {
-        let more = comparison.datasets([a, b], watch)?;
+        let more = comparison.datasets([a, b], progress)?;
         (all.cells, all.differing, all.one_sided) = (
             all.cells + more.cells,
             all.differing + more.differing,
@@ -142,12 +144,12 @@ pub(super) fn compare(
 }
 
 impl Comparison {
-    fn datasets(&self, datasets: [&Dataset; 2], watch: &Watch) -> Result<Mismatch> {
+    fn datasets(&self, datasets: [&Dataset; 2], progress: &Progress) -> Result<Mismatch> {
         let all = Selection::all(datasets[0].shape());
         let written = [datasets[0].cost(&all)?.written, datasets[1].cost(&all)?.written];
         let mut tally = Tally::default();
         let mut window = |region: &Region| {
-            let [a, b] = datasets.map(|dataset| dataset.read(&all.narrow(region), watch));
+            let [a, b] = datasets.map(|dataset| dataset.read(&all.narrow(region), progress));
             tally.merge(self.cells(region, [masked(&a?), masked(&b?)]));
             Ok(())
         };
@@ -164,7 +166,7 @@ impl Comparison {
             (tally.shared, tally.mismatch.differing) =
                 (all.cells(), tally.mismatch.differing * all.cells());
         } else if compressed == [true; 2] && written.contains(&all.cells()) && !cut_alike() {
-            watch.plan(
+            progress.plan(
                 (0..2).map(|side| written[side] * datasets[side].dtype().size() as u64).sum(),
             );
             windows(&datasets, &all, WINDOW).try_for_each(|region| window(&region))?;
@@ -174,14 +176,14 @@ impl Comparison {
                 (!self.nulls[side], compressed[side], std::cmp::Reverse(written[side]))
             };
             let lead = usize::from(rank(1) > rank(0));
-            watch.plan(written[lead] * datasets[1 - lead].dtype().size() as u64);
+            progress.plan(written[lead] * datasets[1 - lead].dtype().size() as u64);
             let follow = |tile: Tile<'_>| {
-                let block = datasets[1 - lead].read(&all.narrow(tile.region), watch)?;
+                let block = datasets[1 - lead].read(&all.narrow(tile.region), progress)?;
                 let mut sides = [(tile.cells, None), masked(&block)];
                 sides.rotate_left(lead);
                 Ok(self.cells(tile.region, sides))
             };
-            datasets[lead].try_map(&all, watch, follow, |more| tally.merge(more))?;
+            datasets[lead].try_map(&all, progress, follow, |more| tally.merge(more))?;
         }
         Ok(Mismatch {
             cells: all.cells(),
@@ -296,7 +298,7 @@ mod tests {
     }
 
     proptest! {
-        #![proptest_config(crate::region::tests::seeded())]
+        #![proptest_config(crate::seeded())]
 
         #[test]
         fn batches_agree_with_single_numbers(a: u64, step in 0..9u64, absolute in 0.0..4.0, relative in prop_oneof![Just(0.0), 0.0..1.0]) {

@@ -68,7 +68,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::region::tests::seeded;
+    use crate::seeded;
 
     proptest! {
         #![proptest_config(seeded())]

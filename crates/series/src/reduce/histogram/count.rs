@@ -1,13 +1,14 @@
 //! The pass that fills the bins.
 
 use parking_lot::Mutex;
+use store::Progress;
 
 use super::beam::Beam;
 use super::bins::Bins;
 use super::kept::{Kept, Values};
 use super::plan::{Momentum, Plan};
+use crate::Result;
 use crate::physics::{Batch, Particles};
-use crate::{Result, Watch};
 
 #[derive(Clone, Copy, Default)]
 pub(super) struct Totals {
@@ -33,7 +34,7 @@ impl Plan {
         &self,
         bins: &[Bins],
         particles: &Particles,
-        watch: &Watch,
+        progress: &Progress,
     ) -> Result<(Vec<f64>, Totals)> {
         let (cells, ranges) = (
             bins.iter().map(Bins::count).product(),
@@ -68,7 +69,7 @@ impl Plan {
             totals
         };
         let mut totals = Totals::default();
-        particles.scan(watch, window, |more| totals = totals.merge(more))?;
+        particles.scan(progress, window, |more| totals = totals.merge(more))?;
         let add = |mut all: Vec<f64>, more: Vec<f64>| {
             all.iter_mut().zip(more).for_each(|(all, more)| *all += more);
             all

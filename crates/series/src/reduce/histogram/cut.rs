@@ -121,7 +121,7 @@ mod tests {
     use proptest::prelude::*;
 
     use super::*;
-    use crate::region::tests::seeded;
+    use crate::seeded;
 
     #[test]
     fn a_chain_reads_from_both_sides() {

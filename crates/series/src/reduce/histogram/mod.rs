@@ -9,12 +9,13 @@ mod plan;
 mod range;
 
 use compact_str::CompactString;
+use store::{Progress, limits};
 
 use self::bins::Bins;
 pub use self::cut::Cut;
 use self::plan::{Momentum, Plan};
 use crate::physics::{Formula, Particles};
-use crate::{Error, Result, Species, Watch, limits};
+use crate::{Error, Result, Species};
 
 /// What to count.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
@@ -78,7 +79,11 @@ pub struct HistogramAxis {
 
 impl Histogram {
     /// Counts the particles: in two passes if a range must be found first.
-    pub fn of(species: &Species<'_>, request: &HistogramRequest, watch: &Watch) -> Result<Self> {
+    pub fn of(
+        species: &Species<'_>,
+        request: &HistogramRequest,
+        progress: &Progress,
+    ) -> Result<Self> {
         let cells =
             request.axes.iter().fold(1u64, |cells, axis| cells.saturating_mul(axis.bins as u64));
         if !(1..=limits::BINS).contains(&cells) || !(1..=2).contains(&request.axes.len()) {
@@ -89,8 +94,8 @@ impl Histogram {
         }
         let plan = Plan::new(species, request)?;
         let particles = Particles::open(species, plan.formulas(), request.sample)?;
-        let bins = plan.bins(request, &particles, watch)?;
-        let (counts, totals) = plan.count(&bins, &particles, watch)?;
+        let bins = plan.bins(request, &particles, progress)?;
+        let (counts, totals) = plan.count(&bins, &particles, progress)?;
 
         let beam = (totals.beam.weight != 0.0).then_some(totals.beam);
         let axis = |(number, (bins, axis)): (usize, (Bins, &AxisRequest))| HistogramAxis {

@@ -1,12 +1,14 @@
 //! The ends of a histogram's axes: as they were typed, or from a pass over the particles.
 
+use store::Progress;
+
 use super::bins::Bins;
 use super::cut::parse_limit;
 use super::plan::{FINITE, Plan};
 use super::{AxisRequest, HistogramRequest};
 use crate::physics::{Batch, Particles};
 use crate::reduce::moments::Moments;
-use crate::{Error, Result, Watch};
+use crate::{Error, Result};
 
 /// The lowest and the highest value, if there is any.
 type Extremes = Option<(f64, f64)>;
@@ -16,7 +18,7 @@ impl Plan {
         &self,
         request: &HistogramRequest,
         particles: &Particles,
-        watch: &Watch,
+        progress: &Progress,
     ) -> Result<Vec<Bins>> {
         let mut given = Vec::new();
         for (axis, quantity) in request.axes.iter().zip(&self.axes) {
@@ -25,8 +27,8 @@ impl Plan {
             given.push([low?, high?]);
         }
         let open = given.iter().flatten().any(Option::is_none);
-        watch.plan(particles.bytes() * (1 + u64::from(open)));
-        let extremes = if open { self.extremes(particles, watch)? } else { [None; 2] };
+        progress.plan(particles.bytes() * (1 + u64::from(open)));
+        let extremes = if open { self.extremes(particles, progress)? } else { [None; 2] };
         request
             .axes
             .iter()
@@ -36,7 +38,7 @@ impl Plan {
             .collect()
     }
 
-    fn extremes(&self, particles: &Particles, watch: &Watch) -> Result<[Extremes; 2]> {
+    fn extremes(&self, particles: &Particles, progress: &Progress) -> Result<[Extremes; 2]> {
         let wider = |a: [Extremes; 2], b: [Extremes; 2]| {
             [0, 1].map(|axis| {
                 a[axis].into_iter().chain(b[axis]).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
@@ -48,7 +50,7 @@ impl Plan {
         };
         let mut all = [None; 2];
         particles.scan(
-            watch,
+            progress,
             |batches| batches.map(of_batch).fold([None; 2], wider),
             |more| all = wider(all, more),
         )?;

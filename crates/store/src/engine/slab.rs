@@ -1,0 +1,146 @@
+//! A selection's cells in memory, with a record of those that were never written.
+
+use super::Tile;
+use crate::cell::Buffer;
+use crate::region::Runs;
+use crate::{
+    Cause, Cells, Dataset, Dtype, Error, Part, Progress, Region, Result, Selection, Shape, cells,
+};
+
+/// The cells of a selection, in C order.
+#[derive(Clone, Debug)]
+pub struct Slab {
+    dtype: Dtype,
+    counts: Shape,
+    bytes: Buffer,
+    written: Option<Vec<bool>>,
+}
+
+impl Default for Slab {
+    fn default() -> Self {
+        Self {
+            dtype: Dtype::Float64,
+            counts: [0].into_iter().collect(),
+            bytes: Buffer::default(),
+            written: None,
+        }
+    }
+}
+
+impl Slab {
+    /// Reads the magnitude of a vector, whose components are arrays of one shape with a factor
+    /// each. A cell is written if it is in all of them.
+    pub fn magnitude(
+        components: &[(&Dataset, f64)],
+        selection: &Selection,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let (mut total, mut values) = (Self::default(), Vec::new());
+        total
+            .reset(Dtype::Float64, selection.counts(), false)
+            .map_err(|cause| Error::Request(cause.to_string()))?;
+        let mut written = vec![true; selection.cells() as usize];
+        for &(dataset, factor) in components {
+            let block = dataset.read(selection, progress)?;
+            block.cells().widen(Part::Modulus, factor, &mut values);
+            for (total, value) in
+                bytemuck::cast_slice_mut::<u8, f64>(&mut total.bytes).iter_mut().zip(&values)
+            {
+                *total = total.hypot(*value);
+            }
+            written
+                .iter_mut()
+                .zip(block.written().unwrap_or_default())
+                .for_each(|(all, own)| *all &= own);
+        }
+        total.written = written.contains(&false).then_some(written);
+        Ok(total)
+    }
+
+    /// The same cells times a factor, in double precision.
+    pub fn scaled(&self, factor: f64) -> Result<Self, Cause> {
+        let values = self.cells().doubles(factor);
+        let mut bytes = Buffer::default();
+        bytes.reset(size_of_val(&values[..]))?.copy_from_slice(bytemuck::cast_slice(&values));
+        Ok(Self {
+            dtype: self.dtype.widened(),
+            counts: self.counts.clone(),
+            bytes,
+            written: self.written.clone(),
+        })
+    }
+
+    /// The cells. Those that are unwritten hold zeros, which are not data.
+    pub fn cells(&self) -> Cells<'_> {
+        Cells::new(self.dtype, &self.bytes)
+    }
+
+    /// For each cell, whether it was written; `None` if all were.
+    pub fn written(&self) -> Option<&[bool]> {
+        self.written.as_deref()
+    }
+
+    /// The number of unwritten cells.
+    pub fn unwritten(&self) -> u64 {
+        self.written()
+            .map_or(0, |written| written.iter().filter(|&&written| !written).count() as u64)
+    }
+
+    /// Like [`Cells::widen`], with NaN for unwritten cells.
+    pub fn widen(&self, part: Part, factor: f64, out: &mut Vec<f64>) {
+        self.cells().widen(part, factor, out);
+        for (value, _) in
+            out.iter_mut().zip(self.written().unwrap_or_default()).filter(|(_, written)| !**written)
+        {
+            *value = f64::NAN;
+        }
+    }
+
+    pub(super) fn reset(
+        &mut self,
+        dtype: Dtype,
+        counts: Shape,
+        complete: bool,
+    ) -> Result<(), Cause> {
+        let cells = cells(&counts) as usize;
+        let bytes = self.bytes.reset(cells * dtype.size())?;
+        self.written = (!complete).then(|| {
+            bytes.fill(0);
+            vec![false; cells]
+        });
+        (self.dtype, self.counts) = (dtype, counts);
+        Ok(())
+    }
+
+    pub(super) fn buffer(&mut self) -> &mut Buffer {
+        &mut self.bytes
+    }
+
+    pub(super) fn place(&mut self, tile: Tile<'_>) {
+        let (whole, target) =
+            (Region::whole(&self.counts), Selection::all(&self.counts).narrow(tile.region));
+        Runs::new(&whole, &target, self.dtype.size()).scatter(tile.cells.bytes(), &mut self.bytes);
+        if let Some(written) = &mut self.written {
+            Runs::new(&whole, &target, 1).for_each_mut(written, |_, run| run.fill(true));
+        }
+    }
+
+    pub(super) fn flip(&mut self, axis: usize) {
+        let (extent, inner) =
+            (self.counts[axis] as usize, cells(&self.counts[axis + 1..]) as usize);
+        flip(&mut self.bytes, extent, inner * self.dtype.size());
+        if let Some(written) = &mut self.written {
+            flip(written, extent, inner);
+        }
+    }
+}
+
+/// Reverses the order of each `extent` consecutive rows of `row` items.
+fn flip<T>(items: &mut [T], extent: usize, row: usize) {
+    for rows in items.chunks_exact_mut((extent * row).max(1)) {
+        let (low, high) = rows.split_at_mut(extent / 2 * row);
+        low.chunks_exact_mut(row)
+            .zip(high.rchunks_exact_mut(row))
+            .for_each(|(a, b)| a.swap_with_slice(b));
+    }
+}

@@ -1,0 +1,87 @@
+//! Where an array's cells lie. An HDF5 chunk, a contiguous dataset and an ADIOS2 block are all a
+//! box, a byte range in a file and a codec.
+
+use std::sync::Arc;
+
+use crate::codec::Codec;
+use crate::{DataFile, Number, Region, Result, Selection};
+
+/// The stored pieces of an array. What none of them covers is unwritten.
+#[derive(Clone, Default)]
+pub struct Layout {
+    /// Where pieces overlap, the later one counts.
+    pub pieces: Vec<Piece>,
+    /// Whether cells are stored in the other byte order than this machine's.
+    pub swapped: bool,
+    /// Whether the format rules out that pieces overlap.
+    pub disjoint: bool,
+}
+
+/// One chunk or block.
+#[derive(Clone)]
+pub struct Piece {
+    /// The cells it holds, packed in C order. A chunk may reach past the edge of its array.
+    pub region: Region,
+    /// The rank or subfile that wrote it, if the format records that.
+    pub writer: Option<u32>,
+    /// The lowest and highest value, if the writer recorded them. They are only a hint.
+    pub range: Option<(Number, Number)>,
+    /// Where its cells come from.
+    pub source: Source,
+}
+
+impl Piece {
+    /// A piece with no known writer or range.
+    pub fn new(region: Region, source: Source) -> Self {
+        Self { region, writer: None, range: None, source }
+    }
+
+    /// Its bytes in a file, if it has any of its own.
+    pub fn extent(&self) -> Option<&Extent> {
+        match &self.source {
+            Source::Raw(extent) | Source::Encoded(extent, _) => Some(extent),
+            Source::Delegated(extent, _) => extent.as_ref(),
+            Source::Memory(..) | Source::Constant(_) => None,
+        }
+    }
+}
+
+/// A range of bytes in a file.
+#[derive(Clone, Debug)]
+pub struct Extent {
+    /// The file.
+    pub file: Arc<DataFile>,
+    /// Where the bytes start.
+    pub offset: u64,
+    /// How many there are.
+    pub length: u64,
+}
+
+impl Extent {
+    /// Fails unless the file holds all of it.
+    pub fn require(&self) -> Result<()> {
+        self.file.require(self.offset, self.length)
+    }
+}
+
+/// How to get at a piece's cells.
+#[derive(Clone)]
+#[expect(private_interfaces, reason = "only this crate makes encoded pieces")]
+pub enum Source {
+    /// They lie in a file as they are.
+    Raw(Extent),
+    /// They lie in a file, compressed.
+    Encoded(Extent, Arc<dyn Codec>),
+    /// They lie in memory, from an offset on.
+    Memory(Arc<Vec<u8>>, usize),
+    /// They all have these bytes.
+    Constant(Arc<[u8]>),
+    /// Only a library in a worker can read them.
+    Delegated(Option<Extent>, Arc<dyn Delegate>),
+}
+
+/// Reads what the engine cannot.
+pub trait Delegate: Send + Sync {
+    /// Fills `out` with the packed cells of `selection`, which ascends and lies inside `piece`.
+    fn read(&self, piece: &Piece, selection: &Selection, out: &mut [u8]) -> Result<()>;
+}

@@ -1,0 +1,38 @@
+//! Arrays in HDF5, ADIOS2, JSON and TOML files. Nothing here knows openPMD.
+//!
+//! A [`format`](mod@format) describes a file as groups, attributes and arrays of stored pieces. The
+//! engine reads such an array as a [`Dataset`], on all allowed cores. Every call blocks.
+
+mod cell;
+mod codec;
+mod engine;
+mod error;
+pub mod format;
+pub mod limits;
+mod region;
+mod system;
+mod versions;
+mod worker;
+
+#[doc(hidden)]
+pub use half::f16;
+
+pub use self::cell::{Cells, Dtype, Number, Part, Real};
+pub use self::engine::{Cost, Dataset, Slab, Tile, windows};
+pub use self::error::{Cause, Error, Result, suggest};
+pub use self::format::bp::Bp;
+pub use self::format::hdf5::inspect as hdf5;
+pub use self::format::{
+    Array, Attributes, Extent, Format, Kind, Layout, Node, Piece, Storage, Value, Walk,
+};
+pub use self::region::{Region, Selection, Shape, Slice, Span, Tiles, cells};
+pub use self::system::files::high_latency;
+pub use self::system::{DataFile, Progress, Stat, parallel};
+pub use self::versions::libraries;
+
+/// Call this first in `main`, before any thread starts. It lets HDF5 files be read in parallel and
+/// safely, by copies of the program, in which it does not return.
+pub fn init() {
+    worker::init();
+    system::files::reserve_descriptors();
+}

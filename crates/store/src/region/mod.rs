@@ -1,0 +1,198 @@
+//! Boxes of cells and their index arithmetic. Everything is in C order: the last axis is fastest.
+
+mod runs;
+mod selection;
+mod slice;
+
+use std::ops::Range;
+
+pub use bp::Shape;
+use serde::{Deserialize, Serialize};
+use smallvec::smallvec;
+
+pub(crate) use self::runs::Runs;
+pub use self::selection::{Selection, Span};
+pub use self::slice::Slice;
+
+/// The number of cells in a shape, or `u64::MAX` if there are more.
+pub fn cells(shape: &[u64]) -> u64 {
+    shape.iter().fold(1, |cells, &extent| cells.saturating_mul(extent))
+}
+
+/// A box of cells.
+#[derive(Clone, Debug, PartialEq, Eq, Hash, Serialize, Deserialize)]
+pub struct Region {
+    /// Its first index.
+    pub start: Shape,
+    /// Its extent along each axis.
+    pub count: Shape,
+}
+
+impl Region {
+    /// All of an array.
+    pub fn whole(shape: &[u64]) -> Self {
+        Self { start: smallvec![0; shape.len()], count: shape.into() }
+    }
+
+    /// The number of axes.
+    pub fn rank(&self) -> usize {
+        self.count.len()
+    }
+
+    /// The number of cells.
+    pub fn cells(&self) -> u64 {
+        cells(&self.count)
+    }
+
+    /// The indices along one axis.
+    pub fn range(&self, axis: usize) -> Range<u64> {
+        self.start[axis]..self.start[axis].saturating_add(self.count[axis])
+    }
+
+    /// The same box with other indices along one axis.
+    pub fn with_range(&self, axis: usize, range: Range<u64>) -> Self {
+        let mut region = self.clone();
+        (region.start[axis], region.count[axis]) = (range.start, range.end - range.start);
+        region
+    }
+
+    /// Whether the boxes share a cell.
+    pub fn overlaps(&self, other: &Self) -> bool {
+        (0..self.rank()).all(|axis| !common(self.range(axis), other.range(axis)).is_empty())
+    }
+
+    /// The shared cells, if there are any.
+    pub fn intersect(&self, other: &Self) -> Option<Self> {
+        let ranges = (0..self.rank()).map(|axis| common(self.range(axis), other.range(axis)));
+        self.overlaps(other).then(|| ranges.collect())
+    }
+
+    /// Disjoint boxes that cover what is in this one and not in `other`.
+    pub(crate) fn subtract(&self, other: &Self) -> Vec<Self> {
+        let Some(hole) = self.intersect(other) else {
+            return vec![self.clone()];
+        };
+        let (mut rest, mut parts) = (self.clone(), Vec::new());
+        for axis in 0..self.rank() {
+            let (outer, inner) = (rest.range(axis), hole.range(axis));
+            let sides = [outer.start..inner.start, inner.end..outer.end];
+            parts.extend(
+                sides
+                    .into_iter()
+                    .filter(|side| !side.is_empty())
+                    .map(|side| rest.with_range(axis, side)),
+            );
+            rest = rest.with_range(axis, inner);
+        }
+        parts
+    }
+
+    /// The index of the cell that comes at `position` in the box.
+    pub fn index_at(&self, mut position: u64) -> Shape {
+        let mut index = self.start.clone();
+        for (index, &count) in index.iter_mut().zip(&self.count).rev() {
+            *index += position % count.max(1);
+            position /= count.max(1);
+        }
+        index
+    }
+
+    /// Cuts the box into tiles of at most `cells` cells which, in their order, are in C order.
+    pub fn tiles(&self, cells: u64) -> Tiles {
+        let mut room = cells.max(1);
+        let mut tile = self.count.clone();
+        for extent in tile.iter_mut().rev() {
+            // Equal parts, so that no sliver is left at the end.
+            let parts = extent.div_ceil(room).max(1);
+            *extent = extent.div_ceil(parts).max(1);
+            room = if parts > 1 { 1 } else { room / *extent };
+        }
+        let grid: Shape =
+            self.count.iter().zip(&tile).map(|(count, &tile)| count.div_ceil(tile)).collect();
+        Tiles { region: self.clone(), tile, grid: Self::whole(&grid) }
+    }
+}
+
+fn common(a: Range<u64>, b: Range<u64>) -> Range<u64> {
+    a.start.max(b.start)..a.end.min(b.end)
+}
+
+impl FromIterator<Range<u64>> for Region {
+    fn from_iter<I: IntoIterator<Item = Range<u64>>>(ranges: I) -> Self {
+        let (start, count) =
+            ranges.into_iter().map(|range| (range.start, range.end - range.start)).unzip();
+        Self { start, count }
+    }
+}
+
+/// A box cut into tiles, which are worked out when they are asked for.
+#[derive(Clone, Debug)]
+pub struct Tiles {
+    region: Region,
+    tile: Shape,
+    grid: Region,
+}
+
+impl Tiles {
+    /// How many there are.
+    pub fn count(&self) -> u64 {
+        self.grid.cells()
+    }
+
+    /// The tile at a position below [`Tiles::count`].
+    pub fn get(&self, position: u64) -> Region {
+        let index = self.grid.index_at(position);
+        (0..index.len())
+            .map(|axis| {
+                let outer = self.region.range(axis);
+                let start = outer.start + index[axis] * self.tile[axis];
+                start..outer.end.min(start.saturating_add(self.tile[axis]))
+            })
+            .collect()
+    }
+}
+
+#[cfg(test)]
+pub(crate) mod tests {
+    use proptest::prelude::*;
+
+    use super::*;
+
+    pub(crate) fn seeded() -> ProptestConfig {
+        ProptestConfig {
+            rng_seed: proptest::test_runner::RngSeed::Fixed(1),
+            failure_persistence: None,
+            ..ProptestConfig::default()
+        }
+    }
+
+    pub(crate) fn region() -> impl Strategy<Value = Region> {
+        prop::collection::vec((0..6u64, 0..6u64), 3)
+            .prop_map(|axes| axes.into_iter().map(|(start, count)| start..start + count).collect())
+    }
+
+    pub(crate) fn indices(region: &Region) -> Vec<Shape> {
+        (0..region.cells()).map(|position| region.index_at(position)).collect()
+    }
+
+    proptest! {
+        #![proptest_config(seeded())]
+
+        #[test]
+        fn tiles_list_every_cell_in_order(region in region(), cells in 1..40u64) {
+            let tiles = region.tiles(cells);
+            let tiles: Vec<_> = (0..tiles.count()).map(|position| tiles.get(position)).collect();
+            prop_assert!(tiles.iter().all(|tile| tile.cells() <= cells));
+            prop_assert_eq!(tiles.iter().flat_map(indices).collect::<Vec<_>>(), indices(&region));
+        }
+
+        #[test]
+        fn difference_and_intersection_make_up_the_box(a in region(), b in region()) {
+            let rest = a.subtract(&b);
+            prop_assert!(rest.iter().all(|part| !part.overlaps(&b)));
+            let mut found: Vec<_> = rest.iter().chain(&a.intersect(&b)).flat_map(indices).collect();
+            found.sort();
+            prop_assert_eq!(found, indices(&a));
+        }
+    }
+}

@@ -1,0 +1,198 @@
+//! Read-only access to users' files, within a budget of descriptors.
+//!
+//! A [`DataFile`] is opened when it is read and may be closed again at any time, so any number
+//! of them can exist. Opens are timed, which tells a parallel file system from a local disk.
+
+use std::fs::File;
+use std::io::ErrorKind;
+use std::os::unix::fs::{FileExt, OpenOptionsExt};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, LazyLock, OnceLock};
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use rustix::process::{Resource, getrlimit};
+
+use crate::parallel::waiting;
+use crate::{Cause, Error, Result, Stat};
+
+/// Descriptors left to the standard streams, the terminal's event loop and the output.
+const RESERVED_DESCRIPTORS: u64 = 22;
+/// An open that takes longer than this went over a network or to a disk.
+const ROUND_TRIP: Duration = Duration::from_micros(200);
+
+/// The descriptors that data files and workers share.
+pub(crate) static DESCRIPTORS: LazyLock<usize> = LazyLock::new(|| {
+    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
+    limit.saturating_sub(RESERVED_DESCRIPTORS).clamp(4, 512) as usize
+});
+
+/// Has Linux enlarge the table of descriptors now. Once there are threads, each doubling of it
+/// stops them all for some 10 ms.
+pub(crate) fn reserve_descriptors() {
+    let highest = *DESCRIPTORS as i32 + RESERVED_DESCRIPTORS as i32 - 1;
+    let _ = rustix::io::fcntl_dupfd_cloexec(std::io::stderr(), highest);
+}
+
+/// A bit for each of the latest opens, set if it was quick.
+static QUICK_OPENS: AtomicU8 = AtomicU8::new(1 << 2);
+
+/// Whether requests wait on the file system, so that many should be in flight.
+pub fn high_latency() -> bool {
+    // One quick open among the last three is enough: a busy machine can delay any of them.
+    QUICK_OPENS.load(Relaxed) & 0b111 == 0
+}
+
+struct Table {
+    /// Least recently used first.
+    open: Vec<(u64, Arc<File>)>,
+    opening: usize,
+}
+
+static TABLE: Mutex<Table> = Mutex::new(Table { open: Vec::new(), opening: 0 });
+
+/// A file that is only ever read, and never locked or mapped.
+#[derive(Debug)]
+pub struct DataFile {
+    path: PathBuf,
+    id: u64,
+    /// What it was when it was first opened.
+    first: OnceLock<Stat>,
+}
+
+impl DataFile {
+    /// Names a file without touching it.
+    pub fn new(path: impl Into<PathBuf>) -> Arc<Self> {
+        static NEXT_ID: AtomicU64 = AtomicU64::new(0);
+        Arc::new(Self {
+            path: path.into(),
+            id: NEXT_ID.fetch_add(1, Relaxed),
+            first: OnceLock::new(),
+        })
+    }
+
+    /// Its path.
+    pub fn path(&self) -> &Path {
+        &self.path
+    }
+
+    /// Its length when it was first opened.
+    pub fn length(&self) -> Result<u64> {
+        if self.first.get().is_none() {
+            self.descriptor()?;
+        }
+        Ok(self.first.get().map_or(0, |first| first.length))
+    }
+
+    /// Fails unless the file reaches `offset + length`. Call it before allocating for a read.
+    pub fn require(&self, offset: u64, length: u64) -> Result<()> {
+        let (mut found, needed) = (self.length()?, offset.saturating_add(length));
+        if found < needed {
+            // A running job may have written more by now.
+            found = Stat::of_open(self.descriptor()?).map_or(found, |now| now.length);
+        }
+        if found < needed { Err(self.blame(Cause::Short { found, needed })) } else { Ok(()) }
+    }
+
+    /// Fills `buffer` from `offset` on.
+    pub fn read_into(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
+        let needed = offset.saturating_add(buffer.len() as u64);
+        let outcome = waiting(|| {
+            let file = self.descriptor()?;
+            Ok(file.read_exact_at(buffer, offset).map_err(|error| {
+                match (error.kind(), Stat::of_open(&file)) {
+                    (ErrorKind::UnexpectedEof | ErrorKind::InvalidInput, Ok(now)) => {
+                        Cause::Short { found: now.length, needed }
+                    }
+                    _ => error.into(),
+                }
+            }))
+        });
+        outcome?.map_err(|cause| self.blame(cause))
+    }
+
+    /// Reads `length` bytes from `offset` on.
+    pub fn read(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
+        self.require(offset, length)?;
+        let mut bytes =
+            bytemuck::try_zeroed_vec(length as usize).map_err(|()| self.blame(out_of_memory()))?;
+        self.read_into(offset, &mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// An error about this file.
+    pub fn blame(&self, cause: Cause) -> Error {
+        cause.at(&self.path)
+    }
+
+    /// Tells this value from all others, including those for the same path.
+    pub(crate) fn id(&self) -> u64 {
+        self.id
+    }
+
+    /// The open file. It counts against the budget, so hold it briefly, and only one at a time.
+    pub(crate) fn descriptor(&self) -> Result<Arc<File>> {
+        let evicted = loop {
+            let mut table = TABLE.lock();
+            if let Some(at) = table.open.iter().rposition(|(id, _)| *id == self.id) {
+                let file = Arc::clone(&table.open[at].1);
+                table.open[at..].rotate_left(1);
+                return Ok(file);
+            }
+            let full = table.open.len() + table.opening >= *DESCRIPTORS / 2;
+            let idle = table.open.iter().position(|(_, file)| Arc::strong_count(file) == 1);
+            if !full || idle.is_some() {
+                table.opening += 1;
+                break idle.filter(|_| full).map(|at| table.open.remove(at));
+            }
+            drop(table);
+            waiting(|| std::thread::sleep(ROUND_TRIP));
+        };
+        // Closing and opening are round trips, so they happen outside the lock.
+        let opened = waiting(|| {
+            drop(evicted);
+            self.open().map(Arc::new)
+        });
+        let mut table = TABLE.lock();
+        table.opening -= 1;
+        let file = opened.map_err(|cause| self.blame(cause))?;
+        table.open.push((self.id, Arc::clone(&file)));
+        Ok(file)
+    }
+
+    /// Gives its descriptor back. A later read opens it again.
+    pub(crate) fn close(&self) {
+        let closing: Vec<_> = TABLE.lock().open.extract_if(.., |(id, _)| *id == self.id).collect();
+        if !closing.is_empty() {
+            waiting(|| drop(closing));
+        }
+    }
+
+    fn open(&self) -> Result<File, Cause> {
+        let start = Instant::now();
+        let (file, now) = open_regular(&self.path)?;
+        let quick = u8::from(start.elapsed() < ROUND_TRIP);
+        QUICK_OPENS.store(QUICK_OPENS.load(Relaxed) << 1 | quick, Relaxed);
+        let same = self.first.get_or_init(|| now).identity == now.identity;
+        if same { Ok(file) } else { Err(Cause::Replaced) }
+    }
+}
+
+impl Drop for DataFile {
+    fn drop(&mut self) {
+        self.close();
+    }
+}
+
+/// Opens a regular file; a named pipe or a device is refused without waiting for it.
+pub(crate) fn open_regular(path: &Path) -> Result<(File, Stat), Cause> {
+    let file =
+        File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
+    let stat = Stat::of_open(&file)?;
+    if stat.is_file() { Ok((file, stat)) } else { Err(Cause::Foreign) }
+}
+
+pub(crate) fn out_of_memory() -> Cause {
+    Cause::Io("out of memory; is `ulimit -v` set?".into())
+}

@@ -1,0 +1,15 @@
+//! The real binary, on files from the real writers.
+#![allow(clippy::unwrap_used, reason = "a failed step should fail the test")]
+
+mod analysis;
+mod bp;
+mod bpls;
+mod browser;
+mod common;
+mod damage;
+mod examples;
+mod faults;
+mod h5ls;
+mod naming;
+mod pictures;
+mod reading;
