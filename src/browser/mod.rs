@@ -23,6 +23,7 @@ use clap::Args;
 use crate::appearance::{Appearance, LookArgs, PartArg};
 use crate::arguments::{Components, Iterations, RegionArgs};
 use crate::commands::ls::Ls;
+use crate::output;
 
 // What the browser opens, and how. A doc comment would replace the program's own in --help.
 #[derive(Args, Clone, Default)]
@@ -66,10 +67,12 @@ impl Browse {
         }
         let usher = usher::Usher::hire()?;
         require_threads()?;
+        output::leave_signals_alone();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let outcome = runtime.block_on(events::run(self));
         // A read may be stalled for good, so nothing is waited for.
         runtime.shutdown_background();
+        output::discard_drafts();
         let signal = outcome?;
         usher.into_iter().for_each(|usher| usher.dismiss(signal.is_some()));
         Ok(signal.map_or(Ok(()), signal_hook::low_level::emulate_default_handler)?)

@@ -140,9 +140,10 @@ pub fn save(
     look: Look,
     file: &Path,
 ) -> Result<()> {
-    let mut out = Output::create(Some(file), series)?.clean_up_on_signal();
+    let format = Format::of(file)?;
+    let mut out = Output::create(Some(file), format.ending())?;
     let meter = Meter::new(1);
     let export = Export { series, positions, subject, look, progress: meter.progress() };
-    export.write(Format::of(file)?, &mut out)?.into_iter().for_each(status::problem);
+    export.write(format, &mut out)?.into_iter().for_each(status::problem);
     out.finish()
 }

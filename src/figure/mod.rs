@@ -35,6 +35,15 @@ impl Format {
             _ => bail!("{}: a picture's name ends in .png, .svg or .gif", path.display()),
         }
     }
+
+    /// How the names of its files end.
+    pub fn ending(self) -> &'static str {
+        match self {
+            Self::Png => "png",
+            Self::Svg => "svg",
+            Self::Gif => "gif",
+        }
+    }
 }
 
 /// A plot with what it takes to stand alone on a slide.

@@ -86,26 +86,6 @@ fn nesting_beyond_the_limit_is_refused() {
     }
 }
 
-#[test]
-fn output_never_overwrites_input_nor_leaves_half_a_file() {
-    let folder = Folder::copy_of("series");
-    symlink("h5/sim_000.h5", folder.join("alias")).unwrap();
-    for target in ["h5/sim_000.h5", "alias", "beam.h5"] {
-        let before = fs::read(folder.join(target)).unwrap();
-        assert_mentions(&folder.refusal(&format!("dump h5 rho -o {target}")), &[target]);
-        assert_eq!(fs::read(folder.join(target)).unwrap(), before);
-    }
-    fs::create_dir(folder.join("out")).unwrap();
-    fs::write(folder.join("out/kept.csv"), "old").unwrap();
-    folder.refusal("dump storage.h5 unknown -o out/kept.csv");
-    let full = folder
-        .shell("trap '' XFSZ; ulimit -f 1; opmd dump storage.h5 blocks -o out/kept.csv")
-        .exits(2);
-    assert_mentions(&full.message, &["out/kept.csv", "too large"]);
-    assert_eq!(folder.shell("ls -A out; cat out/*").text(), "kept.csv\nold");
-    assert_mentions(&folder.refusal("dump h5 rho -o /dev/full"), &["/dev/full", "No space"]);
-}
-
 /// opmd on many files, held up by a full pipe once its workers have started.
 fn held_up(folder: &Folder, binary: &Path) -> (Child, BufReader<impl Read + use<>>) {
     let mut child = Command::new(binary)

@@ -11,5 +11,6 @@ mod examples;
 mod faults;
 mod h5ls;
 mod naming;
+mod output;
 mod pictures;
 mod reading;

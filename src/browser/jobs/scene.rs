@@ -88,7 +88,7 @@ impl Save {
             "{} exists already; choose another name",
             self.file.display()
         );
-        let mut out = Output::create(Some(&self.file), series)?;
+        let mut out = Output::create(Some(&self.file), self.format.ending())?;
         let skipped = match &self.picture {
             Picture::Of(subject, shown) => {
                 let positions: Vec<_> = (0..series.entries().len())

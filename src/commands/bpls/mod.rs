@@ -173,9 +173,8 @@ impl Bpls {
             listing::write_version(&mut out, bp.metadata().header())?;
             return out.finish();
         }
-        let file =
-            self.output.as_deref().map(|output| Output::beside(output, std::slice::from_ref(path)));
-        let file = file.transpose().context(BAD_OUTPUT)?.map(Output::clean_up_on_signal);
+        let file = self.output.as_deref().map(|output| Output::create(Some(output), "txt"));
+        let file = file.transpose().context(BAD_OUTPUT)?;
         if self.list_operators && std::mem::take(&mut self.timestep) {
             status::note("--list_operators needs all steps at once, so -t is ignored");
         }

@@ -72,7 +72,8 @@ impl Dump {
             _ => bail!("dump takes one iteration; choose it with -i"),
         };
         let iteration = arguments::holder(&series, position, path, Detail::PHYSICS)?;
-        let mut out = Output::create(self.output.as_deref(), &series)?.clean_up_on_signal();
+        let ending = if self.format() == Format::Npy { "npy" } else { "csv" };
+        let mut out = Output::create(self.output.as_deref(), ending)?;
         if self.format() == Format::Npy && out.is_terminal() {
             bail!("npy is binary; redirect it, or name a file with -o");
         }
