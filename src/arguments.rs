@@ -1,38 +1,87 @@
 //! The arguments that several commands share: the series, its iterations, and a region.
 
 use std::borrow::Cow;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use series::{Coordinates, Detail, Found, Item, Iteration, Patterns, Pick, Series};
-use store::{Dataset, Selection, Slice};
+use store::{Dataset, Progress, Selection, Slice, Stat};
 
-use crate::status::Choices;
-use crate::text::quote;
+use crate::status::{self, Reported};
+use crate::text::{self, quote};
+
+/// How many series a message offers to choose from.
+const CHOICES: usize = 20;
 
 /// Splits positional arguments into those that name the series and the others, of which a
 /// command needs at least `needed`. Without any left for it, the series is the current folder.
 pub fn split(words: &[PathBuf], needed: usize) -> (Vec<PathBuf>, Vec<String>) {
+    split_by(words, needed, series::names_data)
+}
+
+/// Like [`split`], for a command that takes several series, which may be folders.
+pub fn split_several(words: &[PathBuf], needed: usize) -> (Vec<PathBuf>, Vec<String>) {
+    // In `du . electrons` and `du diags particles`, a folder of that name is only chance.
+    let takes_folders = words.first().is_some_and(|first| first != Path::new("."));
+    split_by(words, needed, |word| {
+        let is_group = ["meshes", "particles"].iter().any(|group| word.as_os_str() == *group);
+        series::names_data(word)
+            || takes_folders && !is_group && Stat::of(word).is_ok_and(Stat::is_folder)
+    })
+}
+
+fn split_by(
+    words: &[PathBuf],
+    needed: usize,
+    is_series: impl Fn(&Path) -> bool,
+) -> (Vec<PathBuf>, Vec<String>) {
     let available = &words[..words.len().saturating_sub(needed)];
     let taken = available.len().min(1)
-        + available.iter().skip(1).take_while(|word| series::names_data(word)).count();
+        + available.iter().skip(1).take_while(|word| is_series(word)).count();
     let names = if taken == 0 { vec![".".into()] } else { words[..taken].to_vec() };
     (names, words[taken..].iter().map(|word| word.to_string_lossy().into_owned()).collect())
 }
 
 /// Opens the one series that the names stand for.
 pub fn open(names: &[PathBuf]) -> Result<Series> {
-    match <[Found; 1]>::try_from(series::locate(names)?) {
+    let (found, folders): (Vec<_>, _) =
+        series::locate(names)?.into_iter().partition(Found::is_series);
+    folders.into_iter().filter_map(|folder| folder.open().err()).for_each(status::note);
+    match <[Found; 1]>::try_from(found) {
         Ok([only]) => Ok(only.open()?),
-        Err(several) => bail!(Choices {
-            question: format!("there are {} series; name one of them", several.len()),
-            options: several
-                .iter()
-                .map(|found| quote(&found.pattern.to_string_lossy()).into_owned())
-                .collect(),
-        }),
+        Err(several) => {
+            let patterns = several.iter().map(|found| found.pattern.to_string_lossy());
+            let listed = patterns.take(CHOICES).map(|pattern| quote(&pattern).into_owned());
+            let more = (several.len() > CHOICES).then(|| "… (opmd info lists all)".into());
+            let choices = text::join(listed.chain(more), " ");
+            bail!("there are {} series; name one of them: {choices}", several.len())
+        }
     }
+}
+
+/// One of several series.
+pub struct Named {
+    /// The part of its path that tells it from the others.
+    pub name: String,
+    pub series: Series,
+}
+
+/// Opens every series that the names stand for, and tells of those that fail. At least one opens.
+pub fn open_all(names: &[PathBuf]) -> Result<Vec<Named>> {
+    let (found, mut all) = (series::locate(names)?, Vec::new());
+    let alone = found.len() == 1;
+    for found in found {
+        let name = found.name.clone();
+        match found.open() {
+            Ok(series) => all.push(Named { name, series }),
+            Err(error) if alone => bail!(error),
+            Err(error @ series::Error::Absent(_)) => status::note(error),
+            Err(error) => status::problem(error),
+        }
+    }
+    ensure!(!all.is_empty(), Reported);
+    Ok(all)
 }
 
 /// A series, and patterns that choose among its components.
@@ -54,20 +103,33 @@ impl Components {
 /// The choice of iterations.
 #[derive(Args, Clone, Default)]
 pub struct Iterations {
-    /// Iterations by number: 100, first, last, all, 100,300 or 100:500
+    /// Iterations: 100, first, last, all, 100,300, 100:500, or by time as in 1.2ps or 1:4.2m
     #[arg(short = 'i', long = "iteration", value_name = "ITERATIONS")]
     pub pick: Option<Pick>,
 }
 
 impl Iterations {
     /// The positions of the chosen iterations, by default all.
-    pub fn or_all(&self, series: &Series) -> Result<Vec<usize>> {
-        Ok(self.pick.as_ref().unwrap_or(&Pick::all()).resolve(series.entries())?)
+    pub fn or_all(&self, series: &Series) -> series::Result<Vec<usize>> {
+        self.pick.as_ref().unwrap_or(&Pick::all()).positions(series)
     }
 
     /// The positions of the chosen iterations, by default the last.
-    pub fn or_last(&self, series: &Series) -> Result<Vec<usize>> {
-        Ok(self.pick.as_ref().unwrap_or(&Pick::last()).resolve(series.entries())?)
+    pub fn or_last(&self, series: &Series) -> series::Result<Vec<usize>> {
+        self.pick.as_ref().unwrap_or(&Pick::last()).positions(series)
+    }
+
+    /// The positions of the chosen iterations, by default the last that can be opened.
+    pub fn or_last_readable(&self, series: &Series) -> series::Result<Vec<usize>> {
+        if self.pick.is_some() || series.entries().len() < 2 {
+            return self.or_last(series);
+        }
+        let last = series.last_readable(Detail::PHYSICS, &Progress::default(), |_| Ok(()))?;
+        if let Some((_, newest)) = last.skipped.first() {
+            let number = series.entries()[last.position].number;
+            status::note(format_args!("{newest}; iteration {number} is the last readable one"));
+        }
+        Ok(vec![last.position])
     }
 }
 

@@ -1,7 +1,6 @@
 //! A progress bar on standard error, for work that turns out to take over a second.
 
 use std::io::{IsTerminal, stderr};
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, mpsc};
 use std::time::{Duration, Instant};
 
@@ -31,40 +30,37 @@ pub fn suspend<T>(write: impl FnOnce() -> T) -> T {
 
 /// The progress of a command. The bar goes away when this does.
 pub struct Meter {
-    state: Arc<State>,
+    progress: Arc<Progress>,
     /// Dropping the sender ends the thread that draws.
     drawing: Option<(mpsc::Sender<()>, std::thread::JoinHandle<()>)>,
 }
 
-struct State {
-    progress: Progress,
-    iterations: u64,
-    finished: AtomicU64,
-}
-
 impl Meter {
-    /// Starts to follow work on that many iterations.
-    pub fn new(iterations: usize) -> Self {
-        let state = Arc::new(State {
-            progress: Progress::default(),
-            iterations: iterations as u64,
-            finished: AtomicU64::new(0),
-        });
+    /// Starts to follow the work.
+    pub fn start() -> Self {
+        let progress = Arc::new(Progress::default());
         let drawing = stderr().is_terminal().then(|| {
-            let ((sender, done), state) = (mpsc::channel(), state.clone());
-            Some((sender, std::thread::Builder::new().spawn(move || state.draw(&done)).ok()?))
+            let ((sender, done), progress) = (mpsc::channel(), progress.clone());
+            Some((sender, std::thread::Builder::new().spawn(move || draw(&progress, &done)).ok()?))
         });
-        Self { state, drawing: drawing.flatten() }
+        Self { progress, drawing: drawing.flatten() }
     }
 
-    /// What reads report to.
+    /// Starts to follow work on that many iterations.
+    pub fn new(iterations: usize) -> Self {
+        let meter = Self::start();
+        meter.progress.plan_steps(iterations as u64);
+        meter
+    }
+
+    /// What reads and sweeps report to.
     pub fn progress(&self) -> &Progress {
-        &self.state.progress
+        &self.progress
     }
 
     /// Counts one iteration as done.
     pub fn step(&self) {
-        self.state.finished.fetch_add(1, Relaxed);
+        self.progress.step();
     }
 }
 
@@ -77,38 +73,37 @@ impl Drop for Meter {
     }
 }
 
-impl State {
-    fn draw(&self, done: &mpsc::Receiver<()>) {
-        let start = Instant::now();
-        let running = |wait| done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
-        if !running(DELAY) {
-            return;
-        }
-        let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {wide_msg}")
-            .unwrap_or_else(|_| ProgressStyle::default_bar());
-        let bar = ProgressBar::new(LENGTH).with_style(style);
-        *shown() = Some(bar.clone());
-        loop {
-            let ((read, planned), finished) = (self.progress.bytes(), self.finished.load(Relaxed));
-            let (mut fraction, mut parts) = (read as f64 / planned.max(1) as f64, Vec::new());
-            if self.iterations > 1 {
-                fraction = finished as f64 / self.iterations as f64;
-                parts.push(format!("{finished} of {} iterations", self.iterations));
-            }
-            if read > 0 {
-                parts.push(format!(
-                    "{} at {}/s",
-                    bytes(read),
-                    bytes((read as f64 / start.elapsed().as_secs_f64()) as u64)
-                ));
-            }
-            bar.set_position((fraction * LENGTH as f64) as u64);
-            bar.set_message(parts.join(", "));
-            if !running(TICK) {
-                break;
-            }
-        }
-        shown().take();
-        bar.finish_and_clear();
+fn draw(progress: &Progress, done: &mpsc::Receiver<()>) {
+    let start = Instant::now();
+    let running = |wait| done.recv_timeout(wait) == Err(mpsc::RecvTimeoutError::Timeout);
+    if !running(DELAY) {
+        return;
     }
+    let style = ProgressStyle::with_template("{bar:30} {percent:>3}%  {wide_msg}")
+        .unwrap_or_else(|_| ProgressStyle::default_bar());
+    let bar = ProgressBar::new(LENGTH).with_style(style);
+    *shown() = Some(bar.clone());
+    loop {
+        let ((read, planned), (finished, steps)) = (progress.bytes(), progress.steps());
+        let (mut fraction, mut parts) = (read as f64 / planned.max(1) as f64, Vec::new());
+        // One iteration, with what lies outside of it, is better measured in bytes.
+        if steps > 2 {
+            fraction = finished as f64 / steps as f64;
+            parts.push(format!("{finished} of {steps} iterations"));
+        }
+        if read > 0 {
+            parts.push(format!(
+                "{} at {}/s",
+                bytes(read),
+                bytes((read as f64 / start.elapsed().as_secs_f64()) as u64)
+            ));
+        }
+        bar.set_position((fraction * LENGTH as f64) as u64);
+        bar.set_message(parts.join(", "));
+        if !running(TICK) {
+            break;
+        }
+    }
+    shown().take();
+    bar.finish_and_clear();
 }

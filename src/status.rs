@@ -10,23 +10,6 @@ use crate::text::{escape, join};
 
 static INCOMPLETE: AtomicBool = AtomicBool::new(false);
 
-/// An error whose message takes a line for each of several things to choose from.
-#[derive(Debug)]
-pub struct Choices {
-    /// What there is to decide.
-    pub question: String,
-    /// What can be typed.
-    pub options: Vec<String>,
-}
-
-impl Display for Choices {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "{}: {}", self.question, self.options.join(" "))
-    }
-}
-
-impl std::error::Error for Choices {}
-
 /// The failure of a command that has already said all there is to say.
 #[derive(Debug)]
 pub struct Reported;

@@ -6,11 +6,11 @@ use std::path::Path;
 use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use series::{Detail, Size, Usage};
+use series::{Detail, Patterns, Series, Size, Sweep, Usage};
 use store::{Stat, parallel};
 
-use super::sweep::{Sweep, Visit};
-use crate::arguments::{Components, Iterations};
+use super::sweep::{self, Visit};
+use crate::arguments::{self, Components, Iterations, Named};
 use crate::json;
 use crate::output::Output;
 use crate::text::{self, Align, Table};
@@ -41,6 +41,7 @@ pub struct Du {
 
 #[derive(Serialize)]
 struct Line<'a> {
+    series: &'a str,
     path: &'a str,
     stored_bytes: u64,
     logical_bytes: u64,
@@ -48,47 +49,64 @@ struct Line<'a> {
 
 impl Du {
     pub fn run(self) -> Result<()> {
-        let ((series, patterns), mut usage) = (self.components.open()?, Usage::default());
-        let sweep = Sweep {
-            series: &series,
-            positions: self.iterations.or_all(&series)?,
-            outside: true,
-            detail: Detail { storage: true, ..Detail::PHYSICS },
-        };
-        let measure = |visit: &mut Visit<'_>| {
-            let items = patterns.choose(visit.iteration);
-            visit.report_broken(&items);
-            Usage::of(visit.iteration, &items)
-                .map_err(|error| visit.problems.push(error.to_string()))
-                .unwrap_or_default()
-        };
-        sweep.run(measure, |more| {
-            usage.merge(more);
-            Ok(())
-        })?;
-        patterns.require_matched()?;
-        let mut out = Output::stdout()?;
-        if self.json {
-            let mut lines = Vec::new();
-            for (path, size) in usage.components() {
-                json::push_line(
-                    &mut lines,
-                    &Line {
-                        path,
-                        stored_bytes: size.stored,
-                        logical_bytes: size.logical.saturating_add(size.constant),
-                    },
-                );
+        let (names, patterns) = arguments::split_several(&self.components.words, 0);
+        let (all, patterns) = (arguments::open_all(&names)?, Patterns::new(patterns));
+        let (mut out, mut totals) = (Output::stdout()?, Vec::new());
+        sweep::each_series(&all, |Named { name, series }| {
+            let positions = self.iterations.or_all(series)?;
+            let everything = patterns.is_empty() && positions.len() == series.entries().len();
+            let usage = measure(series, positions, &patterns)?;
+            if !patterns.is_empty() && usage.components().is_empty() {
+                return Ok(());
             }
-            out.write_all(&lines)?;
-        } else {
-            let everything = patterns.is_empty() && sweep.positions.len() == series.entries().len();
+            if self.json {
+                return Ok(out.write_all(&lines(name, &usage))?);
+            }
+            if all.len() > 1 {
+                writeln!(out, "{}", text::escape(name))?;
+            }
             let on_disk = everything
                 .then(|| parallel::map(series.files(), |path| file_bytes(path)).into_iter().sum());
             table(&usage, on_disk, self.each).write(&mut out)?;
-        }
-        out.finish()
+            if all.len() > 1 {
+                writeln!(out)?;
+                totals.push((name.as_str(), usage.total()));
+            }
+            Ok(())
+        })?;
+        summary(totals).write(&mut out)?;
+        out.finish()?;
+        Ok(patterns.require_matched()?)
     }
+}
+
+fn measure(series: &Series, positions: Vec<usize>, patterns: &Patterns) -> Result<Usage> {
+    let detail = Detail { storage: true, ..Detail::PHYSICS };
+    let measure = |visit: &mut Visit<'_>| {
+        let items = patterns.choose(visit.iteration);
+        visit.report_broken(&items);
+        Usage::of(visit.iteration, &items)
+            .map_err(|error| visit.problems.push(error.to_string()))
+            .unwrap_or_default()
+    };
+    let mut usage = Usage::default();
+    sweep::run(&Sweep::new(series, positions).with_outside().detail(detail), measure, |more| {
+        usage.merge(more);
+        Ok(())
+    })?;
+    Ok(usage)
+}
+
+fn lines(series: &str, usage: &Usage) -> Vec<u8> {
+    let mut lines = Vec::new();
+    for (path, size) in usage.components() {
+        let logical_bytes = size.logical.saturating_add(size.constant);
+        json::push_line(
+            &mut lines,
+            &Line { series, path, stored_bytes: size.stored, logical_bytes },
+        );
+    }
+    lines
 }
 
 /// The length of a file, with those of the subfiles that ADIOS2 keeps in it or beside it.
@@ -105,22 +123,33 @@ fn file_bytes(path: &Path) -> u64 {
     own.into_iter().chain(subfiles).map(|stat| stat.length).sum()
 }
 
-/// The report. `on_disk` is the length of the files, if the usage covers all that is in them.
-pub fn table(usage: &Usage, on_disk: Option<u64>, each: bool) -> Table {
-    let mut table = Table::new(&[
-        ("stored", Align::Right),
-        ("logical", Align::Right),
-        ("ratio", Align::Right),
-        ("share", Align::Right),
-        ("", Align::Left),
-    ]);
-    let total = usage.total();
-    let cells = |size: Size, name: &str| {
+/// A table that begins with the total, and what makes its rows.
+fn shares(total: Size, name: &str) -> (Table, impl Fn(Size, &str) -> [String; 5] + use<>) {
+    let headings = ["stored", "logical", "ratio", "share"].map(|heading| (heading, Align::Right));
+    let mut table = Table::new(&[&headings[..], &[("", Align::Left)]].concat());
+    let cells = move |size: Size, name: &str| {
         let share = format!("{:.1}%", 100.0 * size.stored as f64 / total.stored.max(1) as f64);
         let ratio = size.ratio().map(|ratio| format!("{ratio:.1}×")).unwrap_or_default();
         [text::bytes(size.stored), text::bytes(size.logical), ratio, share, name.to_owned()]
     };
-    table.row(cells(total, "all arrays"));
+    table.row(cells(total, name));
+    (table, cells)
+}
+
+/// Several series, the largest first.
+fn summary(mut series: Vec<(&str, Size)>) -> Table {
+    if series.len() < 2 {
+        return Table::new(&[]);
+    }
+    series.sort_by_key(|(_, size)| std::cmp::Reverse(size.stored));
+    let (mut table, cells) = shares(series.iter().map(|&(_, size)| size).sum(), "all series");
+    series.into_iter().for_each(|(name, size)| table.row(cells(size, name)));
+    table
+}
+
+/// The report. `on_disk` is the length of the files, if the usage covers all that is in them.
+fn table(usage: &Usage, on_disk: Option<u64>, each: bool) -> Table {
+    let (mut table, cells) = shares(usage.total(), "all arrays");
     if let Some(bytes) = on_disk {
         table.row([&text::bytes(bytes), "", "", "", "the files, with their metadata"]);
     }
@@ -135,8 +164,7 @@ pub fn table(usage: &Usage, on_disk: Option<u64>, each: bool) -> Table {
         .map(|&(number, size)| (format!("iteration {number}"), size))
         .collect();
     if let [_, ..] = &iterations[shown..] {
-        let mut rest = Size::default();
-        iterations[shown..].iter().for_each(|&(_, size)| rest += size);
+        let rest = iterations[shown..].iter().map(|&(_, size)| size).sum();
         by_iteration.push((
             format!("{} more; --each lists them", text::count((iterations.len() - shown) as u64)),
             rest,

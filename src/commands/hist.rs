@@ -6,10 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
-use series::{AxisRequest, Detail, Histogram, HistogramRequest, Species};
+use series::{AxisRequest, Histogram, HistogramRequest, Species, Sweep};
 use widgets::Look;
 
-use super::sweep::{Sweep, Visit};
+use super::sweep::{self, Visit};
 use crate::appearance::{Appearance, LookArgs};
 use crate::arguments::{self, Iterations};
 use crate::json::{self, Float};
@@ -80,7 +80,7 @@ impl Hist {
         };
         let request = self.request(quantities)?;
         let series = arguments::open(&names)?;
-        let positions = self.iterations.or_last(&series)?;
+        let positions = self.iterations.or_last_readable(&series)?;
         ensure!(
             !positions.is_empty(),
             "{} has no iterations, and so no species",
@@ -104,8 +104,8 @@ impl Hist {
                 .map(|histogram| (visit.iteration.number, histogram)))
         };
         let (mut out, mut printed, mut absent) = (Output::stdout()?, false, None);
-        let sweep = Sweep { series: &series, positions, outside: false, detail: Detail::PHYSICS };
-        sweep.run(count, |counted| {
+        let sweep = Sweep::new(&series, positions);
+        sweep::run(&sweep, count, |counted| {
             match counted {
                 Ok(Some((iteration, histogram))) => {
                     let gap = std::mem::replace(&mut printed, true) && !self.json;
@@ -121,7 +121,7 @@ impl Hist {
         })?;
         match absent {
             _ if printed => out.finish(),
-            Some(error) if sweep.positions.len() < series.entries().len() => {
+            Some(error) if sweep.iterations().len() < series.entries().len() => {
                 bail!("{error} (opmd info says which iterations have which species)")
             }
             Some(error) => bail!(error),

@@ -5,16 +5,16 @@ use std::io::Write;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
-use anyhow::{Result, bail};
+use anyhow::Result;
 use clap::Args;
 use serde::Serialize;
-use series::{Detail, Item, Iteration, Numbering, Role, Series, Time, natural_order};
+use series::{Detail, Item, Iteration, Numbering, Role, Series, Sweep, Time, natural_order};
 
-use super::sweep::{Sweep, Visit};
-use crate::arguments::Iterations;
+use super::sweep::{self, Visit};
+use crate::arguments::{self, Iterations, Named};
 use crate::json::{self, AttributeMap, Float};
 use crate::output::Output;
-use crate::status::{self, Reported};
+use crate::status;
 use crate::text::{self, Align, Table};
 
 /// Describe a series: provenance, iterations, time span, meshes and species
@@ -23,7 +23,7 @@ use crate::text::{self, Align, Table};
   opmd info assets/demo
   opmd info 'assets/demo/lwfa_%T.h5' -i 1000:2000 --json")]
 pub struct Info {
-    /// A file, a .bp folder, a pattern with %T, a glob, a .pmd file or a folder
+    /// Files, .bp folders, patterns with %T, globs, .pmd files or folders
     #[arg(value_name = "SERIES", default_value = ".")]
     series: Vec<PathBuf>,
 
@@ -49,30 +49,22 @@ struct Contents {
 
 impl Info {
     pub fn run(self) -> Result<()> {
-        let (mut out, found) = (Output::stdout()?, series::locate(&self.series)?);
-        let (alone, mut described) = (found.len() == 1, false);
-        for found in found {
-            match found.open().map_err(Into::into).and_then(|series| self.describe(&series)) {
-                Ok(description) => {
-                    out.write_all(if described && !self.json { b"\n" } else { b"" })?;
-                    out.write_all(&description)?;
-                    described = true;
-                }
-                Err(error) if alone => return Err(error),
-                Err(error) => status::problem(error),
-            }
-        }
-        if !described {
-            bail!(Reported);
-        }
+        let (mut out, all) = (Output::stdout()?, arguments::open_all(&self.series)?);
+        let mut described = false;
+        sweep::each_series(&all, |named| {
+            let description = self.describe(named)?;
+            let gap = std::mem::replace(&mut described, true) && !self.json;
+            out.write_all(if gap { b"\n" } else { b"" })?;
+            Ok(out.write_all(&description)?)
+        })?;
         out.finish()
     }
 
-    fn describe(&self, series: &Series) -> Result<Vec<u8>> {
+    fn describe(&self, Named { name, series }: &Named) -> Result<Vec<u8>> {
         let (contents, mut out) =
             (Contents::read(series, self.iterations.or_all(series)?)?, Vec::new());
         if self.json {
-            json::push_line(&mut out, &Line::new(series, &contents));
+            json::push_line(&mut out, &Line::new(name, series, &contents));
         } else {
             writeln!(out, "{}", text::escape(&series.pattern().to_string_lossy()))?;
             table(series, &contents).write(&mut out)?;
@@ -83,8 +75,8 @@ impl Info {
 
 impl Contents {
     fn read(series: &Series, positions: Vec<usize>) -> Result<Self> {
-        let (mut contents, sweep) =
-            (Self::default(), Sweep { series, positions, outside: false, detail: Detail::OUTLINE });
+        let sweep = Sweep::new(series, positions.clone()).detail(Detail::OUTLINE);
+        let mut contents = Self { positions, ..Self::default() };
         let outline = |visit: &mut Visit<'_>| {
             let iteration = visit.iteration;
             visit.report_broken(&iteration.items.iter().collect::<Vec<_>>());
@@ -97,7 +89,7 @@ impl Contents {
                 [names(Role::Mesh), names(Role::Species)],
             )
         };
-        sweep.run(outline, |(number, time, names)| {
+        sweep::run(&sweep, outline, |(number, time, names)| {
             contents.readable.push(number);
             contents.times = time
                 .map(|time| (contents.times.map_or(time, |(first, _)| first), time))
@@ -110,7 +102,7 @@ impl Contents {
             Ok(())
         })?;
         series.lost().for_each(status::problem);
-        Ok(Self { positions: sweep.positions, ..contents })
+        Ok(contents)
     }
 
     fn numbers(&self, series: &Series) -> Vec<u64> {
@@ -126,6 +118,7 @@ fn sorted(names: &BTreeMap<String, Vec<u64>>) -> Vec<&str> {
 
 #[derive(Serialize)]
 struct Line<'a> {
+    series: &'a str,
     pattern: String,
     format: String,
     iterations: Vec<u64>,
@@ -141,8 +134,9 @@ struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
-    fn new(series: &'a Series, contents: &'a Contents) -> Self {
+    fn new(name: &'a str, series: &'a Series, contents: &'a Contents) -> Self {
         Self {
+            series: name,
             pattern: series.pattern().to_string_lossy().into_owned(),
             format: series.format().to_string(),
             iterations: contents.numbers(series),

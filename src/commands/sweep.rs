@@ -1,25 +1,14 @@
-//! Going through many iterations in parallel, in order, past those that cannot be read.
+//! A sweep on the command line: with a progress bar, and a message for each part that fails.
 
 use std::collections::HashSet;
 
-use anyhow::{Result, bail};
-use series::{Detail, Item, Iteration, Role, Series};
-use store::{Progress, parallel};
+use anyhow::{Result, ensure};
+use series::{Item, Iteration, Role, Sweep};
+use store::Progress;
 
+use crate::arguments::Named;
 use crate::progress::Meter;
 use crate::status::{self, Reported};
-
-/// The iterations that a command works on.
-pub struct Sweep<'a> {
-    /// The series.
-    pub series: &'a Series,
-    /// The positions of the iterations.
-    pub positions: Vec<usize>,
-    /// Whether what lies outside of all iterations comes first.
-    pub outside: bool,
-    /// How much of each to read.
-    pub detail: Detail,
-}
 
 /// What the work on one iteration has at hand.
 pub struct Visit<'a> {
@@ -35,11 +24,9 @@ impl Visit<'_> {
     /// Keeps the error of one item as a problem.
     pub fn attempt<T>(&mut self, item: &Item, outcome: series::Result<T>) -> Option<T> {
         let place = self.iteration.number.map(|number| format!(" in iteration {number}"));
-        let describe = |error: series::Error| match error {
-            series::Error::File { .. } => {
-                format!("{error} ({}{})", item.path, place.unwrap_or_default())
-            }
-            _ => error.to_string(),
+        let describe = |error: series::Error| match error.cause() {
+            Some(_) => format!("{error} ({}{})", item.path, place.unwrap_or_default()),
+            None => error.to_string(),
         };
         outcome.map_err(|error| self.problems.push(describe(error))).ok()
     }
@@ -52,53 +39,60 @@ impl Visit<'_> {
     }
 }
 
-impl Sweep<'_> {
-    /// Runs `work` on each iteration and hands the results to `sink`. It fails if none was readable.
-    pub fn run<R: Send>(
-        &self,
-        work: impl Fn(&mut Visit<'_>) -> R + Sync,
-        mut sink: impl FnMut(R) -> Result<()>,
-    ) -> Result<()> {
-        let places: Vec<_> = self
-            .outside
-            .then_some(None)
-            .into_iter()
-            .chain(self.positions.iter().copied().map(Some))
-            .collect();
-        let meter = Meter::new(self.positions.len());
-        let visit = |job: usize| {
-            let iteration = match places[job] {
-                Some(position) => {
-                    self.series.iteration(position, self.detail).inspect_err(|_| meter.step())?
-                }
-                None => self.series.outside(self.detail)?,
-            };
-            let mut visit =
-                Visit { iteration: &iteration, progress: meter.progress(), problems: Vec::new() };
-            let result = work(&mut visit);
-            iteration.number.inspect(|_| meter.step());
-            Ok((result, visit.problems, iteration.number.is_some() || iteration.items.len() > 1))
+/// Runs `work` on each iteration and hands the results to `sink`. It fails if none was readable.
+pub fn run<R: Send>(
+    sweep: &Sweep<'_>,
+    work: impl Fn(&mut Visit<'_>) -> R + Sync,
+    mut sink: impl FnMut(R) -> Result<()>,
+) -> Result<()> {
+    let meter = Meter::start();
+    let progress = meter.progress();
+    let visit = |iteration: Iteration| {
+        let mut visit = Visit { iteration: &iteration, progress, problems: Vec::new() };
+        let result = work(&mut visit);
+        Ok((result, visit.problems, iteration.number.is_some() || iteration.items.len() > 1))
+    };
+    let (mut told, mut read) = (HashSet::new(), false);
+    sweep.run(progress, visit, |_, outcome| {
+        let problems = match outcome {
+            Ok((result, problems, substantial)) => {
+                read |= substantial;
+                sink(result)?;
+                problems
+            }
+            Err(error) => vec![error.to_string()],
         };
-        let (mut told, mut read) = (HashSet::new(), false);
-        parallel::ordered(places.len(), visit, |outcome: series::Result<_>| {
-            let problems = match outcome {
-                Ok((result, problems, substantial)) => {
-                    read |= substantial;
-                    // Helpers that are deep in a large array should not finish it for a closed pipe.
-                    sink(result).inspect_err(|_| meter.progress().cancel())?;
-                    problems
-                }
-                Err(error) => vec![error.to_string()],
-            };
-            problems
-                .into_iter()
-                .filter(|problem| told.insert(problem.clone()))
-                .for_each(status::problem);
-            anyhow::Ok(())
-        })?;
-        if !read && !told.is_empty() {
-            bail!(Reported);
+        let new = problems.into_iter().filter(|problem| told.insert(problem.clone()));
+        new.for_each(status::problem);
+        anyhow::Ok(())
+    })?;
+    ensure!(read || told.is_empty(), Reported);
+    Ok(())
+}
+
+/// Runs `work` on one series after the other. Among several, one that fails costs only itself.
+pub fn each_series<'a>(
+    all: &'a [Named],
+    mut work: impl FnMut(&'a Named) -> Result<()>,
+) -> Result<()> {
+    let mut done = false;
+    for named in all {
+        match work(named) {
+            Ok(()) => done = true,
+            Err(error) if all.len() == 1 => return Err(error),
+            Err(error) if error.is::<Reported>() => status::set_incomplete(),
+            Err(error) => tell_failure(named, error.downcast()?),
         }
-        Ok(())
+    }
+    ensure!(done, Reported);
+    Ok(())
+}
+
+/// Says why one of several series is left out. That it lacks what was asked for is no fault.
+pub fn tell_failure(Named { name, .. }: &Named, error: series::Error) {
+    match error {
+        series::Error::Absent(_) => status::note(format_args!("{name}: {error}")),
+        _ if error.cause().is_some() => status::problem(error),
+        _ => status::problem(format_args!("{name}: {error}")),
     }
 }

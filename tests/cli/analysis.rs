@@ -53,7 +53,7 @@ fn stats_say_where_the_first_nan_is() {
 #[test]
 fn shards_merge_into_one_run() {
     let folder = Folder::copy_of("series/h5");
-    folder.shell("for k in 0 1 2; do SLURM_PROCID=$k SLURM_NTASKS=3 opmd stats . --shard slurm --json > part$k; done").exits(0);
+    folder.shell("for k in 0 1 2; do SLURM_PROCID=$k SLURM_STEP_NUM_TASKS=3 opmd stats . --shard slurm --json > part$k; done").exits(0);
     assert_eq!(fs::read_to_string(folder.join("part0")).unwrap().lines().count(), 2);
     for format in ["", "--json"] {
         assert_eq!(

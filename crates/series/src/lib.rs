@@ -22,6 +22,8 @@ mod model;
 mod natural;
 mod physics;
 mod reduce;
+mod sweep;
+mod table;
 
 pub use store::{Error, Result};
 
@@ -29,6 +31,8 @@ pub use self::model::*;
 pub use self::natural::natural_order;
 pub use self::physics::Species;
 pub use self::reduce::*;
+pub use self::sweep::{IterationRef, LastReadable, Shard, Sweep, sweep};
+pub use self::table::{Column, Table, Values};
 
 /// Property tests try the same cases each time.
 #[cfg(test)]

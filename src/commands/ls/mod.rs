@@ -8,11 +8,11 @@ use std::io::Write;
 
 use anyhow::Result;
 use clap::Args;
-use series::{Detail, Item};
+use series::{Detail, Item, Sweep};
 use store::Piece;
 
 use self::listing::Listing;
-use super::sweep::{Sweep, Visit};
+use super::sweep::{self, Visit};
 use crate::arguments::{Components, Iterations};
 use crate::output::Output;
 
@@ -73,11 +73,12 @@ impl Ls {
         let folded = !(options.each || options.json || options.blocks) && positions.len() > 1;
         let detail =
             Detail { outline: false, attributes: options.attributes, storage: options.long };
-        let sweep = Sweep { series: &series, positions, outside: true, detail };
+        let sweep = Sweep::new(&series, positions).with_outside().detail(detail);
         let mut out = Output::stdout()?;
         if folded {
             let mut all = Listing::default();
-            sweep.run(
+            sweep::run(
+                &sweep,
                 |visit| Listing::new(visit.iteration, &options.choose(visit, &patterns), options),
                 |listing| {
                     all.merge(listing);
@@ -100,7 +101,7 @@ impl Ls {
                 Ok(text)
             };
             let mut first = true;
-            sweep.run(print, |text: Result<Vec<u8>>| {
+            sweep::run(&sweep, print, |text: Result<Vec<u8>>| {
                 let text = text?;
                 if !text.is_empty() && !std::mem::take(&mut first) && !options.json {
                     writeln!(out)?;

@@ -8,13 +8,12 @@ use std::io::Write;
 
 use anyhow::{Result, bail};
 use clap::Args;
-use series::{Detail, Item, Iteration};
+use series::{Item, Iteration, Shard, Sweep};
 use store::{Progress, parallel};
 
 use self::line::Line;
 use self::report::Report;
-use self::shard::Shard;
-use super::sweep::{Sweep, Visit};
+use super::sweep::{self, Visit};
 use crate::arguments::{Components, Iterations, RegionArgs};
 use crate::json;
 use crate::output::Output;
@@ -41,7 +40,7 @@ pub struct Stats {
     si: bool,
 
     /// Do every Nth iteration from the Kth, counted from 0; "slurm" takes both from srun
-    #[arg(long, value_name = "K/N")]
+    #[arg(long, value_name = "K/N", value_parser = shard::parse)]
     shard: Option<Shard>,
 
     /// Read the JSON of shards instead of a series, and print what one run would have
@@ -86,13 +85,9 @@ impl Stats {
 
     fn scan(&self, mut sink: impl FnMut(Line) -> Result<()>) -> Result<()> {
         let (series, patterns) = self.components.open()?;
-        let shard = self.shard.unwrap_or(Shard::WHOLE);
-        let sweep = Sweep {
-            series: &series,
-            positions: shard.select(self.iterations.or_all(&series)?),
-            outside: shard.is_first(),
-            detail: Detail::PHYSICS,
-        };
+        let sweep = Sweep::new(&series, self.iterations.or_all(&series)?)
+            .with_outside()
+            .shard(self.shard.unwrap_or(Shard::WHOLE));
         let scan = |visit: &mut Visit<'_>| {
             let (iteration, progress) = (&*self.region.view(visit.iteration), visit.progress);
             let mut items = patterns.choose(iteration);
@@ -112,7 +107,7 @@ impl Stats {
             )
         };
         let (mut printed, mut refusals) = (false, false);
-        sweep.run(scan, |(lines, refused)| {
+        sweep::run(&sweep, scan, |(lines, refused)| {
             printed |= !lines.is_empty();
             refusals |= refused;
             lines.into_iter().try_for_each(&mut sink)

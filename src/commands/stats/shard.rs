@@ -3,54 +3,29 @@
 use std::fs::File;
 use std::io::{BufRead, BufReader};
 use std::path::PathBuf;
-use std::str::FromStr;
 
 use anyhow::{Context, Result, bail, ensure};
+use series::Shard;
 
 use super::line::Line;
 use crate::status;
 
-/// One of several tasks.
-#[derive(Clone, Copy)]
-pub(super) struct Shard {
-    number: usize,
-    count: usize,
+/// Reads `K/N`, or `slurm`.
+pub(super) fn parse(text: &str) -> Result<Shard> {
+    let text = if text.eq_ignore_ascii_case("slurm") { slurm()? } else { text.into() };
+    let number = |text: &str| text.trim().parse().ok();
+    let numbers = text.split_once('/').and_then(|(index, count)| number(index).zip(number(count)));
+    let (index, count) = numbers.context("expected K/N, such as 0/4, or slurm")?;
+    Shard::new(index, count).context("shards are counted from 0, so K must be below N")
 }
 
-impl Shard {
-    pub(super) const WHOLE: Self = Self { number: 0, count: 1 };
-
-    pub(super) fn select(self, positions: Vec<usize>) -> Vec<usize> {
-        positions.into_iter().skip(self.number).step_by(self.count).collect()
-    }
-
-    /// Whether what belongs to no iteration falls to this one.
-    pub(super) fn is_first(self) -> bool {
-        self.number == 0
-    }
-}
-
-impl FromStr for Shard {
-    type Err = anyhow::Error;
-
-    fn from_str(text: &str) -> Result<Self> {
-        let variable = |name| {
-            std::env::var(name)
-                .ok()
-                .with_context(|| format!("{name} is not set; run this under srun"))
-        };
-        let text = if text == "slurm" {
-            format!("{}/{}", variable("SLURM_PROCID")?, variable("SLURM_NTASKS")?)
-        } else {
-            text.into()
-        };
-        let numbers = text
-            .split_once('/')
-            .and_then(|(number, count)| number.trim().parse().ok().zip(count.trim().parse().ok()));
-        let (number, count) = numbers.context("expected K/N, such as 0/4, or slurm")?;
-        ensure!(number < count, "shards are counted from 0, so K must be below N");
-        Ok(Self { number, count })
-    }
+/// A batch script has `SLURM_PROCID` and `SLURM_NTASKS` too, but runs once. Only `srun` makes a step.
+fn slurm() -> Result<String> {
+    let variable = |name| std::env::var(name).ok();
+    let (index, count) = variable("SLURM_PROCID")
+        .zip(variable("SLURM_STEP_NUM_TASKS"))
+        .context("this is no task of srun, so no others would do the rest; put srun in front")?;
+    Ok(format!("{index}/{count}"))
 }
 
 /// Hands over the lines of all files in the order of one run. A line that is cut off costs itself.

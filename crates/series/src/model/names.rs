@@ -6,7 +6,7 @@ use std::ops::Range;
 use std::os::unix::ffi::{OsStrExt, OsStringExt};
 use std::path::{Path, PathBuf};
 
-use store::Cause;
+use store::{Cause, parallel};
 
 use crate::Result;
 
@@ -51,24 +51,34 @@ pub(super) fn list(folder: &Path) -> Result<Vec<(OsString, bool)>> {
     Ok(names)
 }
 
-/// The paths that a glob stands for, from one listing of each folder and no `stat`.
-pub(super) fn expand(glob: &Path) -> Vec<PathBuf> {
-    let parts: Vec<_> = glob.iter().collect();
-    parts.iter().enumerate().fold(vec![PathBuf::new()], |folders, (at, &part)| {
-        let text = part.to_string_lossy();
-        let wild = text.contains(['*', '?', '[']) || at + 1 == parts.len();
-        let Some(pattern) = glob::Pattern::new(&text).ok().filter(|_| wild) else {
-            return folders.iter().map(|folder| folder.join(part)).collect();
+/// Whether a path has wildcards.
+pub(super) fn is_glob(path: &Path) -> bool {
+    path.as_os_str().as_bytes().iter().any(|byte| b"*?[".contains(byte))
+}
+
+/// The paths that a glob stands for, from one listing of each folder and no `stat`; and the
+/// folders on the way that could not be listed.
+pub(super) fn expand(glob: &Path) -> (Vec<PathBuf>, Vec<PathBuf>) {
+    let (parts, mut unlisted) = (Vec::from_iter(glob), Vec::new());
+    let mut paths = vec![PathBuf::new()];
+    for (at, &part) in parts.iter().enumerate() {
+        let wild = is_glob(part.as_ref()) || at + 1 == parts.len();
+        let Some(pattern) = glob::Pattern::new(&part.to_string_lossy()).ok().filter(|_| wild)
+        else {
+            paths.iter_mut().for_each(|path| path.push(part));
+            continue;
         };
-        let matches = |folder: &PathBuf| {
-            let names = list(folder).unwrap_or_default().into_iter().map(|(name, _)| name);
-            names
-                .filter(|name| pattern.matches(&name.to_string_lossy()))
-                .map(|name| folder.join(name))
-                .collect::<Vec<_>>()
-        };
-        folders.iter().flat_map(matches).collect()
-    })
+        let listings = parallel::map(&paths, |folder| list(folder));
+        for (folder, listing) in std::mem::take(&mut paths).into_iter().zip(listings) {
+            let Ok(names) = listing else {
+                unlisted.push(folder);
+                continue;
+            };
+            let fitting = names.iter().filter(|(name, _)| pattern.matches(&name.to_string_lossy()));
+            paths.extend(fitting.map(|(name, _)| folder.join(name)));
+        }
+    }
+    (paths, unlisted)
 }
 
 fn number(digits: &[u8]) -> Option<u64> {
@@ -90,6 +100,11 @@ impl Template {
                 padding,
             })
         })
+    }
+
+    /// The same names in another folder.
+    pub(super) fn moved_to(&self, folder: &Path) -> Self {
+        Self { folder: folder.to_owned(), ..self.clone() }
     }
 
     /// The pattern that names these files.

@@ -31,6 +31,14 @@ impl AddAssign for Size {
     }
 }
 
+impl std::iter::Sum for Size {
+    fn sum<I: Iterator<Item = Self>>(sizes: I) -> Self {
+        let mut total = Self::default();
+        sizes.for_each(|size| total += size);
+        total
+    }
+}
+
 /// Sizes summed over iterations. Each list comes largest first.
 #[derive(Clone, Debug, Default)]
 pub struct Usage {

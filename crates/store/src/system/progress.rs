@@ -11,6 +11,8 @@ pub struct Progress {
     giving_way: AtomicBool,
     done: AtomicU64,
     planned: AtomicU64,
+    steps_done: AtomicU64,
+    steps_planned: AtomicU64,
 }
 
 impl Progress {
@@ -42,6 +44,21 @@ impl Progress {
     /// [`Dataset::read`](crate::Dataset::read) calls is announced by the caller.
     pub fn plan(&self, bytes: u64) {
         self.planned.fetch_add(bytes, Relaxed);
+    }
+
+    /// The steps that are done, such as iterations, and those that are planned so far.
+    pub fn steps(&self) -> (u64, u64) {
+        (self.steps_done.load(Relaxed), self.steps_planned.load(Relaxed))
+    }
+
+    /// Announces steps that are about to be taken.
+    pub fn plan_steps(&self, steps: u64) {
+        self.steps_planned.fetch_add(steps, Relaxed);
+    }
+
+    /// Counts one step as done.
+    pub fn step(&self) {
+        self.steps_done.fetch_add(1, Relaxed);
     }
 
     pub(crate) fn advance(&self, bytes: u64) {
