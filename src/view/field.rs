@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use series::{Axis, Error, Item, Iteration, Picture, PictureRequest, Producer, Result, Role};
+use series::{Axis, Error, Item, Iteration, Picture, PictureRequest, Result, Role};
 use store::{Dataset, Dtype, Part, Progress, Selection, Shape, Slab};
 use widgets::Label;
 
@@ -100,12 +100,8 @@ impl Field {
             reading: Reading { theta: component.angle(), part, block: reading.block },
             mode_axis: grid.and_then(|grid| grid.modes).map(|_| 0),
             is_magnitude: vector,
-            components: parts.iter().filter_map(|part| iteration.position(part)).collect(),
-            beam: match iteration.producer {
-                Producer::PIConGpu => "y",
-                Producer::Smilei => "x",
-                _ => "z",
-            },
+            components: parts.iter().map(|part| part.id).collect(),
+            beam: iteration.beam_axis,
         })
     }
 

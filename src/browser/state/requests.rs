@@ -129,7 +129,7 @@ impl Session {
         self.slots.cells.want(cells);
 
         let attributes = matches!(self.content, Content::Attributes);
-        let position = self.item().and_then(|(reader, item)| reader.iteration.position(item));
+        let position = self.item().map(|(_, item)| item.id);
         let described =
             position.filter(|_| attributes || matches!(self.content, Content::Contents));
         self.slots.description.want(described.map(|position| Describe {

@@ -6,15 +6,17 @@ use store::format::join;
 use store::{Attributes, Cause, Kind, Node, Shape, Value};
 
 use super::grid::{Grid, is_fortran};
-use super::item::{Component, Item, Role, Scale};
-use super::paths;
+use super::item::{Component, Envelope, EnvelopeField, Item, Role, Scale, usual_length};
 use super::unit::Dimension;
+use super::{paths, species_type};
 use crate::natural_order;
 
 /// Collects items in the order of a tree: each is followed by all that lies below it.
 #[derive(Default)]
 pub(super) struct Builder {
     pub(super) items: Vec<Item>,
+    /// The store of the items that are added next.
+    pub(super) store: usize,
 }
 
 /// A node that has become an item, with the members that have not yet.
@@ -97,13 +99,18 @@ impl Builder {
             Kind::Broken(cause) => Role::Broken(cause),
             Kind::Unvisited => role,
         };
+        let species =
+            (role == Role::Species).then(|| Box::new(species_type::info(&node.attributes)));
         self.items.push(Item {
+            id: self.items.len(),
             path,
             stored,
             role,
             parent,
             attributes: node.attributes,
             component,
+            species,
+            store: self.store,
         });
         (self.items.len() - 1, members)
     }
@@ -207,6 +214,7 @@ impl Builder {
                 .shape
                 .as_ref()
                 .map(|shape| Grid::new(record, attributes, shape, &mut component.notes));
+            read_envelope(record, &mut component);
             self.items[own].component = Some(component);
         }
     }
@@ -215,10 +223,7 @@ impl Builder {
         if !is_species(&node) {
             let (group, members) =
                 self.place(node, "particles".into(), stored, Role::Particles, Some(root));
-            for species in members {
-                let placed = self.place_member(species, group, Role::Species);
-                self.species(placed);
-            }
+            members.into_iter().for_each(|member| self.species_or_bunch(member, group));
             return;
         }
         // BeamPhysics has no species level: the group is its one species.
@@ -237,6 +242,31 @@ impl Builder {
         );
         let placed = self.place(node, join("particles", &name), stored, Role::Species, Some(group));
         self.species(placed);
+    }
+
+    /// BeamPhysics may put the name of a bunch between the particles and their species.
+    fn species_or_bunch(&mut self, node: Node, particles: usize) {
+        let inner = node.members();
+        let is_bunch = !inner.is_empty() && inner.iter().all(is_species);
+        match node.kind {
+            Kind::Group(all) if is_bunch => {
+                let above = &self.items[particles];
+                let (path, stored) =
+                    (join(&above.path, &node.name), join(&above.stored, &node.name));
+                let is_alone = all.len() == 1;
+                for species in all {
+                    let path =
+                        if is_alone { path.clone() } else { format!("{path}_{}", species.name) };
+                    let stored = join(&stored, &species.name);
+                    let placed = self.place(species, path, stored, Role::Species, Some(particles));
+                    self.species(placed);
+                }
+            }
+            _ => {
+                let placed = self.place_member(node, particles, Role::Species);
+                self.species(placed);
+            }
+        }
     }
 
     fn species(&mut self, (species, mut members): Placed) {
@@ -272,26 +302,22 @@ impl Builder {
     }
 }
 
-/// The length of the positions, or else the commonest of the arrays, or else the largest of the constants.
-pub(super) fn usual_length(records: &[Item]) -> Option<u64> {
-    let lengths = |constant: bool| {
-        records.iter().filter_map(move |item| {
-            let component = item
-                .component
-                .as_ref()
-                .filter(|component| component.constant.is_some() == constant)?;
-            Some((item, *component.shape.as_ref().filter(|shape| shape.len() == 1)?.first()?))
-        })
+/// Reads the attributes of the LaserEnvelope extension.
+fn read_envelope(mesh: &Attributes, component: &mut Component) {
+    let field = match mesh.text("envelopeField") {
+        Some("electric_field") => EnvelopeField::Electric,
+        Some("normalized_vector_potential") => EnvelopeField::Potential,
+        _ => return,
     };
-    let position = lengths(false)
-        .find(|(item, _)| item.path.rsplit('/').nth(1) == Some("position"))
-        .map(|(_, length)| length);
-    position.or_else(|| {
-        let mut all: Vec<u64> = lengths(false).map(|(_, length)| length).collect();
-        all.sort_unstable();
-        let commonest = all.chunk_by(|a, b| a == b).max_by_key(|run| run.len()).map(|run| run[0]);
-        commonest.or_else(|| lengths(true).map(|(_, length)| length).max())
-    })
+    let angular_frequency = mesh.float("angularFrequency").filter(|frequency| *frequency > 0.0);
+    component.envelope = Some(Envelope { field, angular_frequency });
+    if field == EnvelopeField::Potential {
+        // Wake-T gives it the dimension of the vector potential itself.
+        component.notes.extend(component.scale.unit.as_ref().map(|unit| {
+            format!("unitDimension says {unit}, but a normalised vector potential has no unit")
+        }));
+        component.scale = Scale::si(component.scale.factor(), Dimension::NONE);
+    }
 }
 
 fn is_species(group: &Node) -> bool {

@@ -6,7 +6,7 @@ use compact_str::{CompactString, format_compact};
 use store::Attributes;
 use store::suggest;
 
-use super::unit::Dimension;
+use super::unit::{Dimension, SiUnit};
 use crate::{Error, Result};
 
 /// The geometry of one mesh component.
@@ -39,7 +39,7 @@ pub struct Axis {
     /// The distance between samples; their mean distance if they are uneven.
     pub step: f64,
     /// The SI unit of the coordinates; `None` for code units and plain indices.
-    pub unit: Option<CompactString>,
+    pub unit: Option<SiUnit>,
     /// The coordinate of each sample, if they need not be even.
     pub samples: Option<Arc<[f64]>>,
     /// The edges of the cells, if the file lists them.
@@ -50,6 +50,16 @@ impl Axis {
     /// An axis whose coordinates are its indices.
     pub fn indices(label: impl Into<CompactString>) -> Self {
         Self { label: label.into(), start: 0.0, step: 1.0, unit: None, samples: None, edges: None }
+    }
+
+    /// The dimension of its coordinates, if it is known.
+    pub fn dimension(&self) -> Option<Dimension> {
+        self.unit.as_ref().map(SiUnit::dimension)
+    }
+
+    /// Multiplies its even coordinates by a factor.
+    pub(super) fn scale(&mut self, factor: f64) {
+        (self.start, self.step) = (self.start * factor, self.step * factor);
     }
 
     /// The coordinate of a sample.
@@ -174,7 +184,7 @@ impl Grid {
             let factor = factor.filter(|factor| factor.is_finite() && *factor != 0.0);
             let unit = match dimensions.len() == rank {
                 true => dimensions[axis].and_then(Dimension::unit),
-                false => usual_unit(&label).map(CompactString::const_new),
+                false => usual_dimension(&label).and_then(Dimension::unit),
             };
             let start = at(&offset).unwrap_or(0.0) + at(&position).unwrap_or(0.0) * spacing[axis];
             let scale = factor.unwrap_or(1.0);
@@ -216,15 +226,15 @@ pub(super) fn is_fortran(mesh: &Attributes) -> bool {
 }
 
 /// Before `gridUnitDimension`, axes were lengths by definition, but writers put anything there.
-fn usual_unit(label: &str) -> Option<&'static str> {
+fn usual_dimension(label: &str) -> Option<Dimension> {
     match label.as_bytes() {
-        b"t" | b"time" => Some("s"),
+        b"t" | b"time" => Some(Dimension::TIME),
         b""
         | b"xi"
         | b"zeta"
         | b"rho"
         | [b'x' | b'y' | b'z' | b'r' | b's' | b'X' | b'Y' | b'Z' | b'R']
-        | [b'x', b'0'..=b'3'] => Some("m"),
+        | [b'x', b'0'..=b'3'] => Some(Dimension::LENGTH),
         _ => None,
     }
 }

@@ -35,6 +35,14 @@ fn aliases(typed: &str) -> Vec<String> {
     {
         aliases.push(format!("{head}particleId"));
     }
+    // With refinement, HiPACE++ names even the coarsest level.
+    let coarsest: Vec<_> = aliases
+        .iter()
+        .map(String::as_str)
+        .chain([typed])
+        .map(|name| format!("{name}_lev0"))
+        .collect();
+    aliases.extend(coarsest);
     aliases
 }
 

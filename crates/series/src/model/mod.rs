@@ -1,42 +1,52 @@
 //! openPMD: series, iterations, meshes, species, records and components.
 //!
 //! A [`Container`](container::Container) finds the iterations in one file, a [`Series`] joins the
-//! files, and `build` reads an iteration's tree as physics, with the help of `dialect`.
+//! files, and `build` reads an iteration's tree as physics, which its `producer` then corrects.
 
 mod build;
+pub mod constants;
 mod container;
 mod coordinates;
-mod dialect;
 mod found;
 mod grid;
-mod hierarchy;
 mod item;
 mod iteration;
+mod levels;
 mod locate;
 mod lookup;
 mod names;
 mod numbering;
+mod patch;
 mod paths;
 mod pick;
+mod producer;
+mod read;
+mod rearrange;
 mod room;
 mod search;
 mod series;
-mod steps;
+mod species_type;
 mod timeline;
+mod unfilled;
 mod unit;
+mod values;
 
-pub use self::container::{Detail, Entry};
+pub use self::container::Detail;
 pub use self::coordinates::Coordinates;
-pub use self::dialect::Producer;
 pub use self::found::{Found, short_names};
 pub use self::grid::{Axis, Grid, Modes};
-pub use self::item::{Component, Item, Role, Scale};
-pub use self::iteration::{Iteration, Time};
+pub use self::item::{
+    Component, Envelope, EnvelopeField, Item, Reference, Role, Scale, SpeciesInfo,
+};
+pub use self::iteration::{Entry, Iteration, Time};
+pub use self::levels::Level;
 pub use self::locate::{locate, locate_around, names_data};
 pub use self::lookup::Patterns;
 pub use self::numbering::Numbering;
 pub(crate) use self::paths::is_openpmd;
 pub use self::pick::Pick;
+pub use self::producer::PRODUCER_MARK;
 pub use self::room::Room;
 pub use self::series::{Seen, Series};
-pub use self::unit::{Dimension, parse_quantity};
+pub use self::unfilled::PossiblyUnwritten;
+pub use self::unit::{Dimension, SiUnit, parse_quantity};

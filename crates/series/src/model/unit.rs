@@ -1,6 +1,7 @@
 //! Physical dimensions, and their names in SI.
 
-use std::fmt::Write;
+use std::fmt::{self, Write};
+use std::ops::{Deref, Div, Mul};
 
 use compact_str::{CompactString, CompactStringExt, format_compact};
 use store::{Attributes, Number};
@@ -34,8 +35,36 @@ const NAMED: &[([i8; 4], &str)] = &[
 ];
 
 impl Dimension {
+    /// A pure number.
+    pub const NONE: Self = Self::mksa(0, 0, 0, 0);
+    /// Metres.
+    pub const LENGTH: Self = Self::mksa(1, 0, 0, 0);
+    /// Kilograms.
+    pub const MASS: Self = Self::mksa(0, 1, 0, 0);
+    /// Seconds.
+    pub const TIME: Self = Self::mksa(0, 0, 1, 0);
+    /// Amperes.
+    pub const CURRENT: Self = Self::mksa(0, 0, 0, 1);
     /// Coulombs.
-    pub const CHARGE: Self = Self([0.0, 0.0, 1.0, 1.0, 0.0, 0.0, 0.0]);
+    pub const CHARGE: Self = Self::mksa(0, 0, 1, 1);
+    /// Kilogram metres per second.
+    pub const MOMENTUM: Self = Self::mksa(1, 1, -1, 0);
+    /// Joules.
+    pub const ENERGY: Self = Self::mksa(2, 1, -2, 0);
+    /// Volts per metre.
+    pub const ELECTRIC_FIELD: Self = Self::mksa(1, 1, -3, -1);
+    /// Teslas.
+    pub const MAGNETIC_FIELD: Self = Self::mksa(0, 1, -2, -1);
+
+    /// From powers of metre, kilogram, second and ampere.
+    pub const fn mksa(length: i8, mass: i8, time: i8, current: i8) -> Self {
+        Self([length as f64, mass as f64, time as f64, current as f64, 0.0, 0.0, 0.0])
+    }
+
+    /// The dimension of a power.
+    pub fn pow(self, exponent: f64) -> Self {
+        Self(self.0.map(|power| power * exponent))
+    }
 
     /// From the numbers of a `unitDimension` attribute.
     pub fn from_powers(powers: &[f64]) -> Option<Self> {
@@ -53,8 +82,12 @@ impl Dimension {
     }
 
     /// The SI unit, such as `V/m`. All zeros have none: they are also what writers leave unset.
-    pub fn unit(self) -> Option<CompactString> {
-        if self.0 == [0.0; 7] {
+    pub fn unit(self) -> Option<SiUnit> {
+        Some(SiUnit { dimension: self, symbol: self.symbol()? })
+    }
+
+    fn symbol(self) -> Option<CompactString> {
+        if self == Self::NONE {
             return None;
         }
         let (common, rare) = self.0.split_at(4);
@@ -78,6 +111,57 @@ impl Dimension {
         }
         .ok()?;
         Some(unit)
+    }
+}
+
+impl Mul for Dimension {
+    type Output = Self;
+
+    #[expect(clippy::suspicious_arithmetic_impl, reason = "powers add")]
+    fn mul(self, other: Self) -> Self {
+        Self(std::array::from_fn(|base| self.0[base] + other.0[base]))
+    }
+}
+
+impl Div for Dimension {
+    type Output = Self;
+
+    fn div(self, other: Self) -> Self {
+        self.mul(other.pow(-1.0))
+    }
+}
+
+/// The SI unit of a dimension. As text it is its symbol, such as `V/m`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SiUnit {
+    dimension: Dimension,
+    symbol: CompactString,
+}
+
+impl SiUnit {
+    /// What it is the unit of.
+    pub fn dimension(&self) -> Dimension {
+        self.dimension
+    }
+}
+
+impl Deref for SiUnit {
+    type Target = str;
+
+    fn deref(&self) -> &str {
+        &self.symbol
+    }
+}
+
+impl fmt::Display for SiUnit {
+    fn fmt(&self, formatter: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.symbol.fmt(formatter)
+    }
+}
+
+impl From<SiUnit> for CompactString {
+    fn from(unit: SiUnit) -> Self {
+        unit.symbol
     }
 }
 
@@ -122,7 +206,7 @@ mod tests {
 
     #[test]
     fn units_have_their_usual_names() {
-        let unit = |[l, m, t, i]: [f64; 4]| Dimension([l, m, t, i, 0.0, 0.0, 0.0]).unit();
+        let unit = |[l, m, t, i]: [f64; 4]| Dimension([l, m, t, i, 0.0, 0.0, 0.0]).symbol();
         assert_eq!(unit([1.0, 1.0, -3.0, -1.0]).unwrap(), "V/m");
         assert_eq!(unit([-2.0, 0.0, 0.0, 1.0]).unwrap(), "A/m²");
         assert_eq!(unit([-3.0, 0.0, -1.0, 0.0]).unwrap(), "1/(m³·s)");

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::Batch;
-use super::quantity::SPEED_OF_LIGHT;
+use crate::constants::SPEED_OF_LIGHT;
 
 /// A number for each particle. Constants are folded as it is built.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,6 +7,6 @@ mod theta;
 
 pub(crate) use self::formula::Formula;
 pub(crate) use self::particles::{Batch, Particles};
+pub(crate) use self::quantity::Quantity;
 pub use self::quantity::Species;
-pub(crate) use self::quantity::{Quantity, SPEED_OF_LIGHT};
 pub(crate) use self::theta::ModeSum;

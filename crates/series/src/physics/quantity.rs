@@ -7,24 +7,8 @@ use store::limits;
 use store::suggest;
 
 use super::formula::{Formula, Operation};
-use crate::{Error, Item, Iteration, Producer, Result, Role};
-
-pub(crate) const SPEED_OF_LIGHT: f64 = 299_792_458.0;
-const ELEMENTARY_CHARGE: f64 = 1.602_176_634e-19;
-const ELECTRON_MASS: f64 = 9.109_383_713_9e-31;
-const PROTON_MASS: f64 = 1.672_621_925_95e-27;
-const MUON_MASS: f64 = 1.883_531_627e-28;
-
-/// The mass and the charge number of each `speciesType`, for files without such records.
-const SPECIES_TYPES: &[(&str, f64, f64)] = &[
-    ("electron", ELECTRON_MASS, -1.0),
-    ("positron", ELECTRON_MASS, 1.0),
-    ("proton", PROTON_MASS, 1.0),
-    ("antiproton", PROTON_MASS, -1.0),
-    ("muon", MUON_MASS, -1.0),
-    ("antimuon", MUON_MASS, 1.0),
-    ("photon", 0.0, 0.0),
-];
+use crate::constants::{ELEMENTARY_CHARGE, SPEED_OF_LIGHT};
+use crate::{Error, Item, Iteration, Result, Role, SpeciesInfo};
 
 /// Records to which BeamPhysics adds a record of the same name with `Offset`.
 const OFFSET_RECORDS: [&str; 3] = ["momentum", "totalMomentum", "time"];
@@ -34,6 +18,7 @@ const AXES: [&str; 3] = ["x", "y", "z"];
 pub struct Species<'a> {
     pub(super) iteration: &'a Iteration,
     item: &'a Item,
+    info: SpeciesInfo,
     length: u64,
     notes: RefCell<Vec<String>>,
 }
@@ -81,7 +66,8 @@ impl<'a> Species<'a> {
         let length = iteration.particle_count(item).unwrap_or(0);
         limits::check("the number of particles", length, limits::PARTICLES)
             .map_err(|cause| cause.at(&iteration.file))?;
-        Ok(Self { iteration, item, length, notes: RefCell::default() })
+        let info = item.species.as_deref().cloned().unwrap_or_default();
+        Ok(Self { iteration, item, info, length, notes: RefCell::default() })
     }
 
     /// The number of macroparticles.
@@ -119,8 +105,7 @@ impl<'a> Species<'a> {
     }
 
     fn components(&self) -> impl Iterator<Item = (&'a str, &'a Item)> {
-        let records =
-            self.iteration.below(self.item).iter().take_while(|item| item.role != Role::Patches);
+        let records = self.iteration.records(self.item).iter();
         // One without values is kept, so that it is reported and not taken to be absent.
         let leaves = records.filter(|item| self.iteration.below(item).is_empty());
         leaves.filter_map(|item| Some((item.path.get(self.item.path.len() + 1..)?, item)))
@@ -165,11 +150,11 @@ impl<'a> Species<'a> {
         component.notes.iter().for_each(|note| self.note(note));
         let values = match component.constant {
             Some(value) => Formula::Constant(value.to_f64()),
-            None => Formula::Column(self.iteration.position(item).unwrap_or(0)),
+            None => Formula::Column(item.id),
         };
         Ok(Quantity {
             formula: values.times(component.scale.factor()),
-            unit: component.scale.unit.clone(),
+            unit: component.scale.unit.clone().map(Into::into),
             code_units: component.scale.code_units,
         })
     }
@@ -223,66 +208,114 @@ impl<'a> Species<'a> {
             .component(&format!("{record}Offset{axis}"))
             .filter(|_| offset || OFFSET_RECORDS.contains(&record));
         let mut quantity = self.real(self.component(name)?);
-        if let Some(partner) = partner {
-            match (self.iteration.producer, record) {
-                (Producer::ImpactX, _) => {
-                    self.note("ImpactX: values are relative to the reference particle, and t is ct")
-                }
-                (_, "position") => {}
-                _ => self.note(format!("{record}Offset is added to {record}")),
+        match partner {
+            Some(_) if self.info.relative => {
+                self.note("values are relative to the reference particle")
             }
-            if self.iteration.producer != Producer::ImpactX {
+            Some(partner) => {
+                if record != "position" {
+                    self.note(format!("{record}Offset is added to {record}"));
+                }
                 quantity = quantity.and_then(|own| own.plus(self.real(partner)?, &partner.path));
             }
+            None => {}
         }
         Some(quantity)
     }
 
-    /// The mass or the charge, from its record or else from the `speciesType`.
-    fn property(&self, name: &str, of_type: fn(f64, f64) -> f64) -> Option<Result<Quantity>> {
+    /// The mass or the charge, from its record or else from what is `known` of the species.
+    fn property(
+        &self,
+        name: &str,
+        known: Option<f64>,
+        unit: &'static str,
+    ) -> Option<Result<Quantity>> {
         self.component(name).map(|item| self.real(item)).or_else(|| {
-            let kind = self.item.attributes.text("speciesType")?;
-            let &(_, mass, charge) =
-                SPECIES_TYPES.iter().find(|(own, ..)| kind.eq_ignore_ascii_case(own))?;
-            self.note(format!("the {name} is that of the speciesType {kind}"));
-            Some(Ok(Quantity::new(Formula::Constant(of_type(mass, charge)), None)))
+            let known = known?;
+            self.note(format!("the {name} is that of {}", self.info.source));
+            Some(Ok(Quantity::new(Formula::Constant(known), Some(unit))))
         })
     }
 
-    /// The charge of one real particle in coulombs, if it is known.
+    /// The mass of one real particle.
+    fn mass(&self, wanted: &str) -> Result<Quantity> {
+        self.property("mass", self.info.mass, "kg").ok_or_else(|| self.lacks(wanted, "a mass"))?
+    }
+
+    /// The charge of one real particle.
+    fn real_charge(&self, wanted: &str) -> Result<Quantity> {
+        let mut charge = self
+            .property("charge", self.info.charge, "C")
+            .ok_or_else(|| self.lacks(wanted, "a charge"))??;
+        if let Some(factor) = self.info.charge_factor.map(|id| &self.iteration.items[id]) {
+            self.note(format!("the charge is multiplied by {}", factor.name()));
+            charge.formula =
+                charge.formula.apply(Operation::Multiply, self.stored(factor)?.formula);
+        }
+        Ok(charge)
+    }
+
+    /// How many real particles a macroparticle stands for, also where the weight is a charge.
+    fn real_particles(&self) -> Result<Quantity> {
+        let weight = self.weight()?;
+        if weight.unit.as_deref() != Some("C") {
+            return Ok(weight);
+        }
+        let size = self.real_charge("w")?.formula.apply(Operation::Norm, Formula::Constant(0.0));
+        Ok(Quantity::new(weight.formula.apply(Operation::Divide, size), None))
+    }
+
+    /// The charge of one real particle in coulombs, if it is known and weights can multiply it.
     pub(crate) fn charge(&self) -> Option<Formula> {
-        let charge = self.property("charge", |_, charge| charge * ELEMENTARY_CHARGE)?.ok()?;
-        // A BeamPhysics weight without a unit may be a count or a charge.
-        let unclear = self.iteration.producer == Producer::BeamPhysics
-            && self
-                .component("weight")
-                .and_then(|weight| weight.component.as_ref())
-                .is_some_and(|weight| weight.scale.unit.is_none());
-        (!charge.code_units && !unclear).then_some(charge.formula)
+        let charge = self.real_charge("q").ok()?;
+        (!charge.code_units && !self.info.unclear_weight).then_some(charge.formula)
     }
 
     /// The momentum along an axis and the mass, both in SI.
     fn kinematics(&self, wanted: &str, axis: &str) -> Result<(Formula, Formula)> {
-        if self.iteration.producer == Producer::ImpactX {
-            return Err(Error::Request(format!(
-                "ImpactX gives momenta relative to a reference particle, so there is no {wanted}; use momentum/x, momentum/y or momentum/t"
-            )));
+        if self.info.relative {
+            let (u, mass) = (self.relative_u(wanted, axis)?, self.mass(wanted)?.formula);
+            return Ok((u.apply(Operation::Multiply, mass.clone().times(SPEED_OF_LIGHT)), mass));
         }
         let name = format!("momentum/{axis}");
         let momentum =
             self.with_offset(&name, false).ok_or_else(|| self.lacks(wanted, &name))??;
-        let mass =
-            self.property("mass", |mass, _| mass).ok_or_else(|| self.lacks(wanted, "a mass"))??;
-        match (momentum.code_units, mass.code_units) {
-            (false, false) => Ok((momentum.formula, mass.formula)),
-            // Its factors leave both in units of the electron's mass.
-            (true, true) if self.iteration.producer == Producer::NormalisedHipace => {
-                Ok((momentum.formula.times(ELECTRON_MASS), mass.formula.times(ELECTRON_MASS)))
-            }
-            _ => Err(Error::Request(format!(
+        let mass = self.mass(wanted)?;
+        if momentum.code_units || mass.code_units {
+            return Err(Error::Request(format!(
                 "{wanted} needs momentum and mass in SI, but they are in code units; use {name}"
-            ))),
+            )));
         }
+        Ok((momentum.formula, mass.formula))
+    }
+
+    /// p/(mc) along an axis, from px, py and pt in units of the reference particle's momentum.
+    fn relative_u(&self, wanted: &str, axis: &str) -> Result<Formula> {
+        let reference = self.info.reference.ok_or_else(|| {
+            Error::Request(format!(
+                "momenta are relative to a reference particle that the file does not describe, so there is no {wanted}; use momentum/x, momentum/y or momentum/t"
+            ))
+        })?;
+        let scaled = |axis: &str| {
+            let name = format!("momentum/{axis}");
+            let item = self.component(&name).ok_or_else(|| self.lacks(wanted, &name))?;
+            Ok(self.stored(item)?.formula.times(reference.beta_gamma))
+        };
+        if axis != "z" {
+            return scaled(axis);
+        }
+        // With gamma = gamma0 - d, uz^2 = (beta gamma)0^2 + d (d - 2 gamma0) - ux^2 - uy^2.
+        let deficit: Formula = scaled("t")?;
+        let mut square = deficit
+            .clone()
+            .apply(Operation::Add, Formula::Constant(-2.0 * reference.gamma()))
+            .apply(Operation::Multiply, deficit)
+            .apply(Operation::Add, Formula::Constant(reference.beta_gamma.powi(2)));
+        for u in [scaled("x")?, scaled("y")?] {
+            square =
+                square.apply(Operation::Add, u.clone().apply(Operation::Multiply, u).times(-1.0));
+        }
+        Ok(square.apply(Operation::Power, Formula::Constant(0.5)))
     }
 
     /// The length of the momentum, and the mass.
@@ -305,6 +338,9 @@ impl<'a> Species<'a> {
                 .kinematics(name, &name[1..])
                 .and_then(normalised)
                 .map(|u| Quantity::new(u, None)),
+            "w" => self.real_particles(),
+            "q" => self.real_charge(name),
+            "m" => self.mass(name),
             "gamma" => self
                 .total_kinematics(name)
                 .and_then(normalised)
@@ -328,7 +364,7 @@ impl<'a> Species<'a> {
     /// The quantity of that name: a derived one if it can be had, or else a component.
     pub(crate) fn quantity(&self, name: &str) -> Result<Quantity> {
         let alias = match name {
-            "px" | "py" | "pz" => format!("momentum/{}", &name[1..]),
+            "px" | "py" | "pz" | "pt" => format!("momentum/{}", &name[1..]),
             "id" => "particleId".into(),
             _ => name.into(),
         };

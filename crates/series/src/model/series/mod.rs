@@ -3,17 +3,19 @@
 mod growth;
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::SystemTime;
 
 use store::{Attributes, Cause, Format};
 
 pub use self::growth::Seen;
 use super::container::{self, Container, Detail, Entry};
-use super::iteration::{Iteration, Parts};
+use super::iteration::Iteration;
 use super::names::{Family, Numbered, Template};
 use super::numbering::{self, Numbering, Probe, Survey};
 use super::paths;
+use super::producer::Producer;
+use super::read::{self, Parts};
 use crate::{Error, Result};
 
 /// A simulation's output, or a plain file.
@@ -26,6 +28,8 @@ pub struct Series {
     /// The first readable file, which speaks for the series.
     first: Arc<dyn Container>,
     files: Files,
+    /// Who wrote it, once that has been looked into.
+    producer: OnceLock<Producer>,
     /// When it was opened.
     opened: SystemTime,
 }
@@ -57,6 +61,7 @@ impl Series {
             template: None,
             first: container::open(path, None)?,
             files: Files::One(path.to_owned()),
+            producer: OnceLock::new(),
             opened,
         })
     }
@@ -86,6 +91,7 @@ impl Series {
                     template: template.filter(|_| growing),
                     first,
                     files,
+                    producer: OnceLock::new(),
                     opened,
                 }))
             }
@@ -171,13 +177,31 @@ impl Series {
     ///
     /// In a series of many files, it includes what its file holds outside of the iteration.
     pub fn iteration(&self, position: usize, detail: Detail) -> Result<Iteration> {
+        let outline = detail.outline && !Producer::times_need_species(self.attributes());
+        Ok(self.interpret(self.as_written(position, Detail { outline, ..detail })?))
+    }
+
+    /// Applies the corrections for its producer.
+    fn interpret(&self, mut iteration: Iteration) -> Iteration {
+        let last = match &self.files {
+            Files::One(_) => &self.first,
+            Files::Many { last, .. } => &last.container,
+        };
+        let producer = Producer::evident(self.attributes(), &iteration).unwrap_or_else(|| {
+            *self.producer.get_or_init(|| Producer::infer(read::ends(&*self.first, &**last)))
+        });
+        producer.interpret(&mut iteration, None);
+        iteration
+    }
+
+    fn as_written(&self, position: usize, detail: Detail) -> Result<Iteration> {
         let number = self
             .entries()
             .get(position)
             .ok_or_else(|| Error::Request("the series has no such iteration".into()))?
             .number;
         let Files::Many { paths, last, .. } = &self.files else {
-            return Iteration::read(
+            return read::iteration(
                 &*self.first,
                 self.files()[0].clone(),
                 Some(number),
@@ -211,7 +235,7 @@ impl Series {
             }
         };
         let outside = iteration.is_none() || !detail.outline;
-        Iteration::read(
+        read::iteration(
             &*container,
             path.clone(),
             Some(number),
@@ -222,7 +246,7 @@ impl Series {
 
     /// Reads what lies outside of all iterations, under the series' root with its attributes.
     pub fn outside(&self, detail: Detail) -> Result<Iteration> {
-        let mut outside = Iteration::read(
+        let mut outside = read::iteration(
             &*self.first,
             self.files()[0].clone(),
             None,
@@ -232,6 +256,6 @@ impl Series {
         if let Files::Many { .. } = self.files {
             outside.items.truncate(1);
         }
-        Ok(outside)
+        Ok(self.interpret(outside))
     }
 }

@@ -23,13 +23,9 @@ pub(super) fn check(
     for (item, outcome) in
         items.iter().zip(parallel::map(&items, |item| pieces(iteration, item, deep, progress)))
     {
-        if let (Some(gaps), Some(at)) =
-            (findings.attempt(&item.path, outcome)?, iteration.position(item))
-        {
-            unwritten[at] = gaps;
-        }
+        unwritten[item.id] = findings.attempt(&item.path, outcome)?.unwrap_or(0);
     }
-    let gaps = |item: &Item| iteration.position(item).map_or(0, |at| unwritten[at]);
+    let gaps = |item: &Item| unwritten[item.id];
     for item in items.into_iter().filter(|item| gaps(item) > 0) {
         let cells = item.component.as_ref().map_or(0, |component| component.cells());
         let species = iteration
@@ -49,7 +45,7 @@ pub(super) fn check(
                 ),
             );
         } else if species.is_some_and(|species| {
-            species.role == Role::Species && records(iteration, species).iter().any(has_data)
+            species.role == Role::Species && iteration.records(species).iter().any(has_data)
         }) {
             findings.error(
                 item,
@@ -58,7 +54,7 @@ pub(super) fn check(
                     gaps(item)
                 ),
             );
-        } else if iteration.record_of(item).is_some_and(|mesh| mesh.name().contains("_lvl")) {
+        } else if iteration.record_of(item).is_some_and(|mesh| mesh.level().is_some()) {
             findings.warn(
                 item,
                 format!(
@@ -97,7 +93,7 @@ fn pieces(iteration: &Iteration, item: &Item, deep: bool, progress: &Progress) -
             .map(|()| 0);
     }
     let datasets = if component.shape.is_some() {
-        vec![iteration.dataset(item)?]
+        vec![iteration.stored_dataset(item)?]
     } else {
         iteration.blocks(item)?
     };
@@ -116,16 +112,11 @@ fn pieces(iteration: &Iteration, item: &Item, deep: bool, progress: &Progress) -
     })
 }
 
-/// The items of a species, without its patches.
-fn records<'a>(iteration: &'a Iteration, species: &Item) -> &'a [Item] {
-    iteration.below(species).split(|item| item.role == Role::Patches).next().unwrap_or_default()
-}
-
 fn lengths(iteration: &Iteration, species: &Item, findings: &mut Findings) {
     let Some(length) = iteration.particle_count(species) else {
         return;
     };
-    for item in records(iteration, species) {
+    for item in iteration.records(species) {
         let shape = item.component.as_ref().and_then(|component| component.shape.as_deref());
         if let Some(shape) = shape.filter(|&shape| shape != [length]) {
             findings.error(item, format!("its shape is {shape:?}, but the species has {length} particles; openPMD-api skips such a species"));

@@ -4,7 +4,7 @@ use store::{Attributes, Format, Value};
 
 use super::Findings;
 use super::rules::{self, Dialect, Rule};
-use crate::{Item, Iteration, Producer, Role, Series};
+use crate::{Item, Iteration, Role, Series};
 
 const REFUSED: &str = "; openPMD-api refuses the series for it";
 const SKIPPED: &str = "; openPMD-api skips it for that";
@@ -56,7 +56,7 @@ pub(super) fn iteration(iteration: &Iteration, findings: &mut Findings) {
     checker.unreadable_attributes();
     // BeamPhysics has rules of its own, and openPMD-api never gets as far as its iterations.
     if !crate::model::is_openpmd(&iteration.series)
-        || iteration.producer == Producer::BeamPhysics && !checker.dialect.version_1
+        || iteration.own_rules && !checker.dialect.version_1
     {
         return;
     }

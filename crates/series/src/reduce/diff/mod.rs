@@ -68,9 +68,9 @@ pub fn diff(
                 )
         };
         let mut covered = 0;
-        for (item, at) in items.iter().filter_map(|item| Some((item, iteration.position(item)?))) {
-            if at >= covered && alone(item) && matters(item) {
-                covered = at + 1 + iteration.below(item).len();
+        for item in items {
+            if item.id >= covered && alone(item) && matters(item) {
+                covered = item.id + 1 + iteration.below(item).len();
                 differences.push((item.path.clone(), Difference::Only(side)));
             }
         }

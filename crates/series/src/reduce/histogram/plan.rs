@@ -3,7 +3,8 @@
 use super::HistogramRequest;
 use super::cut::Relation;
 use super::kept::{Kept, Values};
-use crate::physics::{Batch, Formula, Quantity, SPEED_OF_LIGHT};
+use crate::constants::SPEED_OF_LIGHT;
+use crate::physics::{Batch, Formula, Quantity};
 use crate::{Result, Species};
 
 pub(super) struct Plan {

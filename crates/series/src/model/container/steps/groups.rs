@@ -6,7 +6,7 @@ use parking_lot::Mutex;
 use store::format::bp::Bp;
 
 use super::encoding::Encoding;
-use crate::model::container::Entry;
+use crate::model::iteration::Entry;
 
 /// Only a writer that begins an iteration sets this attribute of it, which is required.
 const BEGINNING: &str = "/timeUnitSI";

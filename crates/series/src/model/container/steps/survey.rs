@@ -9,7 +9,7 @@ use super::encoding::Encoding;
 use super::groups::{Group, Groups};
 use super::history::History;
 use super::schema::{Schema, unmarked};
-use crate::model::container::Entry;
+use crate::model::iteration::Entry;
 use crate::{Error, Result};
 
 /// How many unreadable steps are named. A file that is cut short can have thousands.

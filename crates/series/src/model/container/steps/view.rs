@@ -10,7 +10,7 @@ use super::assignments::{Assigned, Assignments, keep_last};
 use super::encoding::Encoding;
 use super::schema::{BOOLEAN_MARK, GROUP_TABLE, Schema};
 use crate::Result;
-use crate::model::container::Tree;
+use crate::model::container::interface::Tree;
 
 /// What ADIOS 1 and openPMD-api's backend for it keep for themselves.
 const ADIOS1_BOOKKEEPING: [&str; 2] = ["/__adios__/", "/tmp/"];

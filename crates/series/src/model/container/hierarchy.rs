@@ -8,8 +8,10 @@ use parking_lot::Mutex;
 use store::format::{Groups, join};
 use store::{Attributes, Cause, Format, Kind, Node, Walk};
 
-use super::container::{Container, Detail, Entry, Tree};
-use super::paths::{self, Base};
+use super::detail::Detail;
+use super::interface::{Container, Tree};
+use crate::model::iteration::Entry;
+use crate::model::paths::{self, Base};
 use crate::{Result, natural_order};
 
 /// The depth of `/data/%T/meshes`, as far as the outline of an ordinary file goes.

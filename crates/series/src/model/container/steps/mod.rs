@@ -22,8 +22,10 @@ use self::groups::{Group, Holders};
 use self::schema::Schema;
 use self::survey::Survey;
 use self::view::View;
-use super::container::{Container, Detail, Entry, Tree};
-use super::paths;
+use super::detail::Detail;
+use super::interface::{Container, Tree};
+use crate::model::iteration::Entry;
+use crate::model::paths;
 use crate::{Error, Result};
 
 pub(super) struct Steps {

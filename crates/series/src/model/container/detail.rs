@@ -1,0 +1,75 @@
+//! How much of an iteration to read.
+
+use compact_str::CompactString;
+use store::Walk;
+
+use crate::model::producer;
+
+/// The attributes that say where iterations, meshes and species are, and when.
+const OUTLINE: &[&str] = &[
+    "openPMD",
+    "basePath",
+    "meshesPath",
+    "particlesPath",
+    "software",
+    "time",
+    "timeUnitSI",
+    "speciesType",
+    "softwareVersion",
+    "openPMDextension",
+    producer::PRODUCER_MARK,
+];
+/// The other attributes that values, units and axes depend on.
+const PHYSICS: &[&str] = &[
+    "unitSI",
+    "unitDimension",
+    "value",
+    "shape",
+    "position",
+    "geometry",
+    "geometryParameters",
+    "dataOrder",
+    "axisLabels",
+    "gridSpacing",
+    "gridGlobalOffset",
+    "gridUnitSI",
+    "gridUnitDimension",
+    "macroWeighted",
+    "weightingPower",
+    "dt",
+    "envelopeField",
+    "angularFrequency",
+];
+
+/// How much of an iteration to read. Less is faster; more than was asked for may come back.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Detail {
+    /// Only the time and the names of meshes and species.
+    pub outline: bool,
+    /// Every attribute, not only those that the model interprets.
+    pub attributes: bool,
+    /// Each array's [`Storage`](store::Storage).
+    pub storage: bool,
+}
+
+impl Detail {
+    /// The time, and the names of meshes and species.
+    pub const OUTLINE: Self = Self { outline: true, attributes: false, storage: false };
+    /// Every component, with what it takes to interpret its values.
+    pub const PHYSICS: Self = Self { outline: false, attributes: false, storage: false };
+    /// Everything.
+    pub const FULL: Self = Self { outline: false, attributes: true, storage: true };
+
+    /// The walk from `path` for this detail. An outline goes `outline_depth` levels down.
+    pub(super) fn walk(self, path: &str, outline_depth: usize) -> Walk {
+        let physics = [PHYSICS].into_iter().chain(producer::ATTRIBUTES).filter(|_| !self.outline);
+        // The names are searched in order, so those that most nodes have come first.
+        let names = physics.flatten().chain(OUTLINE).map(|name| CompactString::const_new(name));
+        Walk {
+            path: path.to_owned(),
+            depth: if self.outline { outline_depth } else { usize::MAX },
+            attributes: (!self.attributes).then(|| names.collect()),
+            storage: self.storage,
+        }
+    }
+}
