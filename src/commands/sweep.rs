@@ -81,7 +81,7 @@ pub fn each_series<'a>(
             Ok(()) => done = true,
             Err(error) if all.len() == 1 => return Err(error),
             Err(error) if error.is::<Reported>() => status::set_incomplete(),
-            Err(error) => tell_failure(named, error.downcast()?),
+            Err(error) => tell_failure(&named.name, error.downcast()?),
         }
     }
     ensure!(done, Reported);
@@ -89,7 +89,7 @@ pub fn each_series<'a>(
 }
 
 /// Says why one of several series is left out. That it lacks what was asked for is no fault.
-pub fn tell_failure(Named { name, .. }: &Named, error: series::Error) {
+pub fn tell_failure(name: &str, error: series::Error) {
     match error {
         series::Error::Absent(_) => status::note(format_args!("{name}: {error}")),
         _ if error.cause().is_some() => status::problem(error),

@@ -5,6 +5,7 @@ mod analysis;
 mod bp;
 mod bpls;
 mod browser;
+mod check;
 mod common;
 mod damage;
 mod examples;

@@ -140,7 +140,7 @@ impl Job for Check {
         let read = |position: Option<usize>| {
             (
                 position.map(|position| self.0.entries()[position].number),
-                series::check(&self.0, position, false, progress),
+                series::check(series::IterationRef { series: &self.0, position }, false, progress),
             )
         };
         sweep(
@@ -156,10 +156,13 @@ impl Job for Check {
 }
 
 fn findings(verdict: &Verdict) -> Report {
-    let (groups, lines) = (verdict.groups(), check::report(verdict));
-    let (pairs, conclusion) = lines.split_at(2 * groups.len());
+    let conclusion = check::conclusion(verdict);
     let mut rows = Vec::new();
-    for (group, pair) in groups.iter().zip(pairs.chunks(2)) {
+    for group in verdict.groups() {
+        let pair = [
+            format!("{}: {}", group.first.severity.name(), group.message()),
+            format!("    {}", check::place(group, verdict)),
+        ];
         let path = Some(group.first.path.clone()).filter(|path| path != "/" && !path.is_empty());
         let target = Some(Target { number: group.first.iteration, path, index: None });
         let tone =
@@ -172,7 +175,6 @@ fn findings(verdict: &Verdict) -> Report {
     }
     let heading = conclusion
         .iter()
-        .filter(|line| !line.is_empty())
         .map(|line| Row::new(line, Tone::Heading))
         .chain([Row::default()])
         .collect();

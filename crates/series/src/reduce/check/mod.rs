@@ -8,7 +8,7 @@ mod verdict;
 use store::Progress;
 
 pub use self::verdict::{Group, Verdict};
-use crate::{Detail, Error, Item, Iteration, Numbering, Result, Series};
+use crate::{Detail, Error, Item, Iteration, IterationRef, Numbering, Result, Series};
 
 /// What checks need to know of an iteration.
 const DETAIL: Detail = Detail { outline: false, attributes: true, storage: false };
@@ -45,6 +45,14 @@ pub struct Finding {
     pub message: String,
     /// Whether it means that data is missing, so that the iteration is not whole.
     pub incomplete: bool,
+}
+
+impl Finding {
+    /// That a series cannot even be opened.
+    pub fn unopened(error: &Error) -> Self {
+        let (path, message) = ("/".into(), error.to_string());
+        Self { severity: Severity::Error, iteration: None, path, message, incomplete: true }
+    }
 }
 
 /// Collects the findings of one iteration.
@@ -87,22 +95,13 @@ impl Findings {
     }
 }
 
-/// Checks the iteration at a position, or with `None` the series' own attributes and what lies
-/// outside of its iterations. `deep` also decodes every piece. It fails only if it is cancelled.
-pub fn check(
-    series: &Series,
-    position: Option<usize>,
-    deep: bool,
-    progress: &Progress,
-) -> Result<Vec<Finding>> {
-    progress.check()?;
-    let entry = position.and_then(|position| series.entries().get(position));
-    let mut findings = Findings { iteration: entry.map(|entry| entry.number), list: Vec::new() };
-    let opened = match position {
-        Some(position) => findings.attempt("", series.iteration(position, DETAIL))?,
-        None => findings.attempt("/", series.outside(DETAIL))?,
-    };
-    if let Some(iteration) = opened {
+/// Checks an iteration, or the series' own attributes and what lies outside of its iterations.
+/// `deep` also decodes every piece. It fails only for reasons that are not the files'.
+pub fn check(at: IterationRef<'_>, deep: bool, progress: &Progress) -> Result<Vec<Finding>> {
+    let IterationRef { series, position } = at;
+    let mut findings = Findings { iteration: at.number(), list: Vec::new() };
+    let root = if position.is_some() { "" } else { "/" };
+    if let Some(iteration) = findings.attempt(root, at.open(DETAIL))? {
         match position {
             Some(_) => {
                 naming(series, &iteration, &mut findings);
@@ -115,7 +114,7 @@ pub fn check(
                 "{}: the writer has not closed it, so it is still running or was killed; its finished steps are usable",
                 iteration.file.display()
             );
-            findings.add(Severity::Warning, if position.is_some() { "" } else { "/" }, message);
+            findings.add(Severity::Warning, root, message);
         }
         integrity::check(&iteration, deep, progress, &mut findings)?;
     }
