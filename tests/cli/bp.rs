@@ -228,14 +228,31 @@ fn a_foreign_operator_is_named_with_how_to_get_it() {
 }
 
 #[test]
+#[ignore = "needs OPMD_ADIOS2_LIBRARY to name a libadios2_c.so with PNG, which .ci/run installs"]
 fn the_sites_library_decodes_a_foreign_operator() {
-    if std::env::var_os("OPMD_ADIOS2_LIBRARY").is_none() {
-        return eprintln!("skipped: set OPMD_ADIOS2_LIBRARY to a libadios2_c.so that has PNG");
-    }
     for file in LOSSY {
         // The library itself crashes without a home folder.
         let run = samples().shell(&format!("unset HOME; opmd dump {file} png --json")).exits(0);
         assert_eq!(crate::common::numbers(&run.rows()[0]["values"]), staircase(2400));
+    }
+}
+
+#[test]
+fn zfp_takes_the_axes_that_its_writer_gave_it() {
+    for (name, first) in
+        [("2.12-column-major", 0), ("2.7-axis-of-one", 100), ("2.10-four-axes", 100)]
+    {
+        let values = Folder::fixture("odd-bp").values(&format!("zfp-{name}.bp a"));
+        let expected: Vec<f64> = (first..).take(values.len().max(2)).map(f64::from).collect();
+        crate::common::assert_close(&values, &expected, 1e-6);
+    }
+}
+
+#[test]
+fn long_doubles_of_other_machines_are_right() {
+    for machine in ["arm", "power"] {
+        let values = Folder::fixture("odd-bp").values(&format!("long-double-{machine}.bp a"));
+        assert_eq!(values, [1.0, 0.1, 2.5e-7]);
     }
 }
 

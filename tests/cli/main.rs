@@ -11,6 +11,7 @@ mod damage;
 mod examples;
 mod faults;
 mod h5ls;
+mod hdf5_storage;
 mod naming;
 mod output;
 mod pictures;

@@ -40,7 +40,7 @@ fn headers_say_what_libhdf5_says() {
     for file in files {
         let [short, long] = ["", "-l"]
             .map(|flag| series().run(&format!("ls '{}' {flag} --json", file.display())).rows());
-        assert_eq!(short.len(), long.len());
+        assert!(!short.is_empty() && short.len() == long.len(), "{}", file.display());
         for (short, long) in short.iter().zip(&long) {
             assert!(
                 short.as_object().unwrap().iter().all(|(key, value)| long[key] == *value),

@@ -2,6 +2,8 @@
 
 use std::cmp::Ordering;
 
+use crate::long_double::{from_x87, to_x87};
+
 /// The type of a variable's or an attribute's elements.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[allow(missing_docs, reason = "the names say it")]
@@ -16,7 +18,7 @@ pub enum Type {
     U64,
     F32,
     F64,
-    /// An 80-bit x87 number in 16 bytes. The file does not say if the writer had another kind.
+    /// 16 bytes in the format of the writer's machine; see [`long_double`](crate::long_double).
     LongDouble,
     ComplexF32,
     ComplexF64,
@@ -58,7 +60,11 @@ impl Type {
             Self::U64 => Unsigned(u64::from_le_bytes(*bytes.first_chunk()?)),
             Self::F32 => Float(single(0)?),
             Self::F64 => Float(double(0)?),
-            Self::LongDouble => Float(from_x87(u128::from_le_bytes(*bytes.first_chunk()?))),
+            Self::LongDouble => {
+                let mut cell = *bytes.first_chunk()?;
+                to_x87(&mut cell).ok()?;
+                Float(from_x87(u128::from_le_bytes(cell)))
+            }
             Self::ComplexF32 => Complex(single(0)?, single(4)?),
             Self::ComplexF64 => Complex(double(0)?, double(8)?),
             Self::String | Self::Struct(_) => return None,
@@ -89,49 +95,5 @@ impl PartialOrd for Number {
             (Self::Float(a), Self::Float(b)) => a.partial_cmp(b),
             _ => (self == other).then_some(Ordering::Equal),
         }
-    }
-}
-
-/// Rounds an 80-bit x87 number, the low bits of `bits`, to a double.
-pub fn from_x87(bits: u128) -> f64 {
-    let significand = bits as u64;
-    let exponent = (bits >> 64) as i32 & 0x7fff;
-    let magnitude = match exponent {
-        0x7fff if significand << 1 == 0 => f64::INFINITY,
-        0x7fff => f64::NAN,
-        _ => {
-            // In two factors, since the whole power can overflow where the product does not.
-            let power = (exponent - 16383 - 63).clamp(-2000, 2000);
-            significand as f64 * 2f64.powi(power / 2) * 2f64.powi(power - power / 2)
-        }
-    };
-    if bits >> 79 & 1 == 1 { -magnitude } else { magnitude }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn widened(value: f64) -> u128 {
-        let bits = u128::from(value.to_bits());
-        let exponent = (bits >> 52 & 0x7ff) + 16383 - 1023;
-        let padding = 0xdead_beef << 80;
-        padding | (bits >> 63) << 79 | exponent << 64 | 1 << 63 | (bits & ((1 << 52) - 1)) << 11
-    }
-
-    #[test]
-    fn a_long_double_gives_back_the_double_it_was_made_from() {
-        for value in [1.0, -0.5, 1e-7, f64::MAX, -f64::MIN_POSITIVE, 1.0 / 3.0] {
-            assert_eq!(from_x87(widened(value)), value);
-        }
-    }
-
-    #[test]
-    fn long_doubles_beyond_f64_saturate() {
-        assert_eq!(from_x87(0), 0.0);
-        assert_eq!(from_x87(1 << 64 | 1 << 63), 0.0);
-        assert_eq!(from_x87(0x7ffe << 64 | 1 << 63), f64::INFINITY);
-        assert_eq!(from_x87(0xffff << 64 | 1 << 63), f64::NEG_INFINITY);
-        assert!(from_x87(0x7fff << 64 | 3 << 62).is_nan());
     }
 }

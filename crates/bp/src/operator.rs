@@ -1,8 +1,9 @@
 //! Operators: which codec encoded a block, with what parameters, and where its stream begins.
 
-use crate::Version;
 use crate::cursor::Cursor;
 use crate::error::{Damage, Parsed};
+use crate::zfp::Writer;
+use crate::{Header, Version, Zfp};
 
 const BLOSC: u8 = 0;
 const BZIP2: u8 = 1;
@@ -42,10 +43,10 @@ pub struct Operator {
 #[derive(Clone, Copy, Debug, PartialEq)]
 enum Layout {
     /// From ADIOS2 2.8 on, each payload starts with the number of its operator.
-    Tagged,
+    Tagged(Writer),
     Blosc,
     Bzip2,
-    Zfp(ZfpMode),
+    Zfp(Zfp),
     Foreign,
 }
 
@@ -71,8 +72,8 @@ pub enum Encoding {
     Zfp {
         /// Where it begins.
         offset: usize,
-        /// The setting that it was written with.
-        mode: ZfpMode,
+        /// How it was written.
+        zfp: Zfp,
     },
     /// Any other operator, which only ADIOS2 itself can undo.
     Foreign {
@@ -81,53 +82,24 @@ pub enum Encoding {
     },
 }
 
-/// The setting of zfp, which its stream does not record.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum ZfpMode {
-    /// The largest absolute error.
-    Accuracy(f64),
-    /// Bits per value.
-    Rate(f64),
-    /// Bit planes kept.
-    Precision(u32),
-    /// The writer gave no setting, so the library's own applies.
-    Default,
-}
-
-impl ZfpMode {
-    fn parse(key: &[u8], value: &[u8]) -> Parsed<Option<Self>> {
-        let number = || {
-            let number = str::from_utf8(value).ok().and_then(|text| text.trim().parse().ok());
-            number.ok_or(Damage("the setting of zfp is not a number"))
-        };
-        Ok(match key {
-            b"accuracy" => Some(Self::Accuracy(number()?)),
-            b"rate" => Some(Self::Rate(number()?)),
-            b"precision" => Some(Self::Precision(number()? as u32)),
-            _ => None,
-        })
-    }
-}
-
 impl Operator {
-    pub(crate) const TAGGED: Self = Self { name: None, layout: Layout::Tagged };
+    /// That of a BP5 block, which only its payload names.
+    pub(crate) fn tagged(header: &Header) -> Self {
+        Self { name: None, layout: Layout::Tagged(Writer::of(header)) }
+    }
 
     /// From the name and the operator's own data in a BP3 or BP4 table.
-    pub(crate) fn of_table(name: &[u8], data: &[u8], writer: Option<Version>) -> Parsed<Self> {
+    pub(crate) fn of_table(name: &[u8], data: &[u8], header: &Header) -> Parsed<Self> {
         let known = NAMES.iter().find(|(_, known)| name.eq_ignore_ascii_case(known.as_bytes()));
-        let layout = match (writer, known) {
+        let layout = match (header.version, known) {
             // ADIOS 1 has transforms of the same names, with other layouts.
             (Some(Version(..2, ..)), _) => Layout::Foreign,
-            (None | Some(Version(2, 8.., _) | Version(3.., ..)), _) => Layout::Tagged,
+            (None | Some(Version(2, 8.., _) | Version(3.., ..)), _) => {
+                Layout::Tagged(Writer::of(header))
+            }
             (_, Some((BLOSC, _))) => Layout::Blosc,
             (_, Some((BZIP2, _))) => Layout::Bzip2,
-            (_, Some((ZFP, _))) => {
-                let mut cursor = Cursor::at(data, 16)?;
-                let keys = ["accuracy", "precision", "rate"];
-                let key = keys.get(cursor.u32()? as usize).unwrap_or(&"");
-                let mode = ZfpMode::parse(key.as_bytes(), cursor.cstr()?)?;
-                Layout::Zfp(mode.unwrap_or(ZfpMode::Default))
-            }
+            (_, Some((ZFP, _))) => Layout::Zfp(Zfp::of_table(data, Writer::of(header))?),
             _ => Layout::Foreign,
         };
         let name = Some(known.map_or(UNKNOWN, |(_, name)| name));
@@ -148,7 +120,7 @@ impl Operator {
     /// What today's ADIOS2 expects before a payload of this operator, if it can read it at all.
     pub(crate) fn missing_tag(&self, raw_len: u64) -> Option<Vec<u8>> {
         match (self.layout, self.name) {
-            (Layout::Tagged, _) => Some(Vec::new()),
+            (Layout::Tagged(_), _) => Some(Vec::new()),
             (Layout::Foreign, Some("png")) => {
                 Some([&[PNG, 1, 0, 0][..], &raw_len.to_le_bytes(), &[0; 3]].concat())
             }
@@ -160,15 +132,15 @@ impl Operator {
     pub fn encoding(&self, payload: &[u8]) -> Result<Encoding, Damage> {
         let mut cursor = Cursor(payload);
         let offset = |cursor: Cursor<'_>| payload.len() - cursor.0.len();
-        match self.layout {
-            Layout::Tagged => {}
+        let writer = match self.layout {
+            Layout::Tagged(writer) => writer,
             Layout::Blosc => return blosc(payload, 0),
             Layout::Bzip2 => return Ok(Encoding::Bzip2 { offset: 0 }),
-            Layout::Zfp(mode) => return Ok(Encoding::Zfp { offset: 0, mode }),
+            Layout::Zfp(zfp) => return Ok(Encoding::Zfp { offset: 0, zfp }),
             Layout::Foreign => {
                 return Ok(Encoding::Foreign { name: self.name.unwrap_or(UNKNOWN) });
             }
-        }
+        };
         Ok(match cursor.array()? {
             [BLOSC, 1, 0, 0] => blosc(payload, 15)?,
             [BZIP2, 1, 0, 0] => {
@@ -177,8 +149,8 @@ impl Operator {
                 Encoding::Bzip2 { offset: offset(cursor) }
             }
             [ZFP, 1, 0, 0] => {
-                let mode = zfp_mode(&mut cursor)?;
-                Encoding::Zfp { offset: offset(cursor), mode }
+                let zfp = Zfp::of_payload(&mut cursor, writer)?;
+                Encoding::Zfp { offset: offset(cursor), zfp }
             }
             [NULL, 1, 0, 0] => {
                 cursor.u64()?;
@@ -201,15 +173,4 @@ fn blosc(payload: &[u8], offset: usize) -> Parsed<Encoding> {
         // The oldest writers have no count, and these bytes belong to their only chunk.
         _ => Encoding::Blosc { offset },
     })
-}
-
-fn zfp_mode(cursor: &mut Cursor<'_>) -> Parsed<ZfpMode> {
-    let rank = cursor.u64()?;
-    cursor.items(rank, 8)?;
-    let _type_and_version = cursor.take(4 + 3)?;
-    let mut mode = ZfpMode::Default;
-    for _ in 0..cursor.u8()? {
-        mode = ZfpMode::parse(cursor.str8()?, cursor.str8()?)?.unwrap_or(mode);
-    }
-    Ok(mode)
 }

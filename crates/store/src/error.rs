@@ -77,6 +77,9 @@ pub enum Cause {
     /// Its name now leads to another file than the one whose metadata was read.
     #[error("the file was replaced while it was being read; try again")]
     Replaced,
+    /// It makes no sense yet, and shows signs of a writer that has not closed it.
+    #[error("it may be unfinished: its writer is still running, or was killed ({0})")]
+    Unfinished(String),
     /// Its content contradicts its format.
     #[error("damaged: {0}")]
     Damaged(String),
@@ -99,6 +102,11 @@ impl Cause {
     /// Blames a file.
     pub fn at(self, path: impl AsRef<Path>) -> Error {
         Error::File { path: path.as_ref().to_owned(), cause: self }
+    }
+
+    /// Whether it may pass by itself, if the file's writer is still running.
+    pub fn is_transient(&self) -> bool {
+        matches!(self, Self::Empty | Self::Short { .. } | Self::Replaced | Self::Unfinished(_))
     }
 
     /// A [`Cause::Damaged`] in those words.

@@ -21,7 +21,7 @@ pub use self::cell::{Cells, Dtype, Number, Part, Real};
 pub use self::engine::{Cost, Dataset, Slab, Tile, windows};
 pub use self::error::{Cause, Error, Result, suggest};
 pub use self::format::bp::Bp;
-pub use self::format::hdf5::inspect as hdf5;
+pub use self::format::hdf5::{GAP_F32, GAP_F64, inspect as hdf5};
 pub use self::format::{
     Array, Attributes, Extent, Format, Kind, Layout, Node, Piece, Storage, Value, Walk,
 };

@@ -6,6 +6,10 @@ use crate::Cause;
 pub const RANK: u64 = 32;
 /// Levels of groups inside each other.
 pub const NESTING: u64 = 100;
+/// Virtual datasets that are each other's sources.
+pub const VIRTUAL_NESTING: u64 = 8;
+/// Separate boxes that the written cells of a virtual dataset make up.
+pub const BOXES: u64 = 1 << 20;
 /// Bytes in one attribute.
 pub const ATTRIBUTE_BYTES: u64 = 64 << 20;
 /// Bytes in a JSON file, which is held in memory.

@@ -10,10 +10,7 @@ pub fn libraries() -> Vec<(&'static str, String)> {
         ("HDF5", format!("{}.{}.{}", hdf5.major, hdf5.minor, hdf5.micro)),
         ("Blosc2", crate::codec::blosc_ffi::version()),
         ("zstd", zstd::zstd_safe::version_string().into()),
-        (
-            "HDF5 filters",
-            "gzip, shuffle, Fletcher-32, n-bit, scale-offset, LZF, zstd, Blosc, Blosc2".into(),
-        ),
+        ("HDF5 filters", crate::codec::filters::BUILT_IN.map(|(_, name)| name).join(", ")),
         ("BP operators", "Blosc, Blosc2, bzip2, zfp".into()),
         (
             "site's ADIOS2",

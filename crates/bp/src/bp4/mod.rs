@@ -77,7 +77,7 @@ impl Tables {
         let payload = match (value, set.offset) {
             (Some(bytes), _) => Payload::Inline(bytes),
             (None, Some(offset)) => {
-                let (operator, len) = set.operator(self.header.version)?.unzip();
+                let (operator, len) = set.operator(&self.header)?.unzip();
                 Payload::Stored {
                     part: (self.data)(set.subfile),
                     offset,

@@ -4,7 +4,7 @@ use super::entry::{Entry, coded_type};
 use crate::block::{Axes, JOINED};
 use crate::cursor::{Cursor, words};
 use crate::error::{Damage, Parsed};
-use crate::{Attribute, Kind, Number, Operator, Type, Values, Version};
+use crate::{Attribute, Header, Kind, Number, Operator, Type, Values, Version};
 
 /// The shape that marks a local value.
 const LOCAL_VALUE: u64 = u64::MAX - 2;
@@ -138,15 +138,15 @@ impl<'a> Set<'a> {
     }
 
     /// The operator, and the stored length.
-    pub fn operator(&self, writer: Option<Version>) -> Parsed<Option<(Operator, u64)>> {
+    pub fn operator(&self, header: &Header) -> Parsed<Option<(Operator, u64)>> {
         let Some((name, data)) = self.operator else {
             return Ok(None);
         };
-        let len = match writer {
+        let len = match header.version {
             Some(Version(..2, ..)) => 0,
             _ => Cursor::at(data, 8)?.u64()?,
         };
-        Ok(Some((Operator::of_table(name, data, writer)?, len)))
+        Ok(Some((Operator::of_table(name, data, header)?, len)))
     }
 }
 

@@ -12,7 +12,7 @@ use crate::block::{Axes, Put};
 use crate::cursor::{Cursor, words};
 use crate::error::{Blame, Parsed};
 use crate::variable::{Found, Reader, VisitPut, VisitSite};
-use crate::{Block, Kind, Operator, Part, Payload, Result, Type};
+use crate::{Block, Header, Kind, Operator, Part, Payload, Result, Type};
 
 /// The bit field's length and address, and the size of the rank's data, come before the variables.
 const FIRST_VARIABLE: u64 = 3;
@@ -35,7 +35,7 @@ struct Rank {
     /// Where the body of its record lies in `md.0`.
     body: Range<u64>,
     placement: Placement,
-    column_major: bool,
+    header: Header,
 }
 
 impl Reader for Records {
@@ -55,7 +55,7 @@ impl Reader for Records {
                 of: step.ranks,
                 body: record.start + head..record.start + record.len,
                 placement: self.index.placement(step, record.rank)?,
-                column_major: self.header.column_major,
+                header: self.header,
             });
             let puts = &|site: &Site, visit: &mut VisitPut<'_>| {
                 site.puts(body, visit).blame(Part::Metadata)
@@ -171,7 +171,8 @@ impl Site {
         visit: &mut VisitPut<'_>,
     ) -> Parsed<()> {
         let Declaration { element, kind, .. } = self.declaration;
-        let Rank { ref placement, column_major, .. } = *self.rank;
+        let Rank { placement, header, .. } = &*self.rank;
+        let column_major = header.column_major;
         let list = |list: &List| {
             let Range { start, end } = list.clone()?;
             bytes.get((start - origin) as usize..(end - origin) as usize).map(Cursor)
@@ -196,7 +197,7 @@ impl Site {
                     part: placement.part,
                     offset: placement.offset(location),
                     len: stored_len.unwrap_or(raw_len),
-                    operator: stored_len.and(Some(Operator::TAGGED)),
+                    operator: stored_len.map(|_| Operator::tagged(header)),
                 },
             };
             visit(&Put {

@@ -207,10 +207,12 @@ fn operators_are_told_with_and_without_a_tag() {
         assert!(
             matches!(encoding("bzip2"), (Encoding::Bzip2 { offset }, payload) if payload[offset..].starts_with(b"BZh"))
         );
-        assert!(matches!(encoding("zfp_rate").0, Encoding::Zfp { mode: ZfpMode::Rate(8.0), .. }));
+        assert!(
+            matches!(encoding("zfp_rate").0, Encoding::Zfp { zfp, .. } if zfp.mode == ZfpMode::Rate(8.0))
+        );
         assert!(matches!(
             encoding("zfp_prec").0,
-            Encoding::Zfp { mode: ZfpMode::Precision(20), .. }
+            Encoding::Zfp { zfp, .. } if zfp.mode == ZfpMode::Precision(20)
         ));
         assert_eq!(encoding("png").0, Encoding::Foreign { name: "png" });
     }

@@ -25,6 +25,7 @@ impl Iteration {
         match (&component.array, component.constant) {
             (Some(array), _) => {
                 let layout = self.store(item).layout(&item.stored, array)?;
+                let layout = layout.list(array.shape.as_deref().unwrap_or_default())?;
                 match component.arrangement {
                     Arrangement::Paired => {
                         rearrange::pair_up(layout).map_err(|cause| cause.at(&self.file))
@@ -37,7 +38,11 @@ impl Iteration {
                 let pieces = value.map(|value| {
                     Piece::new(whole, Source::Constant(cell(component.dtype, value).into()))
                 });
-                Ok(Layout { pieces: pieces.into_iter().collect(), swapped: false, disjoint: true })
+                Ok(Layout {
+                    pieces: pieces.into_iter().collect(),
+                    disjoint: true,
+                    ..Layout::default()
+                })
             }
         }
     }

@@ -161,8 +161,8 @@ impl ModeSum {
             pieces: halves
                 .map(|region| Piece::new(region, Source::Delegated(None, reader.clone())))
                 .collect(),
-            swapped: false,
             disjoint: true,
+            ..Layout::default()
         })
     }
 

@@ -3,7 +3,7 @@
 //! A chunk is a header, a table of offsets, and blocks that decode independently. For a part we
 //! read only the blocks it touches and hand them to Blosc as a shorter chunk.
 
-use super::{Scratch, Wanted, blosc_ffi, expect_size};
+use super::{Scratch, Wanted, blosc_ffi, expect_size, snappy};
 use crate::{Cause, Result};
 
 const HEADER: usize = 16;
@@ -73,7 +73,16 @@ pub(crate) fn read(wanted: &Wanted<'_>, out: &mut [u8], scratch: &mut Scratch) -
 
 /// Decodes a whole chunk, which must fill `out`.
 pub(crate) fn decode(chunk: &[u8], out: &mut [u8]) -> Result<(), Cause> {
-    expect_size("blosc", blosc_ffi::decode_chunk(chunk, out)?, out.len())
+    expect_size("blosc", decode_chunk(chunk, out)?, out.len())
+}
+
+/// Decodes a whole chunk into the start of `out`, and returns the length of the result.
+pub(super) fn decode_chunk(chunk: &[u8], out: &mut [u8]) -> Result<usize, Cause> {
+    if snappy::made(chunk) {
+        return snappy::decode(chunk, out)
+            .map_err(|error| Cause::Damaged(format!("blosc: {error}")));
+    }
+    blosc_ffi::decode_chunk(chunk, out)
 }
 
 /// The blocks that the runs touch, ascending.

@@ -3,7 +3,9 @@
 use serde::{Deserialize, Serialize};
 
 use super::shuffle::{fletcher32, unshuffle};
-use super::{Codec, Scratch, Wanted, blosc, blosc_ffi, expect_size, frame};
+use super::{
+    Codec, Decoded, Scratch, Wanted, blosc, copy, expect_size, frame, lz4, room, szip, zfp,
+};
 use crate::cell::Buffer;
 use crate::{Cause, Result};
 
@@ -13,13 +15,35 @@ const FLETCHER32: u32 = 3;
 const SZIP: u32 = 4;
 const NBIT: u32 = 5;
 const SCALE_OFFSET: u32 = 6;
+const BZIP2: u32 = 307;
 const LZF: u32 = 32000;
 const BLOSC: u32 = 32001;
+const LZ4: u32 = 32004;
+const BITSHUFFLE: u32 = 32008;
+const ZFP: u32 = 32013;
 const ZSTD: u32 = 32015;
 const BLOSC2: u32 = 32026;
 
-/// The filters that we decode and libhdf5 does not.
-pub(crate) const PLUGINS: [u32; 4] = [LZF, BLOSC, ZSTD, BLOSC2];
+/// The filters that need no plugin.
+pub(crate) const BUILT_IN: [(u32, &str); 14] = [
+    (DEFLATE, "gzip"),
+    (SHUFFLE, "shuffle"),
+    (FLETCHER32, "fletcher32"),
+    (NBIT, "nbit"),
+    (SCALE_OFFSET, "scaleoffset"),
+    (SZIP, "szip"),
+    (BZIP2, "bzip2"),
+    (LZF, "lzf"),
+    (BLOSC, "blosc"),
+    (LZ4, "lz4"),
+    (BITSHUFFLE, "bitshuffle"),
+    (ZFP, "zfp"),
+    (ZSTD, "zstd"),
+    (BLOSC2, "blosc2"),
+];
+
+/// Those of them that libhdf5 lacks.
+pub(crate) const LENT: [u32; 9] = [SZIP, BZIP2, LZF, BLOSC, LZ4, BITSHUFFLE, ZFP, ZSTD, BLOSC2];
 
 /// One step of a pipeline.
 #[derive(Clone, Debug, Serialize, Deserialize)]
@@ -32,73 +56,67 @@ pub(crate) struct Filter {
 
 impl Filter {
     pub(crate) fn name(&self) -> String {
-        let known = match self.id {
-            DEFLATE => "gzip",
-            SHUFFLE => "shuffle",
-            FLETCHER32 => "fletcher32",
-            SZIP => "szip",
-            NBIT => "nbit",
-            SCALE_OFFSET => "scaleoffset",
-            LZF => "lzf",
-            BLOSC => "blosc",
-            ZSTD => "zstd",
-            BLOSC2 => "blosc2",
-            // Plugins follow their name with a description and a link.
-            id => match self.label.split([';', ':']).next().filter(|name| !name.is_empty()) {
-                Some(name) => return format!("filter {id} ({name})"),
-                None => return format!("filter {id}"),
-            },
-        };
-        known.to_owned()
+        let known = BUILT_IN.iter().find(|(id, _)| *id == self.id);
+        // Plugins follow their name with a description and a link.
+        match (known, self.label.split([';', ':']).next()) {
+            (Some((_, name)), _) => (*name).to_owned(),
+            (None, None | Some("")) => format!("filter {}", self.id),
+            (None, Some(name)) => format!("filter {} ({name})", self.id),
+        }
     }
 
-    /// Whether it works on values, which only libhdf5 can undo.
+    /// Whether only libhdf5 can undo it, by itself or through a plugin.
     pub(crate) fn needs_library(&self) -> bool {
-        matches!(self.id, NBIT | SCALE_OFFSET)
+        !matches!(self.id, DEFLATE | SHUFFLE | FLETCHER32) && !LENT.contains(&self.id)
     }
 
     /// Undoes it into the start of `out`, and returns the length of the result.
     pub(crate) fn undo(&self, input: &[u8], out: &mut [u8]) -> Result<usize, Cause> {
-        let corrupt =
-            |why: &dyn ToString| Cause::Damaged(format!("{}: {}", self.name(), why.to_string()));
-        let too_long = || corrupt(&"more bytes than a chunk holds");
-        let mut copy = |bytes: &[u8]| {
-            out.get_mut(..bytes.len()).ok_or_else(too_long)?.copy_from_slice(bytes);
-            Ok(bytes.len())
+        let parameters = &self.parameters[..];
+        let decoded: Decoded = match self.id {
+            BLOSC => return blosc::decode_chunk(input, out),
+            BLOSC2 => return frame::decode(input, out),
+            DEFLATE => {
+                libdeflater::Decompressor::new().zlib_decompress(input, out).map_err(Into::into)
+            }
+            SHUFFLE => room(out, input.len() as u64).map(|out| {
+                unshuffle(input, parameters.first().map_or(1, |&size| size as usize), out);
+                out.len()
+            }),
+            FLETCHER32 => verified(input).and_then(|data| copy(data, out)),
+            SZIP => szip::decode(input, parameters, out),
+            BZIP2 => super::bzip2(input, out),
+            LZF => match lzf::decompress(input, out.len()) {
+                Ok(bytes) => copy(&bytes, out),
+                Err(error) => Err(error.to_string().into()),
+            },
+            LZ4 => lz4::decode(input, out),
+            BITSHUFFLE => lz4::decode_bitshuffle(input, parameters, out),
+            ZFP => zfp::decode_chunk(input, parameters, out),
+            ZSTD => zstd::bulk::decompress_to_buffer(input, out).map_err(Into::into),
+            _ => return Err(self.missing()),
         };
-        match self.id {
-            FLETCHER32 => {
-                let (data, &sum) =
-                    input.split_last_chunk().ok_or_else(|| corrupt(&"no checksum"))?;
-                let (stored, actual) = (u32::from_le_bytes(sum), fletcher32(data));
-                // Before HDF5 1.6.3 the bytes of each half were swapped.
-                if stored != actual && stored != actual.swap_bytes().rotate_left(16) {
-                    return Err(corrupt(&"the checksum does not match"));
-                }
-                copy(data)
-            }
-            SHUFFLE => {
-                let cell_size = self.parameters.first().map_or(1, |&size| size as usize);
-                unshuffle(input, cell_size, out.get_mut(..input.len()).ok_or_else(too_long)?);
-                Ok(input.len())
-            }
-            DEFLATE => libdeflater::Decompressor::new()
-                .zlib_decompress(input, out)
-                .map_err(|error| corrupt(&error)),
-            LZF => {
-                let bytes = lzf::decompress(input, out.len()).map_err(|error| corrupt(&error))?;
-                out.get_mut(..bytes.len()).ok_or_else(too_long)?.copy_from_slice(&bytes);
-                Ok(bytes.len())
-            }
-            ZSTD => zstd::bulk::decompress_to_buffer(input, out).map_err(|error| corrupt(&error)),
-            BLOSC => blosc_ffi::decode_chunk(input, out),
-            BLOSC2 => frame::decode(input, out),
-            _ => Err(Cause::Unsupported(format!(
-                "the data is compressed with {}, which opmd cannot decode; h5repack with that filter's plugin can remove it",
-                self.name()
-            ))),
-        }
+        decoded.map_err(|error| Cause::Damaged(format!("{}: {error}", self.name())))
     }
+
+    /// What to say if there is no plugin for it.
+    pub(crate) fn missing(&self) -> Cause {
+        Cause::Unsupported(format!(
+            "compressed with {}, which needs its plugin; set HDF5_PLUGIN_PATH to a folder that has it",
+            self.name()
+        ))
+    }
+}
+
+/// What precedes a Fletcher-32 checksum, if that is right.
+fn verified(input: &[u8]) -> Decoded<&[u8]> {
+    let (data, &sum) = input.split_last_chunk().ok_or("no checksum")?;
+    let (stored, actual) = (u32::from_le_bytes(sum), fletcher32(data));
+    // Before HDF5 1.6.3 the bytes of each half were swapped.
+    if stored != actual && stored != actual.swap_bytes().rotate_left(16) {
+        return Err("the checksum does not match".into());
+    }
+    Ok(data)
 }
 
 /// The filters that were applied to a chunk, in the order of writing.
@@ -143,9 +161,9 @@ mod tests {
         #![proptest_config(seeded())]
 
         #[test]
-        fn any_bytes_are_refused_or_fit(input in prop::collection::vec(prop_oneof![0..4u8, any::<u8>()], 0..120), room in 0..400usize) {
-            for id in [DEFLATE, SHUFFLE, FLETCHER32, LZF, BLOSC, ZSTD, BLOSC2] {
-                let filter = Filter { id, label: String::new(), parameters: vec![room as u32 % 9] };
+        fn any_bytes_are_refused_or_fit(input in prop::collection::vec(prop_oneof![0..4u8, any::<u8>()], 0..120), parameters in prop::collection::vec(0..40u32, 4..6), room in 0..400usize) {
+            for (id, _) in BUILT_IN {
+                let filter = Filter { id, label: String::new(), parameters: parameters.clone() };
                 prop_assert!(filter.undo(&input, &mut vec![0; room]).unwrap_or(0) <= room);
             }
         }

@@ -4,9 +4,12 @@ pub(crate) mod blosc;
 pub(crate) mod blosc_ffi;
 pub(crate) mod filters;
 mod frame;
+mod lz4;
 pub(crate) mod operator;
 pub(crate) mod raw;
 mod shuffle;
+mod snappy;
+mod szip;
 mod zfp;
 
 use crate::cell::Buffer;
@@ -80,4 +83,26 @@ pub(crate) fn expect_size(codec: &str, found: usize, expected: usize) -> Result<
         return Err(Cause::Damaged(format!("{codec} gives {found} bytes instead of {expected}")));
     }
     Ok(())
+}
+
+/// What a decoder gives: the length of its result, or what is wrong with its input.
+type Decoded<T = usize> = Result<T, Box<dyn std::error::Error>>;
+
+/// The start of `out`, for a result of the length that the input claims.
+fn room(out: &mut [u8], length: u64) -> Decoded<&mut [u8]> {
+    Ok(out.get_mut(..length as usize).ok_or("it gives more bytes than the piece holds")?)
+}
+
+fn copy(input: &[u8], out: &mut [u8]) -> Decoded {
+    room(out, input.len() as u64)?.copy_from_slice(input);
+    Ok(input.len())
+}
+
+fn expect_filled(length: usize, block: &[u8]) -> Decoded<()> {
+    if length == block.len() { Ok(()) } else { Err("a block gives too few bytes".into()) }
+}
+
+/// Decodes streams that follow each other into the start of `out`.
+fn bzip2(streams: &[u8], mut out: &mut [u8]) -> Decoded {
+    Ok(std::io::copy(&mut bzip2::bufread::MultiBzDecoder::new(streams), &mut out)? as usize)
 }

@@ -1,10 +1,8 @@
 //! ADIOS2's operators. Each block is compressed alone, and its head says how.
 
-use std::io::Read;
+use bp::{Encoding, Operator, Type, long_double};
 
-use bp::{Encoding, Operator, Type};
-
-use super::{Codec, Scratch, Wanted, blosc, expect_size, raw, zfp};
+use super::{Codec, Decoded, Scratch, Wanted, blosc, bzip2, expect_size, raw, zfp};
 use crate::format::bp::{dtype, library};
 use crate::{Cause, Extent, Result, Shape, cells};
 
@@ -39,15 +37,12 @@ impl Operated {
 
     fn decode(&self, stored: &Extent, payload: &[u8], out: &mut [u8]) -> Result<(), Cause> {
         match self.operator.encoding(payload).map_err(Cause::damaged)? {
-            Encoding::Raw { offset } => {
-                expect_size("the operator", (payload.len() - offset).min(out.len()), out.len())?;
-                out.copy_from_slice(&payload[offset..][..out.len()]);
-                Ok(())
-            }
+            Encoding::Raw { offset } => take(&payload[offset..], out),
             Encoding::Blosc { offset } => blosc_chunks(&payload[offset..], out),
-            Encoding::Bzip2 { offset } => bzip2_streams(&payload[offset..], out),
-            Encoding::Zfp { offset, mode } => {
-                zfp::decode(&payload[offset..], mode, dtype(self.element), &self.count, out)
+            Encoding::Bzip2 { offset } => filled("bzip2", bzip2(&payload[offset..], out), out),
+            Encoding::Zfp { offset, zfp } => {
+                let (stream, dtype) = (&payload[offset..], dtype(self.element));
+                filled("zfp", zfp::decode_block(stream, &zfp, dtype, &self.count, out), out)
             }
             Encoding::Foreign { name } => {
                 let isolated = self.operator.isolate(self.element, &self.count, payload).ok_or_else(|| {
@@ -113,10 +108,33 @@ fn blosc_chunks(mut chunks: &[u8], mut out: &mut [u8]) -> Result<(), Cause> {
     Ok(())
 }
 
-fn bzip2_streams(streams: &[u8], out: &mut [u8]) -> Result<(), Cause> {
-    let mut decoder = bzip2::bufread::MultiBzDecoder::new(streams);
-    // A stream's checksum follows its data, so read on to the end.
-    let surplus = decoder.read_exact(out).and_then(|()| decoder.read(&mut [0]));
-    let surplus = surplus.map_err(|error| Cause::Damaged(format!("bzip2: {error}")))?;
-    expect_size("bzip2", out.len() + surplus, out.len())
+/// Fills `out` from the start of `cells`.
+fn take(cells: &[u8], out: &mut [u8]) -> Result<(), Cause> {
+    expect_size("the block", cells.len().min(out.len()), out.len())?;
+    out.copy_from_slice(&cells[..out.len()]);
+    Ok(())
+}
+
+fn filled(operator: &str, decoded: Decoded, out: &[u8]) -> Result<(), Cause> {
+    let length = decoded.map_err(|error| Cause::Damaged(format!("{operator}: {error}")))?;
+    expect_size(operator, length, out.len())
+}
+
+/// A block of long doubles, with its operator. It takes all of them to tell their format.
+pub(crate) struct LongDoubles(pub(crate) Option<Operated>);
+
+impl Codec for LongDoubles {
+    fn divisible(&self) -> bool {
+        false
+    }
+
+    fn read(&self, wanted: &Wanted<'_>, out: &mut [u8], scratch: &mut Scratch) -> Result<()> {
+        wanted.decode_whole(out, scratch, |payload, _, out| {
+            match &self.0 {
+                Some(operated) => operated.decode(wanted.stored, payload, out)?,
+                None => take(payload, out)?,
+            }
+            long_double::to_x87(out).map_err(|doubt| Cause::Unsupported(doubt.to_string()))
+        })
+    }
 }

@@ -1,4 +1,4 @@
-//! The byte-level filters of HDF5: shuffle and the Fletcher-32 checksum.
+//! The shuffles of bytes and of bits, and the Fletcher-32 checksum.
 
 use multiversion::multiversion;
 
@@ -33,6 +33,33 @@ fn interleave<const SIZE: usize>(planes: &[u8], out: &mut [u8]) {
         for byte in 0..SIZE {
             cell[byte] = planes[byte][at];
         }
+    }
+}
+
+/// Undoes, in place, the shuffle that stores bit `j` of all cells together. They come in eights.
+pub(super) fn unshuffle_bits(block: &mut [u8], cell_size: usize, spare: &mut Vec<u8>) {
+    let cells = (block.len() / cell_size).max(8);
+    spare.resize(block.len(), 0);
+    for (rows, plane) in block.chunks_exact(cells).zip(spare.chunks_exact_mut(cells)) {
+        gather_bits(rows, plane.as_chunks_mut().0);
+    }
+    unshuffle(spare, cell_size, block);
+}
+
+/// Makes bytes of eight rows that hold one bit of each.
+#[multiversion(targets("x86_64+avx2"))]
+fn gather_bits(rows: &[u8], eights: &mut [[u8; 8]]) {
+    interleave::<8>(rows, eights.as_flattened_mut());
+    for eight in eights {
+        // Transposes the 8 x 8 bits: within squares of 2, then of 4, then of 8.
+        let mut word = u64::from_le_bytes(*eight);
+        for (distance, mask) in
+            [(7, 0x00aa_00aa_00aa_00aa), (14, 0xcccc_0000_cccc), (28, 0xf0f0_f0f0)]
+        {
+            let differing = (word ^ word >> distance) & mask;
+            word ^= differing ^ differing << distance;
+        }
+        *eight = word.to_le_bytes();
     }
 }
 
@@ -79,6 +106,18 @@ mod tests {
             let mut out = vec![0; bytes.len()];
             unshuffle(&shuffled, size, &mut out);
             prop_assert_eq!(out, bytes);
+        }
+
+        #[test]
+        fn bits_return_to_their_cells(mut bytes in prop::collection::vec(any::<u8>(), 0..400), size in 1..10usize) {
+            bytes.truncate(bytes.len() - bytes.len() % (8 * size));
+            let (cells, mut shuffled) = (bytes.len() / size, vec![0; bytes.len()]);
+            for from in 0..8 * bytes.len() {
+                let to = from % (8 * size) * cells + from / (8 * size);
+                shuffled[to / 8] |= (bytes[from / 8] >> (from % 8) & 1) << (to % 8);
+            }
+            unshuffle_bits(&mut shuffled, size, &mut Vec::new());
+            prop_assert_eq!(shuffled, bytes);
         }
 
         #[test]

@@ -85,7 +85,7 @@ impl Dataset {
         Self::new(
             stored,
             inside.as_ref().unwrap_or(&piece.region).count.clone(),
-            Layout { pieces, swapped, disjoint: true },
+            Layout { pieces, swapped, disjoint: true, ..Layout::default() },
         )
     }
 
@@ -102,6 +102,11 @@ impl Dataset {
     /// The stored chunks or blocks.
     pub fn pieces(&self) -> &[Piece] {
         &self.layout.pieces
+    }
+
+    /// See [`Layout::fill`].
+    pub fn fill(&self) -> Option<Number> {
+        self.layout.fill
     }
 
     /// The value of every cell, if it is a constant.

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use attributes::{Attributes, Value};
 pub use node::{Array, Kind, Node, Storage, Walk, join};
-pub use piece::{Delegate, Source};
+pub use piece::{ChunkGrid, Delegate, Source};
 pub use piece::{Extent, Layout, Piece};
 pub use recognise::{Content, Format, recognise};
 
@@ -22,6 +22,11 @@ use crate::{Result, Selection};
 pub trait Groups: Store {
     /// The part of the tree that `walk` asks for; `None` if its path does not exist.
     fn walk(&self, walk: &Walk) -> Result<Option<Node>>;
+
+    /// Whether the file says that its writer has not closed it.
+    fn unfinished(&self) -> bool {
+        false
+    }
 }
 
 /// An open file, or some steps of it. Every call blocks.

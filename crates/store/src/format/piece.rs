@@ -15,6 +15,33 @@ pub struct Layout {
     pub swapped: bool,
     /// Whether the format rules out that pieces overlap.
     pub disjoint: bool,
+    /// Chunks that are too many to list unasked. With it, there are no `pieces`.
+    pub grid: Option<Arc<dyn ChunkGrid>>,
+    /// What a cell inside a piece holds if it was never written. Only HDF5 has such cells.
+    pub fill: Option<Number>,
+}
+
+impl Layout {
+    /// The same with all of the grid among the pieces. `shape` is that of the array.
+    pub fn list(mut self, shape: &[u64]) -> Result<Self> {
+        if let Some(grid) = self.grid.take() {
+            let numbers = grid.touching(&Region::whole(shape))?;
+            self.pieces = numbers.into_iter().map(|number| grid.piece(number)).collect();
+        }
+        Ok(self)
+    }
+}
+
+/// Chunks of one shape that tile an array, and are looked up as they are needed.
+pub trait ChunkGrid: Send + Sync {
+    /// The shape of each.
+    fn chunk(&self) -> &[u64];
+
+    /// The numbers of the stored ones that overlap a box. They ascend, which is in C order.
+    fn touching(&self, region: &Region) -> Result<Vec<usize>>;
+
+    /// The piece for a number that [`ChunkGrid::touching`] gave.
+    fn piece(&self, number: usize) -> Piece;
 }
 
 /// One chunk or block.

@@ -4,9 +4,9 @@ use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
+use super::hdf5::superblock::{self, SIGNATURE as HDF5_SIGNATURE};
 use crate::{Cause, DataFile, Result};
 
-const HDF5_SIGNATURE: &[u8] = b"\x89HDF\r\n\x1a\n";
 const HEAD_BYTES: u64 = 4096;
 
 /// The formats that a series can be in.
@@ -100,6 +100,11 @@ fn recognise_file(file: &DataFile, length: u64) -> Result<Content> {
     } else if ends_in("json") {
         // It is not valid, and the parser will say why.
         Content::Text(Format::Json)
+    } else if (ends_in("h5") || ends_in("hdf5"))
+        && head.iter().take(HDF5_SIGNATURE.len()).all(|&byte| byte == 0)
+    {
+        // Through MPI, the start of a file is the last to be written.
+        return Err(file.blame(Cause::Unfinished("it starts with zeros".into())));
     } else {
         return Err(file.blame(Cause::Foreign));
     })
@@ -114,7 +119,7 @@ fn has_bp3_footer(file: &DataFile, length: u64) -> Result<bool> {
 fn has_user_block(file: &DataFile, length: u64) -> Result<bool> {
     let size = HDF5_SIGNATURE.len() as u64;
     // Each try is a round trip for every log file in the folder, so stop at 1 MiB.
-    for offset in (9..=20).map(|power| 1 << power).take_while(|offset| offset + size <= length) {
+    for offset in superblock::starts((length + 1).saturating_sub(size).min(2 << 20)).skip(1) {
         if file.read(offset, size)? == HDF5_SIGNATURE {
             return Ok(true);
         }

@@ -198,6 +198,10 @@ impl Container for Hierarchy {
         &self.entries
     }
 
+    fn unfinished(&self) -> bool {
+        self.store.unfinished()
+    }
+
     fn iteration(&self, position: usize, detail: Detail) -> Result<Tree> {
         let path = &self.groups[position];
         let node = self.walk(&detail.walk(path, paths::outline_depth(&self.attributes)))?;

@@ -39,7 +39,7 @@ impl Files {
                 Err(error) => error.into(),
             },
             // Unlike any other empty file, this one is known to be part of a series.
-            cause @ bp::Cause::Empty => Cause::Io(cause.to_string()),
+            bp::Cause::Empty => Cause::Unfinished("its first step has not ended".into()),
             bp::Cause::Short { size, needed } => Cause::Short { found: size, needed },
             cause @ bp::Cause::Unsupported(_) => Cause::Unsupported(cause.to_string()),
             bp::Cause::Damaged(damage) => Cause::damaged(damage),

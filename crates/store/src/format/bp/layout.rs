@@ -4,9 +4,9 @@ use std::sync::Arc;
 
 use bp::{Block, Encoding, Operator, Part, Payload, Type, Variable};
 
-use super::values::{dtype, range};
+use super::values::{dtype, native, range};
 use super::{Bp, Merged, Occurrences};
-use crate::codec::operator::{self, Operated};
+use crate::codec::operator::{self, LongDoubles, Operated};
 use crate::format::Source;
 use crate::{Array, Cause, Dataset, Extent, Kind, Layout, Piece, Region, Result, Shape, Storage};
 
@@ -21,7 +21,8 @@ impl Bp {
     /// Prepares one block of a variable as an array of its own.
     pub fn block(&self, variable: &Variable, block: &Block<'_>) -> Result<Dataset> {
         let piece = self.piece(variable.element, &Block { start: &[], ..*block }, &mut None)?;
-        let layout = Layout { pieces: piece.into_iter().collect(), swapped: false, disjoint: true };
+        let layout =
+            Layout { pieces: piece.into_iter().collect(), disjoint: true, ..Layout::default() };
         self.dataset(variable.element, block.count, layout)
     }
 
@@ -48,7 +49,7 @@ impl Bp {
                 pieces.truncate(1);
             }
         }
-        fault.map_or(Ok(Layout { pieces, swapped: false, disjoint: false }), Err)
+        fault.map_or(Ok(Layout { pieces, ..Layout::default() }), Err)
     }
 
     /// `divisible` remembers what the first compressed block showed, and stands for all.
@@ -71,10 +72,17 @@ impl Bp {
             return Err(Cause::damaged("a block lies absurdly far out").at(self.path()));
         }
         let source = match block.payload {
-            Payload::Inline(bytes) => Source::Memory(Arc::new(bytes.to_vec()), 0),
+            Payload::Inline(bytes) => {
+                let cell = native(element, bytes).map_err(|cause| cause.at(self.path()))?;
+                Source::Memory(Arc::new(cell.into_owned()), 0)
+            }
             // An empty block has no payload, whatever its metadata says.
             _ if block.is_empty() => Source::Memory(Arc::default(), 0),
             Payload::Absent => return Ok(None),
+            Payload::Stored { part, offset, len, operator } if element == Type::LongDouble => {
+                let operated = operator.map(|own| Operated::new(own, element, block.count, false));
+                Source::Encoded(self.extent(part, offset, len), Arc::new(LongDoubles(operated)))
+            }
             Payload::Stored { part, offset, len, operator: None } => {
                 Source::Raw(self.extent(part, offset, len))
             }

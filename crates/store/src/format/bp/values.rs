@@ -1,6 +1,8 @@
 //! Types, numbers and strings, from the `bp` crate's terms into ours.
 
-use bp::{Kind, Payload, Type, Values, Variable};
+use std::borrow::Cow;
+
+use bp::{Kind, Payload, Type, Values, Variable, long_double};
 use compact_str::CompactString;
 
 use super::Bp;
@@ -27,6 +29,16 @@ pub fn dtype(element: Type) -> Dtype {
     }
 }
 
+/// Stored elements as their [`dtype`] has them.
+pub(super) fn native(element: Type, bytes: &[u8]) -> Result<Cow<'_, [u8]>, Cause> {
+    let mut bytes = Cow::from(bytes);
+    if element == Type::LongDouble {
+        long_double::to_x87(bytes.to_mut())
+            .map_err(|doubt| Cause::Unsupported(doubt.to_string()))?;
+    }
+    Ok(bytes)
+}
+
 pub(super) fn range(element: Type, (min, max): (bp::Number, bp::Number)) -> (Number, Number) {
     let number = |number| match number {
         bp::Number::Signed(value) => Number::Int(value),
@@ -48,11 +60,12 @@ pub fn value(values: &Values<'_>, is_array: bool) -> Value {
             ),
         },
         Values::Numbers(element, bytes) => {
-            match limits::check("its size", bytes.len() as u64, limits::ATTRIBUTE_BYTES) {
-                Ok(()) => {
+            let fits = limits::check("its size", bytes.len() as u64, limits::ATTRIBUTE_BYTES);
+            match fits.and_then(|()| native(element, bytes)) {
+                Ok(bytes) => {
                     let length = [(bytes.len() / element.size().max(1)) as u64];
                     let shape = if is_array { Shape::from_slice(&length) } else { Shape::new() };
-                    Value::from_cells(dtype(element), shape, bytes)
+                    Value::from_cells(dtype(element), shape, &bytes)
                 }
                 Err(cause) => Value::Unreadable(cause.to_string()),
             }

@@ -5,14 +5,18 @@
 
 use std::ops::Range;
 
-use super::pages::Pages;
+use super::checksum::lookup3;
+use super::pages::{Pages, number};
 use crate::hdf5::Space;
 use crate::{Shape, limits};
 
 const DATASPACE: u16 = 0x01;
 const LINK_INFO: u16 = 0x02;
 pub(super) const DATATYPE: u16 = 0x03;
-const LAYOUT: u16 = 0x08;
+pub(super) const FILL_VALUE: u16 = 0x05;
+pub(super) const EXTERNAL_FILES: u16 = 0x07;
+pub(super) const LAYOUT: u16 = 0x08;
+pub(super) const FILTERS: u16 = 0x0b;
 pub(super) const ATTRIBUTE: u16 = 0x0c;
 const CONTINUATION: u16 = 0x10;
 const SYMBOL_TABLE: u16 = 0x11;
@@ -40,38 +44,9 @@ pub(super) struct Attribute<'a> {
     pub(super) data: &'a [u8],
 }
 
-/// The little-endian number of `size` bytes at `at`.
-fn number(bytes: &[u8], at: usize, size: usize) -> Option<u64> {
-    Some(
-        bytes
-            .get(at..)?
-            .get(..size)?
-            .iter()
-            .rfold(0, |number, &byte| number << 8 | u64::from(byte)),
-    )
-}
-
-/// Whether addresses in the file count from its start, and they and lengths have 8 bytes.
-pub(super) fn is_usual(file: &mut Pages) -> bool {
-    let mut head = [0; 40];
-    let (sizes, base) = match file.read(0, &mut head).map(|()| head[8]) {
-        Ok(0) => (13, 24),
-        Ok(2 | 3) => (9, 12),
-        _ => return false,
-    };
-    head.starts_with(b"\x89HDF")
-        && head[sizes..][..2] == [8, 8]
-        && number(&head, base, 8) == Some(0)
-}
-
 impl Header {
-    /// Reads the header at an address. `checksum` is the format's own, for headers of version 2.
-    pub(super) fn read(
-        &mut self,
-        file: &mut Pages,
-        address: u64,
-        checksum: fn(&[u8]) -> u32,
-    ) -> Option<()> {
+    /// Reads the header at an address.
+    pub(super) fn read(&mut self, file: &mut Pages, address: u64) -> Option<()> {
         self.bytes.clear();
         self.messages.clear();
         let mut head = [0; 34];
@@ -102,7 +77,7 @@ impl Header {
             let mut rest = self.append(file, address, length)?;
             if summed {
                 let (body, sum) = self.bytes[rest.clone()].split_last_chunk()?;
-                (checksum(body) == u32::from_le_bytes(*sum)).then_some(())?;
+                (lookup3(body) == u32::from_le_bytes(*sum)).then_some(())?;
                 rest.end -= sum.len();
             }
             rest.start += skip;
@@ -128,7 +103,7 @@ impl Header {
 
     fn append(&mut self, file: &mut Pages, address: u64, length: u64) -> Option<Range<usize>> {
         let start = self.bytes.len();
-        (length <= (MOST_BYTES - start) as u64 && address.checked_add(length)? <= file.stat.length)
+        (length <= (MOST_BYTES - start) as u64 && address.checked_add(length)? <= file.length)
             .then_some(())?;
         self.bytes.resize(start + length as usize, 0);
         file.read(address, &mut self.bytes[start..]).ok()?;

@@ -18,10 +18,11 @@ pub use self::object::{
     Segment, Space, Storage,
 };
 pub use self::values::{Datum, Packed, Record, Reference, Referent, Selected, Values};
-pub use super::Address;
-use super::{Hdf5, Request};
+pub use super::request::Address;
+use super::request::Request;
+use super::store::Hdf5;
 use crate::format::recognise;
-use crate::{Cause, DataFile, Error, Progress, Region, Result, Selection, windows};
+use crate::{Array, Cause, DataFile, Error, Progress, Region, Result, Selection, windows};
 
 /// About how many bytes of a dataset are read at a time.
 const WINDOW_BYTES: u64 = 4 << 20;
@@ -55,12 +56,13 @@ impl File {
 
     /// The name that it was opened by.
     pub fn path(&self) -> &Path {
-        self.0.file.path()
+        self.0.client.file.path()
     }
 
     /// What lies at an absolute path. A link at its end is resolved only if `follow` says so.
     pub fn lookup(&self, path: &[u8], follow: bool, scope: Scope) -> Result<Lookup> {
         self.0
+            .client
             .ask(Request::Lookup(path.to_owned(), follow, scope))
             .map_err(|error| recognise(self.path()).err().unwrap_or(error))
     }
@@ -73,7 +75,7 @@ impl File {
         scope: Scope,
     ) -> Vec<Result<Object, Cause>> {
         let request = Request::Describe(neighbour.clone(), addresses.to_owned(), scope);
-        self.0.ask(request).unwrap_or_else(|error| match addresses {
+        self.0.client.ask(request).unwrap_or_else(|error| match addresses {
             [_] => vec![Err(error.cause().cloned().unwrap_or_else(|| Cause::damaged(error)))],
             // An object that brings the worker down shall not take the others with it.
             _ => addresses
@@ -100,13 +102,15 @@ impl File {
         }
         let (all, cells) =
             (Selection::all(shape), (WINDOW_BYTES / datatype.size.max(1) as u64).max(1));
-        let delegate = |selection| self.0.ask(Request::Values(address.clone(), selection, raw));
+        let delegate =
+            |selection| self.0.client.ask(Request::Values(address.clone(), selection, raw));
         let Some(dtype) = dataset.dtype.filter(|_| !raw) else {
             let tiles = Region::whole(shape).tiles(cells);
             return (0..tiles.count())
                 .try_for_each(|tile| sink(&delegate(all.narrow(&tiles.get(tile)))?));
         };
-        let layout = self.0.clone().layout_at(address.clone())?;
+        let array = Array { dtype, shape: Some(shape.clone()), key: address.key, storage: None };
+        let layout = self.0.layout_at(address.clone(), &array)?.list(shape)?;
         let numbers = crate::Dataset::new(dtype, shape.clone(), layout)
             .map_err(|cause| cause.at(self.path()))?;
         windows(&[&numbers], &all, cells).try_for_each(|window| {

@@ -4,7 +4,7 @@ use std::fmt::{self, Display};
 
 use serde::{Deserialize, Serialize};
 
-use bp::from_x87;
+use bp::long_double::{from_x87, quadruple};
 
 use super::{Class, Field, Padding, Type};
 use crate::{Dtype, Number, Shape};
@@ -154,6 +154,10 @@ impl<'a> Packed<'a> {
         match &self.datatype.class {
             Class::Float(_, float) if float.mantissa == 64 => {
                 Some(Datum::Extended(u128::from_ne_bytes(bytes.try_into().ok()?)))
+            }
+            Class::Float(_, float) if float.mantissa == 112 => {
+                let bits = u128::from_ne_bytes(bytes.try_into().ok()?);
+                Some(Datum::Extended(quadruple(bits).unwrap_or_default()))
             }
             Class::Integer { .. } | Class::Float(..) => {
                 Some(self.number().map_or(Datum::Bytes(bytes), Datum::Number))

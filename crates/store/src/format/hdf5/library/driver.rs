@@ -9,24 +9,46 @@ use std::os::unix::ffi::OsStrExt;
 use std::path::Path;
 use std::ptr::null_mut;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::Relaxed};
 
 use hdf5_sys::h5::{haddr_t, herr_t};
 use hdf5_sys::h5fd::H5FDregister;
 use hdf5_sys::h5i::hid_t;
 use parking_lot::Mutex;
 
-use super::Result;
-use super::handle::check;
 use crate::format::hdf5::pages::Pages;
-use crate::system::files::open_regular;
-use crate::{Cause, Stat};
+use crate::format::hdf5::superblock::Superblock;
+use crate::{Cause, DataFile, Stat};
+
+/// The kind of read that is for cells.
+const RAW_DATA: c_int = 3;
 
 /// The file that the next open is for; others, such as the targets of links, are opened by name.
-static OFFERED: Mutex<Option<Arc<Mutex<Pages>>>> = Mutex::new(None);
+static OFFERED: Mutex<Option<Source>> = Mutex::new(None);
 static OPENS: AtomicU64 = AtomicU64::new(0);
+/// Whether the offered file shows signs of a writer.
+static UNFINISHED: AtomicBool = AtomicBool::new(false);
 /// Why the last read or filter failed, which libhdf5 would bury under its own messages.
 static FAILURE: Mutex<Option<Cause>> = Mutex::new(None);
+/// While it is set, cells are not read; their offset and length are noted here instead.
+static INTERCEPTED: Mutex<Option<Option<(u64, u64)>>> = Mutex::new(None);
+
+/// A file to read from.
+pub(super) struct Source {
+    pub(super) pages: Arc<Mutex<Pages>>,
+    pub(super) identity: (u64, u64),
+    pub(super) superblock: Superblock,
+}
+
+impl Source {
+    /// It holds no descriptor, since a virtual dataset keeps thousands of files open.
+    fn named(path: &Path) -> Option<Self> {
+        let identity = Stat::of(path).ok()?.identity;
+        let mut pages = Pages::of(&DataFile::new(path)).ok()?;
+        let superblock = Superblock::read(&mut pages);
+        Some(Self { pages: Arc::new(Mutex::new(pages)), identity, superblock })
+    }
+}
 
 /// `H5FD_t` of HDF5 2, which the bindings describe as it was in 1.8. libhdf5 fills it in.
 #[repr(C)]
@@ -36,8 +58,8 @@ struct Public([u64; 10]);
 #[repr(C)]
 struct Open {
     public: Public,
-    pages: Arc<Mutex<Pages>>,
-    stat: Stat,
+    source: Source,
+    length: u64,
     /// The end of the address space, which libhdf5 sets and reads back.
     end: haddr_t,
 }
@@ -67,7 +89,7 @@ struct Class {
 }
 
 /// Registers the driver, and returns its identifier.
-pub(super) fn register() -> Result<hid_t> {
+pub(super) fn register() -> hid_t {
     const FIRST_PRIVATE_DRIVER: c_int = 256;
     const CLOSE_WEAK: c_int = 1;
     let class = Class {
@@ -92,11 +114,12 @@ pub(super) fn register() -> Result<hid_t> {
         free_list_map: [0; _],
     };
     // SAFETY: `Class` has the layout of H5FDdevelop.h, and the library copies it.
-    check(unsafe { H5FDregister((&raw const class).cast()) })
+    unsafe { H5FDregister((&raw const class).cast()) }
 }
 
 /// Makes a file the one that the next open gets.
-pub(super) fn offer(file: Arc<Mutex<Pages>>) {
+pub(super) fn offer(file: Source) {
+    UNFINISHED.store(file.superblock.is_open || file.superblock.has_grown, Relaxed);
     *OFFERED.lock() = Some(file);
 }
 
@@ -115,18 +138,15 @@ pub(super) fn take_failure() -> Option<Cause> {
     FAILURE.lock().take()
 }
 
-/// Puts the commonest reason why a file does not open in our own words.
-pub(super) fn explain(cause: Cause, found: u64) -> Cause {
-    /// The length of the oldest and largest superblock.
-    const SUPERBLOCK: u64 = 96;
-    let Cause::Damaged(text) = &cause else {
-        return cause;
-    };
-    match text.rsplit_once("stored_eof = ").and_then(|(_, length)| length.parse().ok()) {
-        Some(needed) => Cause::Short { found, needed },
-        None if found < SUPERBLOCK => Cause::Short { found, needed: SUPERBLOCK },
-        None => cause,
-    }
+/// The cause for something that libhdf5 cannot make sense of.
+pub(super) fn blame(what: String) -> Cause {
+    if UNFINISHED.load(Relaxed) { Cause::Unfinished(what) } else { Cause::Damaged(what) }
+}
+
+/// The outcome of a call, and the offset and length of the cells that it was kept from reading.
+pub(super) fn intercept_read<T>(call: impl FnOnce() -> T) -> (T, Option<(u64, u64)>) {
+    *INTERCEPTED.lock() = Some(None);
+    (call(), INTERCEPTED.lock().take().flatten())
 }
 
 unsafe extern "C" fn open(
@@ -137,14 +157,12 @@ unsafe extern "C" fn open(
 ) -> *mut Open {
     // SAFETY: libhdf5 passes a terminated name.
     let path = Path::new(OsStr::from_bytes(unsafe { CStr::from_ptr(name) }.to_bytes()));
-    let by_name =
-        || open_regular(path).ok().map(|(file, stat)| Arc::new(Mutex::new(Pages::new(file, stat))));
-    let Some(pages) = OFFERED.lock().take().or_else(by_name) else {
+    let Some(source) = OFFERED.lock().take().or_else(|| Source::named(path)) else {
         return null_mut();
     };
     OPENS.fetch_add(1, Relaxed);
-    let stat = pages.lock().stat;
-    Box::into_raw(Box::new(Open { public: Public::default(), pages, stat, end: 0 }))
+    let length = source.pages.lock().length;
+    Box::into_raw(Box::new(Open { public: Public::default(), source, length, end: 0 }))
 }
 
 unsafe extern "C" fn close(file: *mut Open) -> herr_t {
@@ -154,7 +172,7 @@ unsafe extern "C" fn close(file: *mut Open) -> herr_t {
 }
 
 extern "C" fn cmp(a: &Open, b: &Open) -> c_int {
-    a.stat.identity.cmp(&b.stat.identity) as c_int
+    a.source.identity.cmp(&b.source.identity) as c_int
 }
 
 extern "C" fn query(_: *const Open, features: &mut c_ulong) -> herr_t {
@@ -163,8 +181,9 @@ extern "C" fn query(_: *const Open, features: &mut c_ulong) -> herr_t {
     0
 }
 
+/// A single writer (SWMR) updates the end only when it closes the file.
 extern "C" fn get_eoa(file: &Open, _kind: c_int) -> haddr_t {
-    file.end
+    if file.source.superblock.is_swmr { file.end.max(file.length) } else { file.end }
 }
 
 extern "C" fn set_eoa(file: &mut Open, _kind: c_int, end: haddr_t) -> herr_t {
@@ -172,8 +191,9 @@ extern "C" fn set_eoa(file: &mut Open, _kind: c_int, end: haddr_t) -> herr_t {
     0
 }
 
+/// A single writer may have claimed space that it has not yet written to.
 extern "C" fn get_eof(file: &Open, _kind: c_int) -> haddr_t {
-    file.stat.length
+    if file.source.superblock.is_swmr { i64::MAX as haddr_t } else { file.length }
 }
 
 extern "C" fn write(
@@ -189,16 +209,26 @@ extern "C" fn write(
 
 unsafe extern "C" fn read(
     file: &mut Open,
-    _kind: c_int,
+    kind: c_int,
     _transfer: hid_t,
     offset: haddr_t,
     size: usize,
     buffer: *mut c_void,
 ) -> herr_t {
+    if kind == RAW_DATA {
+        let needed = offset.saturating_add(size as u64);
+        if let Some(read) = &mut *INTERCEPTED.lock() {
+            *read = Some((offset, size as u64));
+            return 0;
+        } else if needed > file.length {
+            fail(Cause::Short { found: file.length, needed });
+            return -1;
+        }
+    }
     // SAFETY: libhdf5 passes `size` writable bytes, which are initialised before they are lent.
     let out = unsafe {
         buffer.write_bytes(0, size);
         std::slice::from_raw_parts_mut(buffer.cast::<u8>(), size)
     };
-    file.pages.lock().read(offset, out).map_err(fail).map_or(-1, |()| 0)
+    file.source.pages.lock().read(offset, out).map_err(fail).map_or(-1, |()| 0)
 }

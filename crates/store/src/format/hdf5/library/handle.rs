@@ -80,7 +80,7 @@ fn last_error() -> Cause {
             (&raw mut text).cast(),
         )
     };
-    driver::take_failure().unwrap_or(Cause::Damaged(text))
+    driver::take_failure().unwrap_or_else(|| driver::blame(text))
 }
 
 /// Copies a C string; null gives an empty one.

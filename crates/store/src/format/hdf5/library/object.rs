@@ -108,10 +108,21 @@ impl Object {
         Handle::new(unsafe { H5Oopen_by_token(neighbour.id(), token) }).map(Self)
     }
 
-    /// Whether `path` names a link below `parent`.
-    pub(super) fn exists(parent: &Handle, path: &CStr) -> Result<bool> {
-        // SAFETY: the path is terminated.
-        check(unsafe { H5Lexists(parent.id(), path.as_ptr(), H5P_DEFAULT) }).map(|found| found > 0)
+    /// Like [`Object::open`], with `None` if a link on the way does not exist.
+    pub(super) fn find(parent: &Handle, path: &CStr) -> Result<Option<Self>> {
+        let cause = match Self::open(parent, path) {
+            Ok(object) => return Ok(Some(object)),
+            Err(cause) => cause,
+        };
+        let path = path.to_bytes();
+        for end in (1..=path.len()).filter(|&end| path.get(end).is_none_or(|&byte| byte == b'/')) {
+            let part = CString::new(&path[..end]).unwrap_or_default();
+            // SAFETY: the path is terminated.
+            if check(unsafe { H5Lexists(parent.id(), part.as_ptr(), H5P_DEFAULT) })? == 0 {
+                return Ok(None);
+            }
+        }
+        Err(cause)
     }
 
     pub(super) fn class(&self) -> H5I_type_t {

@@ -1,52 +1,72 @@
-//! Lending our codecs to libhdf5, for the datasets that only it can read.
+//! Lending our codecs to libhdf5 for the datasets that only it can read, and letting it load others.
 
 use std::ffi::{c_int, c_uint, c_void};
 
 use hdf5_sys::h5::{H5allocate_memory, H5free_memory, herr_t};
-use hdf5_sys::h5z::{H5Z_CLASS_T_VERS, H5Z_class2_t, H5Z_func_t, H5Zregister};
+use hdf5_sys::h5z::{H5Z_class2_t, H5Z_func_t};
 
 use super::handle::check;
 use super::{Result, driver};
 use crate::cell::Buffer;
-use crate::codec::filters::{Filter, PLUGINS};
+use crate::codec::filters::{Filter, LENT};
 use crate::limits;
 
-// The bindings give this one a pointer where it takes a mask.
+const FILTER_PLUGINS: c_uint = 1;
+
+/// `H5Z_class3_t`, to which the bindings do not give the layout of C.
+#[repr(C)]
+struct Class {
+    /// The members that it shares with the version before.
+    shared: H5Z_class2_t,
+    features: u64,
+}
+
 unsafe extern "C" {
+    // The bindings give this one a pointer where it takes a mask.
     fn H5PLset_loading_state(mask: c_uint) -> herr_t;
+    // The public `H5Zregister` refuses szip's number, even in a build that lacks it.
+    fn H5Z_register(class: *const Class) -> herr_t;
 }
 
 pub(super) fn register() -> Result<()> {
-    let functions: [H5Z_func_t; PLUGINS.len()] =
-        [Some(undo::<0>), Some(undo::<1>), Some(undo::<2>), Some(undo::<3>)];
-    // SAFETY: it only sets a mask. A site's plugins would bring their own libhdf5 into the process.
-    check(unsafe { H5PLset_loading_state(0) })?;
-    for (id, filter) in PLUGINS.into_iter().zip(functions) {
-        let class = H5Z_class2_t {
-            version: H5Z_CLASS_T_VERS as c_int,
+    let is_asked_for = std::env::var_os("HDF5_PLUGIN_PATH").is_some_and(|path| !path.is_empty());
+    // SAFETY: it only sets a mask.
+    check(unsafe { H5PLset_loading_state(if is_asked_for { FILTER_PLUGINS } else { 0 }) })?;
+    // A filter's function is not told which filter it is.
+    let functions: [_; LENT.len()] = [
+        undo::<0>, undo::<1>, undo::<2>, undo::<3>, undo::<4>, undo::<5>, undo::<6>, undo::<7>,
+        undo::<8>,
+    ];
+    for (id, function) in LENT.into_iter().zip(functions) {
+        let filter: H5Z_func_t = Some(function);
+        let shared = H5Z_class2_t {
+            version: 3,
             id: id as c_int,
             decoder_present: 1,
             filter,
             ..Default::default()
         };
-        // SAFETY: the library copies the class.
-        check(unsafe { H5Zregister((&raw const class).cast()) })?;
+        let class = Class { shared, features: 0 };
+        // SAFETY: the library is started, and copies the class.
+        check(unsafe { H5Z_register(&raw const class) })?;
     }
     Ok(())
 }
 
 /// Replaces libhdf5's buffer by its decoded content, and returns its length or 0 on failure.
-unsafe extern "C" fn undo<const PLUGIN: usize>(
+unsafe extern "C" fn undo<const FILTER: usize>(
     _flags: c_uint,
-    _: usize,
-    _: *const c_uint,
+    count: usize,
+    parameters: *const c_uint,
     length: usize,
     capacity: *mut usize,
     buffer: *mut *mut c_void,
 ) -> usize {
     // SAFETY: the buffer holds `length` bytes.
     let input = unsafe { std::slice::from_raw_parts((*buffer).cast::<u8>(), length) };
-    let filter = Filter { id: PLUGINS[PLUGIN], label: String::new(), parameters: Vec::new() };
+    // SAFETY: there are `count` parameters.
+    let parameters = (0..count).map(|at| unsafe { *parameters.add(at) }).collect();
+    let filter = Filter { id: LENT[FILTER], label: String::new(), parameters };
     let decoded = match decode(&filter, input) {
         Ok(decoded) => decoded,
         Err(cause) => {

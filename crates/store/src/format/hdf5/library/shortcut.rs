@@ -5,7 +5,6 @@
 //! type, follows every link, and describes all that is at all unusual.
 
 use std::collections::BTreeMap;
-use std::ffi::c_void;
 use std::sync::Arc;
 
 use compact_str::CompactString;
@@ -20,26 +19,18 @@ use crate::{Array, Attributes, Dtype, Value, Walk, cells};
 
 const REMEMBERED_TYPES: usize = 1024;
 
-unsafe extern "C" {
-    fn H5_checksum_metadata(data: *const c_void, length: usize, start: u32) -> u32;
-}
-
 pub(super) struct Shortcut {
     file: Arc<Mutex<Pages>>,
     header: Header,
 }
 
 impl Shortcut {
-    pub(super) fn new(file: &Arc<Mutex<Pages>>) -> Option<Self> {
-        header::is_usual(&mut file.lock())
-            .then(|| Self { file: file.clone(), header: Header::default() })
+    pub(super) fn new(file: Arc<Mutex<Pages>>) -> Self {
+        Self { file, header: Header::default() }
     }
 
     fn read(&mut self, address: u64) -> Option<&Header> {
-        // SAFETY: it only reads the bytes that it is given.
-        let checksum =
-            |bytes: &[u8]| unsafe { H5_checksum_metadata(bytes.as_ptr().cast(), bytes.len(), 0) };
-        self.header.read(&mut self.file.lock(), address, checksum).map(|()| &self.header)
+        self.header.read(&mut self.file.lock(), address).map(|()| &self.header)
     }
 
     /// The dataspace of the dataset at an address, and the number of hard links to it.

@@ -12,7 +12,7 @@ use super::datatype::Bytes;
 use super::handle::{Handle, check, name};
 use super::object::{Link, Object, Target};
 use super::shortcut::Shortcut;
-use super::{Result, Session, attribute, describe, driver, storage};
+use super::{Result, attribute, describe, driver, sources, storage};
 use crate::hdf5::{self, Details, Entry, Kind, Lookup, Member, Resolution, Scope};
 use crate::{Cause, Selection, limits, worker};
 
@@ -33,12 +33,16 @@ pub(super) struct Surveyor<'a> {
 }
 
 impl<'a> Surveyor<'a> {
-    pub(super) fn new(session: &'a Session, scope: Scope) -> Result<Self> {
-        let Session { file, length, pages } = session;
+    pub(super) fn new(
+        file: &'a Handle,
+        length: u64,
+        shortcut: Option<Shortcut>,
+        scope: Scope,
+    ) -> Result<Self> {
         Ok(Self {
             file,
-            length: *length,
-            shortcut: (!scope.details && !scope.values).then(|| Shortcut::new(pages)).flatten(),
+            length,
+            shortcut: shortcut.filter(|_| !scope.details && !scope.values),
             home: Object::identity(file)?.0,
             scope,
             spent: 0,
@@ -181,7 +185,10 @@ impl<'a> Surveyor<'a> {
             described.storage = Some(storage::describe(&dataset, self.scope.addresses)?);
         }
         let bytes = described.space.cells().saturating_mul(datatype.size as u64);
-        if self.scope.values && (1..=SMALL_BYTES).contains(&bytes) {
+        if self.scope.values
+            && (1..=SMALL_BYTES).contains(&bytes)
+            && !sources::are_elsewhere(&dataset)?
+        {
             // What fails here is tried again, and reported, when the values are asked for.
             described.values = dataset
                 .values(&Selection::all(&described.space.shape), self.length, self.scope.raw)

@@ -2,48 +2,31 @@
 
 use std::collections::HashMap;
 use std::ffi::CString;
-use std::sync::Arc;
 
 use compact_str::CompactString;
 use hdf5_sys::h5i::H5I_type_t;
-use parking_lot::Mutex;
 
 use super::dataset::Dataset;
 use super::handle::Handle;
 use super::object::{Identity, Link, Object, Target};
 use super::shortcut::Shortcut;
 use super::{Result, attribute};
-use crate::format::hdf5::pages::Pages;
 use crate::format::join;
 use crate::{Cause, Kind, Node, Walk, limits, worker};
 
 /// How many nodes may be described more than once. Links can multiply a tree exponentially.
 const REPEATS: usize = 20_000;
 
-pub(super) fn walk(file: &Handle, pages: &Arc<Mutex<Pages>>, walk: &Walk) -> Result<Option<Node>> {
-    let c_string = |path: &str| CString::new(path).map_err(Cause::damaged);
-    let object = match Object::open(file, &c_string(&walk.path)?) {
-        Ok(object) => object,
-        Err(cause) => {
-            let ends =
-                walk.path.match_indices('/').skip(1).map(|(at, _)| at).chain([walk.path.len()]);
-            for end in ends {
-                if !Object::exists(file, &c_string(&walk.path[..end])?)? {
-                    return Ok(None);
-                }
-            }
-            return Err(cause);
-        }
+pub(super) fn walk(file: &Handle, shortcut: Option<Shortcut>, walk: &Walk) -> Result<Option<Node>> {
+    let Some(object) = Object::find(file, &CString::new(&*walk.path).map_err(Cause::damaged)?)?
+    else {
+        return Ok(None);
     };
     let (home, identity) = (Object::identity(file)?, Object::identity(&object.0)?);
     let mut walker = Walker {
         walk,
         // Whoever wants everything, as `check` does, gets libhdf5's own account.
-        shortcut: walk
-            .attributes
-            .as_ref()
-            .filter(|_| !walk.storage)
-            .and_then(|_| Shortcut::new(pages)),
+        shortcut: shortcut.filter(|_| !walk.storage),
         home: home.0,
         ancestors: Vec::new(),
         seen: HashMap::new(),
