@@ -83,7 +83,7 @@ fn parse() -> Cli {
 pub fn run() -> anyhow::Result<()> {
     let cli = parse();
     if let Some(threads) = cli.threads {
-        store::parallel::set_threads(threads);
+        store::Budget { threads: threads.get(), ..Default::default() }.install();
     }
     if cli.version {
         return about::version(cli.verbose);

@@ -25,6 +25,9 @@ pub enum Error {
     /// What was asked for makes no sense. The text says what to try instead.
     #[error("{0}")]
     Request(String),
+    /// The machine lacks memory, descriptors or processes. It says nothing about any file.
+    #[error("{0}")]
+    Resources(String),
     /// The work's [`Progress`](crate::Progress) was cancelled.
     #[error("cancelled")]
     Cancelled,
@@ -47,6 +50,7 @@ impl Error {
                 "{}: {cause}",
                 path.strip_prefix(dataset).unwrap_or(path).display()
             )),
+            Self::Resources(what) => Cause::Resources(what.clone()),
             other => Cause::Io(other.to_string()),
         }
     }
@@ -58,6 +62,9 @@ pub enum Cause {
     /// The system refused, in its own words.
     #[error("{0}")]
     Io(String),
+    /// Nothing, as far as we know: [`Cause::at`] makes it an [`Error::Resources`].
+    #[error("{0}")]
+    Resources(String),
     /// It has no bytes.
     #[error("the file is empty; its writer is still starting, or was killed")]
     Empty,
@@ -101,7 +108,19 @@ pub enum Cause {
 impl Cause {
     /// Blames a file.
     pub fn at(self, path: impl AsRef<Path>) -> Error {
-        Error::File { path: path.as_ref().to_owned(), cause: self }
+        match self {
+            Self::Resources(what) => Error::Resources(what),
+            cause => Error::File { path: path.as_ref().to_owned(), cause },
+        }
+    }
+
+    /// The error for a failed allocation, where no file is at hand.
+    pub(crate) fn at_no_file(self) -> Error {
+        Error::Resources(self.to_string())
+    }
+
+    pub(crate) fn out_of_memory() -> Self {
+        Self::Resources("out of memory; is `ulimit -v` set?".into())
     }
 
     /// Whether it may pass by itself, if the file's writer is still running.
@@ -118,7 +137,12 @@ impl Cause {
 impl From<io::Error> for Cause {
     fn from(error: io::Error) -> Self {
         let text = error.to_string();
-        Self::Io(text.split(" (os error").next().unwrap_or(&text).to_owned())
+        let text = text.split(" (os error").next().unwrap_or(&text).to_owned();
+        match error.raw_os_error() {
+            _ if error.kind() == io::ErrorKind::OutOfMemory => Self::out_of_memory(),
+            Some(libc::EMFILE | libc::ENFILE) => Self::Resources(text),
+            _ => Self::Io(text),
+        }
     }
 }
 

@@ -18,7 +18,7 @@ mod worker;
 pub use half::f16;
 
 pub use self::cell::{Cells, Dtype, Number, Part, Real};
-pub use self::engine::{Cost, Dataset, Slab, Tile, windows};
+pub use self::engine::{Cost, Dataset, Order, Slab, Tile, Windows, windows};
 pub use self::error::{Cause, Error, Result, suggest};
 pub use self::format::bp::Bp;
 pub use self::format::hdf5::{GAP_F32, GAP_F64, inspect as hdf5};
@@ -26,8 +26,9 @@ pub use self::format::{
     Array, Attributes, Extent, Format, Kind, Layout, Node, Piece, Storage, Value, Walk,
 };
 pub use self::region::{Region, Selection, Shape, Slice, Span, Tiles, cells};
-pub use self::system::files::high_latency;
-pub use self::system::{DataFile, Progress, Stat, parallel};
+pub use self::system::{
+    Budget, DataFile, Latency, Progress, Stat, Traffic, high_latency, parallel,
+};
 pub use self::versions::libraries;
 
 /// Call this first in `main`, before any thread starts. It lets HDF5 files be read in parallel and

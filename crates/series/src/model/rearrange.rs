@@ -29,7 +29,8 @@ pub(super) fn pair_up(mut layout: Layout) -> Result<Layout, Cause> {
 
 /// The same array, with all outside of some disjoint boxes unwritten.
 pub(super) fn restrict(stored: Dataset, boxes: &[Region]) -> Result<Dataset, Cause> {
-    let written = boxes.iter().flat_map(|region| stored.written(region)).collect();
+    let written = boxes.iter().map(|region| stored.written(region)).collect::<Result<Vec<_>>>();
+    let written = written.map_err(|error| error.within("".as_ref()))?.concat();
     delegated(stored.dtype(), stored.shape().into(), written, Restricted(stored))
 }
 
@@ -38,7 +39,7 @@ pub(super) fn flatten(stored: Dataset) -> Result<Dataset, Cause> {
     let (whole, width) = (Region::whole(stored.shape()), stored.shape()[1]);
     let stretch = |start: u64, count: u64| Region::from_iter(std::iter::once(start..start + count));
     let mut written = Vec::new();
-    for region in stored.written(&whole) {
+    for region in stored.written(&whole).map_err(|error| error.within("".as_ref()))? {
         if region.count[1] == width {
             written.push(stretch(region.start[0] * width, region.cells()));
         } else {

@@ -1,7 +1,6 @@
 //! Bounds the memory for the pieces of arrays that are read side by side.
 
 use parking_lot::{Condvar, Mutex};
-use store::parallel::waiting;
 
 /// Each takes about 400 bytes while its array is read.
 const PIECES_AT_ONCE: u64 = 250_000;
@@ -19,16 +18,8 @@ impl Room {
         let pieces = pieces.min(PIECES_AT_ONCE);
         let is_full = |taken: &mut u64| *taken + pieces > PIECES_AT_ONCE;
         let mut taken = TAKEN.lock();
-        if is_full(&mut taken) {
-            drop(taken);
-            waiting(|| {
-                let mut taken = TAKEN.lock();
-                FREED.wait_while(&mut taken, is_full);
-                *taken += pieces;
-            });
-        } else {
-            *taken += pieces;
-        }
+        FREED.wait_while(&mut taken, is_full);
+        *taken += pieces;
         Self(pieces)
     }
 }

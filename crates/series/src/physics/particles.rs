@@ -16,8 +16,6 @@ const DISTANT_WINDOW: u64 = 128 << 10;
 const MOST_WINDOWS: u64 = 1 << 16;
 /// Particles that are computed at a time.
 const BATCH: usize = 1024;
-/// The bytes that all windows in flight may take, when there are more of them than cores.
-const BYTES_IN_FLIGHT: u64 = 32 << 20;
 
 /// The columns that some formulas need, ready to be read.
 pub(crate) struct Particles {
@@ -102,8 +100,8 @@ impl Particles {
         };
         let largest =
             self.windows.iter().map(Region::cells).max().unwrap_or(0) * self.particle_bytes();
-        let lanes = ((BYTES_IN_FLIGHT / largest.max(1)) as usize).max(parallel::threads());
-        parallel::ordered_with(self.windows.len() as u64, lanes, work, |result: Result<R>| {
+        let needs = parallel::Needs { bytes: largest, ..Default::default() };
+        parallel::ordered_with(self.windows.len() as u64, needs, work, |result: Result<R>| {
             result.map(&mut sink)
         })
     }

@@ -143,8 +143,9 @@ impl ModeSum {
                 for plane in 0..shape[0] {
                     written = written
                         .iter()
-                        .flat_map(|region| dataset.written(&region.with_range(0, plane..plane + 1)))
-                        .collect();
+                        .map(|region| dataset.written(&region.with_range(0, plane..plane + 1)))
+                        .collect::<Result<Vec<_>>>()?
+                        .concat();
                 }
             }
         }

@@ -3,7 +3,6 @@
 use std::ops::{Deref, DerefMut};
 
 use crate::Cause;
-use crate::system::files::out_of_memory;
 
 /// Bytes whose storage only grows, so that a thread allocates once for all its pieces.
 #[derive(Clone, Debug, Default)]
@@ -19,7 +18,7 @@ impl Buffer {
         if self.words.len() < words {
             (self.words, self.length) = (Vec::new(), 0);
             // Fresh zero pages cost nothing until touched, whatever size a damaged file claims.
-            self.words = bytemuck::try_zeroed_vec(words).map_err(|()| out_of_memory())?;
+            self.words = bytemuck::try_zeroed_vec(words).map_err(|()| Cause::out_of_memory())?;
         }
         self.length = length;
         Ok(self)
@@ -31,6 +30,12 @@ impl Buffer {
 
     pub(crate) fn truncate(&mut self, length: usize) {
         self.length = self.length.min(length);
+    }
+}
+
+impl From<Vec<f64>> for Buffer {
+    fn from(values: Vec<f64>) -> Self {
+        Self { length: size_of_val(&values[..]), words: bytemuck::cast_vec(values) }
     }
 }
 

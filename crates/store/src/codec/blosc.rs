@@ -3,7 +3,7 @@
 //! A chunk is a header, a table of offsets, and blocks that decode independently. For a part we
 //! read only the blocks it touches and hand them to Blosc as a shorter chunk.
 
-use super::{Scratch, Wanted, blosc_ffi, expect_size, snappy};
+use super::{Scratch, Wanted, blosc_ffi, expect_size, run_decoder, snappy};
 use crate::{Cause, Result};
 
 const HEADER: usize = 16;
@@ -51,7 +51,8 @@ impl Header {
 /// Fills `out` with the wanted runs of a piece that is one Blosc chunk.
 pub(crate) fn read(wanted: &Wanted<'_>, out: &mut [u8], scratch: &mut Scratch) -> Result<()> {
     let stored = wanted.stored;
-    if (out.len() as u64) < wanted.size {
+    let is_at_hand = scratch.preloaded(&stored.file, stored.offset, stored.length).is_some();
+    if (out.len() as u64) < wanted.size && !is_at_hand {
         let head = stored.file.read(stored.offset, stored.length.min(HEAD_BYTES))?;
         if let Some(header) = Header::parse(&head, wanted) {
             if head[2] & STORED_FLAG == 0 {
@@ -133,10 +134,10 @@ fn read_blocks(
 
     let blame = |cause| wanted.blame(cause);
     if short_size == out.len() {
-        return decode(&scratch.stored, out).map_err(blame);
+        return run_decoder(short_size, || decode(&scratch.stored, out)).map_err(blame);
     }
     let decoded = scratch.decoded.reset(short_size).map_err(blame)?;
-    decode(&scratch.stored, decoded).map_err(blame)?;
+    run_decoder(short_size, || decode(&scratch.stored, decoded)).map_err(blame)?;
     let mut slot = 0;
     for (offset, run) in wanted.runs.offsets().zip(out.chunks_exact_mut(wanted.runs.length())) {
         while (blocks[slot] + 1) * block_size <= offset as usize {

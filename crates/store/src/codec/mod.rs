@@ -14,7 +14,8 @@ mod zfp;
 
 use crate::cell::Buffer;
 use crate::region::Runs;
-use crate::{Cause, Error, Extent, Result, limits};
+use crate::system::ledger;
+use crate::{Cause, DataFile, Error, Extent, Result, limits, parallel};
 
 /// A way in which pieces are compressed.
 pub(crate) trait Codec: Send + Sync {
@@ -39,6 +40,25 @@ pub(crate) struct Scratch {
     stored: Buffer,
     decoded: Buffer,
     spare: Buffer,
+    /// The answer to `request`; see [`raw::preload`].
+    preloaded: Buffer,
+    request: Option<raw::Request>,
+}
+
+impl Scratch {
+    fn preloaded(&self, file: &DataFile, offset: u64, length: u64) -> Option<&[u8]> {
+        Some(&self.preloaded[self.request.as_ref()?.find(file, offset, length)?])
+    }
+
+    pub(crate) fn forget_preloaded(&mut self) {
+        self.request = None;
+    }
+}
+
+/// Runs a decoder that makes `bytes` bytes, on one of the allowed cores.
+fn run_decoder<T>(bytes: usize, decode: impl FnOnce() -> T) -> T {
+    ledger().count_decoded(bytes);
+    parallel::compute(decode)
 }
 
 impl Wanted<'_> {
@@ -55,13 +75,28 @@ impl Wanted<'_> {
         let blame = |cause| self.blame(cause);
         limits::check("the decoded size of a piece", self.size, limits::PIECE_BYTES)
             .map_err(blame)?;
-        self.stored.require()?;
-        file.read_into(*offset, scratch.stored.reset(*length as usize).map_err(blame)?)?;
+        match scratch.request.as_ref().and_then(|request| request.find(file, *offset, *length)) {
+            Some(range) => {
+                scratch
+                    .stored
+                    .reset(range.len())
+                    .map_err(blame)?
+                    .copy_from_slice(&scratch.preloaded[range]);
+            }
+            None => {
+                self.stored.require()?;
+                file.read_into(*offset, scratch.stored.reset(*length as usize).map_err(blame)?)?;
+            }
+        }
+        let decode = |out: &mut [u8]| {
+            run_decoder(out.len(), || decode(&mut scratch.stored, &mut scratch.spare, out))
+                .map_err(blame)
+        };
         if out.len() as u64 == self.size {
-            return decode(&mut scratch.stored, &mut scratch.spare, out).map_err(blame);
+            return decode(out);
         }
         let decoded = scratch.decoded.reset(self.size as usize).map_err(blame)?;
-        decode(&mut scratch.stored, &mut scratch.spare, decoded).map_err(blame)?;
+        decode(decoded)?;
         self.runs.gather(decoded, out);
         Ok(())
     }

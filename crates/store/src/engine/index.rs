@@ -1,64 +1,100 @@
-//! Finding the pieces that touch a box, without looking at all of them.
+//! Finding the boxes that touch a box or hide a part of it, without looking at all of them.
 
 use std::ops::Range;
 
 use crate::Region;
 
-const LEAF_PIECES: usize = 8;
+const LEAF_BOXES: usize = 8;
 
-/// A hierarchy of bounding boxes.
+/// A hierarchy of bounding boxes over a list, which its methods take again.
 pub(super) struct Index {
-    /// Numbers of pieces, so arranged that each node's are consecutive.
+    /// Positions in the list, so arranged that each node's are consecutive.
     order: Vec<usize>,
     /// Each node is followed by its descendants.
-    nodes: Vec<IndexNode>,
+    nodes: Vec<Node>,
 }
 
-struct IndexNode {
+struct Node {
     bounds: Region,
-    pieces: Range<usize>,
+    members: Range<usize>,
+    /// The highest position among its members.
+    latest: usize,
     /// The node after the last descendant.
     next: usize,
 }
 
 impl Index {
-    pub(super) fn new<'a>(regions: impl Iterator<Item = &'a Region>) -> Self {
-        let mut pieces: Vec<_> =
-            regions.enumerate().filter(|(_, region)| region.cells() > 0).collect();
+    pub(super) fn new(list: &[impl AsRef<Region>]) -> Self {
+        let regions = list.iter().map(AsRef::as_ref).enumerate();
+        let mut members: Vec<_> = regions.filter(|(_, region)| region.cells() > 0).collect();
         let mut nodes = Vec::new();
-        split(&mut pieces, 0, &mut nodes);
-        Self { order: pieces.into_iter().map(|(number, _)| number).collect(), nodes }
+        split(&mut members, 0, &mut nodes);
+        Self { order: members.into_iter().map(|(position, _)| position).collect(), nodes }
     }
 
-    /// The pieces that may overlap `region`, which include all that do, in no order.
-    pub(super) fn near(&self, region: &Region) -> Vec<usize> {
-        let (mut found, mut at) = (Vec::new(), 0);
-        while let Some(node) = self.nodes.get(at) {
-            let hit = node.bounds.overlaps(region);
-            if hit && node.next == at + 1 {
-                found.extend(&self.order[node.pieces.clone()]);
+    /// The positions from `first` on whose boxes overlap `region`, in no order.
+    pub(super) fn touching<'a>(
+        &'a self,
+        list: &'a [impl AsRef<Region>],
+        region: &'a Region,
+        first: usize,
+    ) -> impl Iterator<Item = usize> + 'a {
+        let mut at = 0;
+        let leaves = std::iter::from_fn(move || {
+            loop {
+                let node = self.nodes.get(at)?;
+                let hit = node.latest >= first && node.bounds.overlaps(region);
+                at = if hit { at + 1 } else { node.next };
+                if hit && node.next == at {
+                    return Some(&self.order[node.members.clone()]);
+                }
             }
-            at = if hit { at + 1 } else { node.next };
+        });
+        let overlaps =
+            move |&other: &usize| other >= first && list[other].as_ref().overlaps(region);
+        leaves.flatten().copied().filter(overlaps)
+    }
+
+    /// Disjoint boxes that cover what no later box hides of the one at `position`.
+    pub(super) fn visible(&self, list: &[impl AsRef<Region>], position: usize) -> Vec<Region> {
+        let (mut doubtful, mut visible) = (vec![list[position].as_ref().clone()], Vec::new());
+        while let Some(part) = doubtful.pop() {
+            // Where many boxes overlap, the very next one tends to hide the most.
+            let next =
+                list.get(position + 1).map(AsRef::as_ref).filter(|next| next.overlaps(&part));
+            let any = || Some(list[self.touching(list, &part, position + 1).next()?].as_ref());
+            match next.or_else(any) {
+                Some(later) => doubtful.extend(part.subtract(later)),
+                None => visible.push(part),
+            }
         }
-        found
+        visible
     }
 }
 
-fn split(pieces: &mut [(usize, &Region)], first: usize, nodes: &mut Vec<IndexNode>) {
-    let Some(rank) = pieces.first().map(|(_, region)| region.rank()) else {
+/// Disjoint boxes that cover the same cells. The later ones stay whole.
+pub(super) fn disjoint(regions: &[Region]) -> Vec<Region> {
+    let index = Index::new(regions);
+    (0..regions.len()).flat_map(|position| index.visible(regions, position)).collect()
+}
+
+fn split(members: &mut [(usize, &Region)], first: usize, nodes: &mut Vec<Node>) {
+    let Some(latest) = members.iter().map(|&(position, _)| position).max() else {
         return;
     };
-    let along = |axis: usize| pieces.iter().map(move |(_, region)| region.range(axis));
-    let hull = |a: Range<u64>, b: Range<u64>| a.start.min(b.start)..a.end.max(b.end);
-    let bounds: Region = (0..rank).filter_map(|axis| along(axis).reduce(hull)).collect();
-    let widest = (0..rank)
-        .max_by_key(|&axis| along(axis).map(|range| range.start - bounds.start[axis]).max());
+    let bounds = members.iter().fold(members[0].1.clone(), |all, (_, region)| all.hull(region));
+    let spread = |&axis: &usize| {
+        members.iter().map(|(_, region)| region.start[axis] - bounds.start[axis]).max()
+    };
+    let widest = (0..bounds.rank()).max_by_key(spread);
     let own = nodes.len();
-    nodes.push(IndexNode { bounds, pieces: first..first + pieces.len(), next: 0 });
-    if let Some(axis) = widest.filter(|_| pieces.len() > LEAF_PIECES) {
-        let half = pieces.len() / 2;
-        pieces.select_nth_unstable_by_key(half, |(_, region)| region.start[axis]);
-        let (low, high) = pieces.split_at_mut(half);
+    nodes.push(Node { bounds, members: first..first + members.len(), latest, next: 0 });
+    if members.len() > LEAF_BOXES {
+        let half = members.len() / 2;
+        members.select_nth_unstable_by_key(half, |(position, region)| {
+            (widest.map(|axis| region.start[axis]), *position)
+        });
+        let (low, high) = members.split_at_mut(half);
         split(low, first, nodes);
         split(high, first + half, nodes);
     }

@@ -1,28 +1,43 @@
 //! Reading, decoding and folding an array's pieces on all allowed cores.
 //!
 //! A [`Dataset`] plans a selection into tasks of about a megabyte, which run in parallel through
-//! reused buffers. Only written cells ever reach the caller as data.
+//! reused buffers. Only written cells ever reach the caller as data. A job on several arrays goes
+//! through [`Windows`], which sees to it that each compressed piece is decoded once.
 
+mod boxes;
+mod cache;
 mod index;
+mod pieces;
 mod plan;
+mod scatter;
 mod slab;
+mod stages;
+mod stretched;
 mod task;
 mod windows;
 
 use std::sync::{Arc, OnceLock};
 
 use parking_lot::Mutex;
+use smallvec::SmallVec;
 
-pub use slab::Slab;
-pub use windows::windows;
+pub use self::boxes::Order;
+pub use self::plan::Cost;
+pub use self::slab::Slab;
+pub use self::stretched::windows;
+pub use self::windows::Windows;
 
+use self::cache::Cache;
 use self::index::Index;
-use self::plan::Plan;
+use self::plan::{Merge, Plan};
+use self::scatter::Scatter;
 use self::task::Workspace;
 use crate::format::{Delegate, Source};
+use crate::parallel::{self, Needs};
+use crate::system::memory;
 use crate::{
-    Cause, Cells, Dtype, Error, Layout, Number, Piece, Progress, Region, Result, Selection, Shape,
-    Span, cells, limits, parallel,
+    Cause, Cells, Dtype, Layout, Number, Piece, Progress, Region, Result, Selection, Shape, Span,
+    cells, limits,
 };
 
 /// A numeric array that is ready to be read.
@@ -31,6 +46,7 @@ pub struct Dataset {
     shape: Shape,
     layout: Layout,
     index: OnceLock<Index>,
+    cache: Cache,
 }
 
 /// Written cells that fill a box.
@@ -61,7 +77,7 @@ impl Dataset {
                 )));
             }
         }
-        Ok(Self { stored, shape, layout, index: OnceLock::new() })
+        Ok(Self { stored, shape, layout, index: OnceLock::new(), cache: Cache::default() })
     }
 
     /// One piece as an array of its own, without what reaches past the `shape` of its array.
@@ -119,7 +135,13 @@ impl Dataset {
 
     /// How many of the selected cells are written, and about how many bytes it takes to read them.
     pub fn cost(&self, selection: &Selection) -> Result<Cost> {
-        Ok(self.plan(selection)?.cost)
+        Ok(self.plan(selection, Merge::Nothing)?.cost)
+    }
+
+    /// Keeps about `bytes` of the compressed pieces that were read last, and at least one, so that
+    /// reading them again decodes nothing. With 0, as at first, it keeps none.
+    pub fn keep_decoded(&self, bytes: u64) {
+        self.cache.set_limit(bytes);
     }
 
     /// Maps the written cells of a selection, tile by tile in parallel, and hands the results to
@@ -131,7 +153,7 @@ impl Dataset {
         map: impl Fn(Tile<'_>) -> R + Sync,
         sink: impl FnMut(R),
     ) -> Result<()> {
-        self.try_map(selection, progress, |tile| Ok(map(tile)), sink)
+        self.try_map(selection, progress, |tile| Ok(parallel::compute(|| map(tile))), sink)
     }
 
     /// Like [`Dataset::map`], with a function that can fail.
@@ -142,7 +164,7 @@ impl Dataset {
         map: impl Fn(Tile<'_>) -> Result<R> + Sync,
         sink: impl FnMut(R),
     ) -> Result<()> {
-        let plan = self.plan(selection)?;
+        let plan = self.plan(selection, Merge::Neighbours)?;
         progress.plan(plan.cost.written * self.dtype().size() as u64);
         self.run(&plan, progress, map, sink)
     }
@@ -157,63 +179,57 @@ impl Dataset {
         map: impl Fn(Tile<'_>) -> R + Sync,
         sink: impl FnMut(R),
     ) -> Result<()> {
-        let mut plan = self.plan(selection)?;
-        let share = plan.scatter(budget);
-        progress.plan(((plan.cost.written * self.dtype().size() as u64) as f64 * share) as u64);
-        self.run(&plan, progress, |tile| Ok(map(tile)), sink)
+        let mut plan = self.plan(selection, Merge::Neighbours)?;
+        if plan.cost.bytes > budget {
+            // Neighbours say little about the rest.
+            plan.shares = Vec::new();
+            plan = self.plan(selection, Merge::Nothing)?;
+        }
+        let scatter = Scatter::new(plan.tasks(), budget, plan.cost.bytes);
+        plan.scatter = Some(scatter);
+        let bytes = plan.cost.written * self.dtype().size() as u64;
+        progress.plan((bytes as f64 * scatter.share()) as u64);
+        self.run(&plan, progress, |tile| Ok(parallel::compute(|| map(tile))), sink)
     }
 
-    /// Folds the written cells of a selection into one accumulator for each busy thread.
-    pub fn fold<A: Send>(
-        &self,
-        selection: &Selection,
-        progress: &Progress,
-        init: impl Fn() -> A + Sync,
-        fold: impl Fn(&mut A, Tile<'_>) + Sync,
-    ) -> Result<Vec<A>> {
-        let idle = Mutex::new(Vec::new());
-        let step = |tile: Tile<'_>| {
-            let taken = idle.lock().pop();
-            let mut accumulator = taken.unwrap_or_else(&init);
-            fold(&mut accumulator, tile);
-            idle.lock().push(accumulator);
-        };
-        self.map(selection, progress, step, drop)?;
-        Ok(idle.into_inner())
-    }
-
-    /// Reads a selection into memory. Go through a large one by [`windows`].
+    /// Reads a selection into memory. Go through a large one by [`Windows`].
     pub fn read(&self, selection: &Selection, progress: &Progress) -> Result<Slab> {
-        let mut block = Slab::default();
-        self.read_into(selection, progress, &mut block)?;
-        Ok(block)
+        let mut slab = Slab::default();
+        self.read_into(selection, progress, &mut slab)?;
+        Ok(slab)
     }
 
-    /// Like [`Dataset::read`], into the memory of a block that is done with.
+    /// Like [`Dataset::read`], into the memory of a slab that is done with.
     pub fn read_into(
         &self,
         selection: &Selection,
         progress: &Progress,
-        block: &mut Slab,
+        slab: &mut Slab,
     ) -> Result<()> {
-        let plan = self.plan(selection)?;
+        let plan = self.plan(selection, Merge::Neighbours)?;
         let complete = plan.cost.written == selection.cells();
-        block
-            .reset(self.dtype(), selection.counts(), complete)
-            .map_err(|cause| Error::Request(cause.to_string()))?;
-        if complete && plan.tasks() == 1 {
+        slab.reset(self.dtype(), selection.counts(), complete).map_err(Cause::at_no_file)?;
+        if let ([share], 1, true) = (&plan.shares[..], plan.tasks(), complete) {
             progress.check()?;
-            self.read_task(&plan, 0, progress, block.buffer(), &mut Default::default())?;
+            let (_memory, piece) = (memory::reserve(plan.memory), self.piece(share.piece));
+            self.read_cells(
+                share.piece,
+                &piece,
+                &plan.selection,
+                slab.buffer(),
+                &mut Default::default(),
+            )?;
+            progress.advance(slab.cells().bytes().len() as u64);
         } else {
-            let block = Mutex::new(&mut *block);
+            let slab = Mutex::new(&mut *slab);
             let place = |tile: Tile<'_>| {
-                block.lock().place(tile);
+                slab.lock().place(tile);
                 Ok(())
             };
             self.run(&plan, progress, place, drop)?;
         }
         for (axis, _) in selection.spans.iter().enumerate().filter(|(_, span)| span.reversed) {
-            block.flip(axis);
+            slab.flip(axis);
         }
         Ok(())
     }
@@ -227,22 +243,23 @@ impl Dataset {
     ) -> Result<()> {
         let work = |space: &mut Workspace, task| {
             progress.check()?;
-            let region =
-                self.read_task(plan, task, progress, &mut space.cells, &mut space.scratch)?;
-            map(Tile { region: &region, cells: Cells::new(self.dtype(), &space.cells) })
+            let (mut results, mut bytes) = (SmallVec::<[R; 1]>::new(), 0);
+            self.read_task(plan, task, space, |tile| {
+                bytes += tile.cells.bytes().len() as u64;
+                map(tile).map(|result| results.push(result))
+            })?;
+            progress.advance(bytes);
+            Ok(results)
         };
-        parallel::ordered_with(plan.tasks(), plan.lanes(), work, |result: Result<R>| {
-            result.map(&mut sink)
+        let needs = Needs { bytes: plan.memory, ..Needs::default() };
+        parallel::ordered_with(plan.tasks(), needs, work, |results: Result<_>| {
+            results.map(|results| results.into_iter().for_each(&mut sink))
         })
     }
 
     /// Whether some piece can only be decoded whole.
     pub fn has_indivisible_pieces(&self) -> bool {
         self.pieces().iter().any(Piece::indivisible)
-    }
-
-    fn index(&self) -> &Index {
-        self.index.get_or_init(|| Index::new(self.pieces().iter().map(|piece| &piece.region)))
     }
 }
 
@@ -258,15 +275,6 @@ impl Delegate for Moved {
             out,
         )
     }
-}
-
-/// What reading a selection involves.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
-pub struct Cost {
-    /// The selected cells that are written.
-    pub written: u64,
-    /// The bytes that must be read or decoded for them, roughly.
-    pub bytes: u64,
 }
 
 #[cfg(test)]

@@ -1,9 +1,12 @@
-//! Cutting a selection into tasks: each is a box of cells from one piece.
+//! Cutting a selection into tasks: each is a box of cells from one piece, or a few small pieces
+//! that lie side by side in their file.
 
-use super::{Cost, Dataset};
+use super::Dataset;
+use super::scatter::Scatter;
+use crate::codec::raw::{Request, SMALL_PIECE};
 use crate::format::Source;
 use crate::region::Runs;
-use crate::{Error, Piece, Region, Result, Selection, parallel};
+use crate::{Error, Piece, Region, Result, Selection};
 
 /// Bytes in a task: one request to Lustre, and within a core's cache.
 const RAW_TASK: u64 = 1 << 20;
@@ -11,170 +14,184 @@ const RAW_TASK: u64 = 1 << 20;
 const SEEK: u64 = 16 << 10;
 /// Larger for compressed data, whose inner blocks would otherwise be decoded twice.
 const ENCODED_TASK: u64 = 8 << 20;
-/// The bytes that all tasks in flight may take, when there are more of them than cores.
-const BYTES_IN_FLIGHT: u64 = 32 << 20;
+/// Each of a task's pieces counts as at least this many bytes, for its description and its result.
+const PIECE_OVERHEAD: u64 = 1 << 10;
+
+/// What reading a selection involves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub struct Cost {
+    /// The selected cells that are written.
+    pub written: u64,
+    /// The bytes that must be read or decoded for them, roughly.
+    pub bytes: u64,
+}
 
 pub(super) struct Plan {
     /// The selection, ascending.
     pub(super) selection: Selection,
     pub(super) cost: Cost,
-    shares: Vec<Share>,
-    largest_task: u64,
-    /// Task `n` is tile `n * stride` of all, counted round, and there are at most `most`.
-    stride: u64,
-    most: u64,
+    /// The buffers that the largest task needs.
+    pub(super) memory: u64,
+    /// Whether some piece can only be decoded whole.
+    pub(super) indivisible: bool,
+    pub(super) shares: Vec<Share>,
+    /// The tasks that are run, and their order, if that is not all in turn.
+    pub(super) scatter: Option<Scatter>,
 }
 
-/// The cells that one piece contributes, cut into tasks. It is small, since there can be millions.
-struct Share {
-    piece: usize,
+/// The cells that one piece contributes. It is small, since there can be millions.
+pub(super) struct Share {
+    pub(super) piece: usize,
     /// The stored box, if later pieces overwrite the rest of this one.
-    part: Option<Box<Region>>,
+    pub(super) part: Option<Box<Region>>,
     task_cells: u64,
-    /// The number of tasks up to the end of this share.
+    /// The number of tasks up to the end of this share. Shares of one task have the same.
     end: u64,
 }
 
+/// Whether small pieces that lie side by side are read as one task.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Merge {
+    Neighbours,
+    Nothing,
+}
+
 impl Plan {
+    /// The number of tasks to run.
     pub(super) fn tasks(&self) -> u64 {
-        self.tiles().min(self.most)
+        self.scatter.map_or(self.shares.last().map_or(0, |share| share.end), Scatter::count)
     }
 
-    fn tiles(&self) -> u64 {
-        self.shares.last().map_or(0, |share| share.end)
+    /// The shares of a task, and how many tasks the first of them has from this one on.
+    pub(super) fn task(&self, task: u64) -> (&[Share], u64) {
+        let task = self.scatter.map_or(task, |scatter| scatter.get(task));
+        let later = &self.shares[self.shares.partition_point(|share| share.end <= task)..];
+        let end = later[0].end;
+        (&later[..later.partition_point(|share| share.end == end)], end - task)
     }
 
-    /// Reorders the tasks so that any number of the first are spread evenly, keeps those that fit
-    /// into `budget` bytes, and gives their share.
-    pub(super) fn scatter(&mut self, budget: u64) -> f64 {
-        let (tiles, share) = (self.tiles(), (budget as f64 / self.cost.bytes as f64).min(1.0));
-        // Steps of the golden ratio never leave a wide gap, and coprime ones miss no tile.
-        let golden = (tiles as f64 / std::f64::consts::GOLDEN_RATIO) as u64;
-        self.stride = (golden..tiles).find(|&stride| coprime(stride, tiles)).unwrap_or(1);
-        self.most = (tiles as f64 * share).ceil().max(1.0) as u64;
-        share
-    }
-
-    /// A task's piece, and its box among the selected cells.
-    pub(super) fn task<'a>(&self, task: u64, pieces: &'a [Piece]) -> Option<(&'a Piece, Region)> {
-        let task =
-            (u128::from(task) * u128::from(self.stride)).checked_rem(self.tiles().into())? as u64;
-        let share = self.shares.get(self.shares.partition_point(|share| share.end <= task))?;
-        let piece = &pieces[share.piece];
-        let tiles = self
-            .selection
-            .project(share.part.as_deref().unwrap_or(&piece.region))?
-            .tiles(share.task_cells);
-        Some((piece, tiles.get(task - (share.end - tiles.count()))))
-    }
-
-    /// How many tasks may run at once.
-    pub(super) fn lanes(&self) -> usize {
-        ((BYTES_IN_FLIGHT / self.largest_task.max(1)) as usize).max(parallel::threads())
-    }
-
-    fn add(&mut self, number: usize, piece: &Piece, part: Region, cell_size: usize) {
-        let Some(region) = &self.selection.project(&part) else {
-            return;
-        };
-        let runs = Runs::new(&piece.region, &self.selection.narrow(region), cell_size);
-        let (span, wanted) =
-            (runs.span().end - runs.span().start, region.cells() * cell_size as u64);
-        let (bytes, task) = match &piece.source {
-            Source::Raw(_) => {
-                (span.min(wanted.saturating_add((runs.count() - 1).saturating_mul(SEEK))), RAW_TASK)
-            }
-            Source::Memory(..) | Source::Constant(_) => (wanted, RAW_TASK),
-            _ if piece.indivisible() => (piece.region.cells() * cell_size as u64, u64::MAX),
-            Source::Encoded(..) => (
-                span.min(wanted.saturating_add(runs.count().saturating_mul(RAW_TASK))),
-                ENCODED_TASK,
-            ),
-            Source::Delegated(..) => (wanted, ENCODED_TASK),
-        };
-        let task_cells = region.cells().div_ceil(bytes.div_ceil(task));
-        self.largest_task = self.largest_task.max(bytes.min(task));
-        self.cost.written += region.cells();
-        self.cost.bytes = self.cost.bytes.saturating_add(bytes);
-        self.shares.push(Share {
-            piece: number,
-            part: (part != piece.region).then(|| Box::new(part)),
-            task_cells,
-            end: self.tasks() + region.tiles(task_cells).count(),
-        });
-    }
-}
-
-fn coprime(a: u64, b: u64) -> bool {
-    if b == 0 { a == 1 } else { coprime(b, a % b) }
-}
-
-impl Piece {
-    /// Whether any part of it costs as much as all of it.
-    pub(super) fn indivisible(&self) -> bool {
-        match &self.source {
-            Source::Encoded(_, codec) => !codec.divisible(),
-            // What a library reads from bytes of their own is compressed.
-            Source::Delegated(extent, _) => extent.is_some(),
-            _ => false,
+    /// The box among the selected cells that a share gives to one of its last `left` tasks.
+    pub(super) fn tile(&self, share: &Share, piece: &Piece, left: u64) -> Option<Region> {
+        let region = self.selection.project(share.region(piece))?;
+        if share.task_cells >= region.cells() {
+            return Some(region);
         }
+        let tiles = region.tiles(share.task_cells);
+        Some(tiles.get(tiles.count() - left))
+    }
+}
+
+impl Share {
+    /// Its stored box.
+    pub(super) fn region<'a>(&'a self, piece: &'a Piece) -> &'a Region {
+        self.part.as_deref().unwrap_or(&piece.region)
     }
 }
 
 impl Dataset {
-    pub(super) fn plan(&self, selection: &Selection) -> Result<Plan> {
+    pub(super) fn plan(&self, selection: &Selection, merge: Merge) -> Result<Plan> {
         if !selection.fits(&self.shape) {
-            return Err(Error::Request(format!(
-                "the region lies outside the shape {:?}",
-                self.shape
-            )));
+            let shape = &self.shape;
+            return Err(Error::Request(format!("the region lies outside the shape {shape:?}")));
         }
-        let mut plan = Plan {
+        let bounds = selection.bounds();
+        let numbers = self.touching(&bounds)?;
+        let plan = Plan {
             selection: selection.ascending(),
             cost: Cost::default(),
-            shares: Vec::new(),
-            largest_task: 0,
-            stride: 1,
-            most: u64::MAX,
+            memory: 0,
+            indivisible: false,
+            shares: Vec::with_capacity(numbers.len()),
+            scatter: None,
         };
-        for number in self.touching(&selection.bounds()) {
-            let piece = &self.pieces()[number];
-            for visible in self.visible(number) {
-                plan.add(number, piece, visible, self.stored.size());
+        let mut planner = Planner { plan, merge, cell_size: self.stored.size(), open: None };
+        for number in numbers {
+            let piece = self.piece(number);
+            // What a job has decoded ahead needs no request and no decoder.
+            let is_cached = piece.indivisible()
+                && piece
+                    .region
+                    .intersect(&bounds)
+                    .is_some_and(|wanted| self.cache.find(number, &wanted).is_some());
+            for part in self.visible(number, &piece) {
+                planner.add(number, &piece, part, is_cached);
             }
         }
-        Ok(plan)
+        Ok(planner.plan)
     }
+}
 
-    /// Disjoint boxes that cover what is written of a stored box.
-    pub fn written(&self, region: &Region) -> Vec<Region> {
-        let visible = self.touching(region).into_iter().flat_map(|piece| self.visible(piece));
-        visible.filter_map(|visible| visible.intersect(region)).collect()
-    }
+struct Planner {
+    plan: Plan,
+    merge: Merge,
+    cell_size: usize,
+    /// The request and the decoded bytes of the last task, if more pieces may join it.
+    open: Option<(Request, u64)>,
+}
 
-    /// The pieces that overlap a stored box, in the order of writing.
-    pub(super) fn touching(&self, region: &Region) -> Vec<usize> {
-        let everything = self.pieces().len() == 1 || region.count == self.shape;
-        let mut pieces =
-            if everything { (0..self.pieces().len()).collect() } else { self.index().near(region) };
-        pieces.retain(|&piece| self.pieces()[piece].region.overlaps(region));
-        pieces.sort_unstable();
-        pieces
-    }
-
-    /// The parts of a piece that no later piece overwrites.
-    fn visible(&self, piece: usize) -> Vec<Region> {
-        let region = &self.pieces()[piece].region;
-        let mut parts = vec![region.clone()];
-        if !self.layout.disjoint {
-            for later in self.touching(region).into_iter().rev().take_while(|&other| other > piece)
-            {
-                parts = parts
-                    .iter()
-                    .flat_map(|part| part.subtract(&self.pieces()[later].region))
-                    .collect();
-            }
+impl Planner {
+    fn add(&mut self, number: usize, piece: &Piece, part: Region, is_cached: bool) {
+        let Some(region) = self.plan.selection.project(&part) else {
+            return;
+        };
+        let (bytes, task_bytes) = self.bytes(piece, &region);
+        let task_cells = region.cells().div_ceil(bytes.div_ceil(task_bytes));
+        let is_decoded_already =
+            piece.indivisible() && self.plan.shares.last().is_some_and(|last| last.piece == number);
+        let tasks = match is_decoded_already || self.join_request(piece, bytes, is_cached) {
+            true => 0,
+            false if task_cells == region.cells() => 1,
+            false => region.tiles(task_cells).count(),
+        };
+        let plan = &mut self.plan;
+        let memory = match piece.indivisible() {
+            true if is_cached => region.cells() * self.cell_size as u64,
+            true => piece.decoding_bytes(self.cell_size),
+            false => bytes.min(task_bytes),
+        };
+        plan.memory = plan.memory.max(memory).max(self.open.as_ref().map_or(0, |open| open.1));
+        plan.indivisible |= piece.indivisible();
+        plan.cost.written += region.cells();
+        if !is_decoded_already {
+            plan.cost.bytes = plan.cost.bytes.saturating_add(bytes);
         }
-        parts
+        let part = (part != piece.region).then(|| Box::new(part));
+        plan.shares.push(Share { piece: number, part, task_cells, end: plan.tasks() + tasks });
+    }
+
+    /// About how many bytes must be read or decoded for a box of a piece, and how many make a task.
+    fn bytes(&self, piece: &Piece, region: &Region) -> (u64, u64) {
+        let runs = Runs::new(&piece.region, &self.plan.selection.narrow(region), self.cell_size);
+        let span = runs.span().end - runs.span().start;
+        let wanted = region.cells() * self.cell_size as u64;
+        let with_gaps =
+            |gaps: u64, each| span.min(wanted.saturating_add(gaps.saturating_mul(each)));
+        match &piece.source {
+            Source::Raw(_) => (with_gaps(runs.count() - 1, SEEK), RAW_TASK),
+            Source::Memory(..) | Source::Constant(_) => (wanted, RAW_TASK),
+            _ if piece.indivisible() => (piece.region.cells() * self.cell_size as u64, u64::MAX),
+            Source::Encoded(..) => (with_gaps(runs.count(), RAW_TASK), ENCODED_TASK),
+            Source::Delegated(..) => (wanted, ENCODED_TASK),
+        }
+    }
+
+    /// Adds a piece to the last task if it can, or else notes that it starts one.
+    fn join_request(&mut self, piece: &Piece, bytes: u64, is_cached: bool) -> bool {
+        let bytes = bytes.max(PIECE_OVERHEAD);
+        let small = piece.own_bytes().filter(|extent| {
+            self.merge == Merge::Neighbours
+                && !is_cached
+                && extent.length <= SMALL_PIECE
+                && bytes <= RAW_TASK
+        });
+        if let (Some(extent), Some((request, total))) = (small, &mut self.open)
+            && *total + bytes <= RAW_TASK
+            && request.include(extent)
+        {
+            *total += bytes;
+            return true;
+        }
+        self.open = small.map(|extent| (Request::new(extent), bytes));
+        false
     }
 }

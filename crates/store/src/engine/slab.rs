@@ -4,7 +4,7 @@ use super::Tile;
 use crate::cell::Buffer;
 use crate::region::Runs;
 use crate::{
-    Cause, Cells, Dataset, Dtype, Error, Part, Progress, Region, Result, Selection, Shape, cells,
+    Cause, Cells, Dataset, Dtype, Part, Progress, Region, Result, Selection, Shape, cells,
 };
 
 /// The cells of a selection, in C order.
@@ -28,6 +28,17 @@ impl Default for Slab {
 }
 
 impl Slab {
+    /// Computed cells: `dtype` is [`Dtype::Float64`], or [`Dtype::Complex128`] with two values each.
+    pub fn computed(
+        dtype: Dtype,
+        counts: Shape,
+        values: Vec<f64>,
+        written: Option<Vec<bool>>,
+    ) -> Self {
+        debug_assert_eq!(size_of_val(&values[..]) as u64, cells(&counts) * dtype.size() as u64);
+        Self { dtype, counts, bytes: values.into(), written }
+    }
+
     /// Reads the magnitude of a vector, whose components are arrays of one shape with a factor
     /// each. A cell is written if it is in all of them.
     pub fn magnitude(
@@ -38,7 +49,7 @@ impl Slab {
         let (mut total, mut values) = (Self::default(), Vec::new());
         total
             .reset(Dtype::Float64, selection.counts(), false)
-            .map_err(|cause| Error::Request(cause.to_string()))?;
+            .map_err(|cause| cause.at_no_file())?;
         let mut written = vec![true; selection.cells() as usize];
         for &(dataset, factor) in components {
             let block = dataset.read(selection, progress)?;
@@ -60,14 +71,7 @@ impl Slab {
     /// The same cells times a factor, in double precision.
     pub fn scaled(&self, factor: f64) -> Result<Self, Cause> {
         let values = self.cells().doubles(factor);
-        let mut bytes = Buffer::default();
-        bytes.reset(size_of_val(&values[..]))?.copy_from_slice(bytemuck::cast_slice(&values));
-        Ok(Self {
-            dtype: self.dtype.widened(),
-            counts: self.counts.clone(),
-            bytes,
-            written: self.written.clone(),
-        })
+        Ok(Self::computed(self.dtype.widened(), self.counts.clone(), values, self.written.clone()))
     }
 
     /// The cells. Those that are unwritten hold zeros, which are not data.
@@ -104,10 +108,12 @@ impl Slab {
     ) -> Result<(), Cause> {
         let cells = cells(&counts) as usize;
         let bytes = self.bytes.reset(cells * dtype.size())?;
-        self.written = (!complete).then(|| {
+        self.written = None;
+        if !complete {
+            self.written =
+                Some(bytemuck::try_zeroed_vec(cells).map_err(|()| Cause::out_of_memory())?);
             bytes.fill(0);
-            vec![false; cells]
-        });
+        }
         (self.dtype, self.counts) = (dtype, counts);
         Ok(())
     }

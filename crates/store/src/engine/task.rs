@@ -1,21 +1,24 @@
 //! Running one task: from a piece's stored bytes to cells in this machine's own representation.
 
 use std::cell::Cell;
+use std::sync::Arc;
 
 use bp::from_x87;
+use smallvec::SmallVec;
 
-use super::Dataset;
+use super::cache::{Decoded, Pinned};
 use super::plan::Plan;
+use super::{Dataset, Tile};
 use crate::cell::Buffer;
 use crate::codec::{Scratch, Wanted, raw};
 use crate::format::Source;
 use crate::region::Runs;
-use crate::{Dtype, Error, Progress, Region, Result};
+use crate::{Cause, Cells, Dtype, Piece, Region, Result, Selection, limits, parallel};
 
 /// A thread's buffers. Small ones outlive a read, since the next is likely to need the same.
 pub(super) struct Workspace {
-    pub(super) cells: Buffer,
-    pub(super) scratch: Scratch,
+    cells: Buffer,
+    scratch: Scratch,
 }
 
 thread_local!(static KEPT: Cell<Buffer> = Cell::default());
@@ -35,34 +38,69 @@ impl Drop for Workspace {
 }
 
 impl Dataset {
-    /// Reads a task into `cells`, and returns its box among the selected cells.
+    /// Reads a task, and hands over its tiles.
     pub(super) fn read_task(
         &self,
         plan: &Plan,
         task: u64,
-        progress: &Progress,
+        Workspace { cells, scratch }: &mut Workspace,
+        mut visit: impl FnMut(Tile<'_>) -> Result<()>,
+    ) -> Result<()> {
+        let (shares, left) = plan.task(task);
+        let pieces: SmallVec<[_; 1]> = shares.iter().map(|share| self.piece(share.piece)).collect();
+        let is_merged = shares.iter().any(|share| share.piece != shares[0].piece);
+        let is_in_memory =
+            is_merged && raw::preload(pieces.iter().filter_map(|piece| piece.own_bytes()), scratch);
+        let mut read = || {
+            let mut _overwritten = None;
+            for (share, piece) in shares.iter().zip(&pieces) {
+                // What later pieces leave of this one may be several boxes.
+                if share.part.is_some()
+                    && piece.indivisible()
+                    && let Some(wanted) = piece.region.intersect(&plan.selection.bounds())
+                {
+                    _overwritten =
+                        Some(self.pin(share.piece, piece, wanted, Buffer::default(), scratch)?);
+                }
+                if let Some(region) = plan.tile(share, piece, left) {
+                    self.read_cells(
+                        share.piece,
+                        piece,
+                        &plan.selection.narrow(&region),
+                        cells,
+                        scratch,
+                    )?;
+                    visit(Tile { region: &region, cells: Cells::new(self.dtype(), cells) })?;
+                }
+            }
+            Ok(())
+        };
+        // One turn on a core serves all the small pieces.
+        let outcome = if is_in_memory { parallel::compute(read) } else { read() };
+        scratch.forget_preloaded();
+        outcome
+    }
+
+    /// Reads an ascending selection that lies inside one piece.
+    pub(super) fn read_cells(
+        &self,
+        number: usize,
+        piece: &Piece,
+        selection: &Selection,
         cells: &mut Buffer,
         scratch: &mut Scratch,
-    ) -> Result<Region> {
-        let (piece, region) = plan.task(task, self.pieces()).ok_or(Error::Cancelled)?;
+    ) -> Result<()> {
         let cell_size = self.stored.size();
-        let selection = plan.selection.narrow(&region);
-        let runs = Runs::new(&piece.region, &selection, cell_size);
-        let out = cells.reset(region.cells() as usize * cell_size).map_err(|cause| match piece
-            .extent()
-        {
-            Some(extent) => extent.file.blame(cause),
-            None => Error::Request(cause.to_string()),
-        })?;
-        match &piece.source {
-            Source::Raw(extent) => raw::read(&extent.file, extent.offset, &runs, out, scratch)?,
-            Source::Encoded(stored, codec) => {
-                let size = piece.region.cells() * cell_size as u64;
-                codec.read(&Wanted { stored, size, runs: &runs }, out, scratch)?;
+        let out = cells.reset(selection.cells() as usize * cell_size).map_err(Cause::at_no_file)?;
+        let is_kept = piece.indivisible() && self.cache.keeps();
+        let _pinned = is_kept
+            .then(|| self.pin(number, piece, selection.bounds(), Buffer::default(), scratch))
+            .transpose()?;
+        match piece.indivisible().then(|| self.cache.find(number, &selection.bounds())).flatten() {
+            Some(decoded) => {
+                Runs::new(&decoded.region, selection, cell_size).gather(&decoded.bytes, out)
             }
-            Source::Memory(bytes, offset) => runs.gather(&bytes[*offset..], out),
-            Source::Constant(cell) => repeat(cell, out),
-            Source::Delegated(_, delegate) => delegate.read(piece, &selection, out)?,
+            None => self.read_stored(piece, selection, out, scratch)?,
         }
         if self.layout.swapped {
             self.stored.swap_bytes(out);
@@ -72,8 +110,57 @@ impl Dataset {
         } else if self.stored == Dtype::Bool {
             cells.iter_mut().for_each(|byte| *byte = u8::from(*byte != 0));
         }
-        progress.advance(cells.len() as u64);
-        Ok(region)
+        Ok(())
+    }
+
+    /// Has a box of a piece in the cache. Unless it is there already, it is decoded into `bytes`.
+    pub(super) fn pin(
+        &self,
+        number: usize,
+        piece: &Piece,
+        wanted: Region,
+        mut bytes: Buffer,
+        scratch: &mut Scratch,
+    ) -> Result<Pinned<'_>> {
+        if let Some(decoded) = self.cache.find(number, &wanted) {
+            return Ok(self.cache.pin(number, decoded));
+        }
+        let region = if self.cache.keeps() { self.inside(&piece.region) } else { wanted };
+        let size = region.cells() * self.stored.size() as u64;
+        if let Some(extent) = piece.extent() {
+            limits::check("the decoded size of a piece", size, limits::PIECE_BYTES)
+                .map_err(|cause| extent.file.blame(cause))?;
+        }
+        let out = bytes.reset(size as usize).map_err(Cause::at_no_file)?;
+        self.read_stored(piece, &Selection::of(&region), out, scratch)?;
+        Ok(self.cache.pin(number, Arc::new(Decoded { region, bytes })))
+    }
+
+    /// Fills `out` with cells as they are stored.
+    fn read_stored(
+        &self,
+        piece: &Piece,
+        selection: &Selection,
+        out: &mut [u8],
+        scratch: &mut Scratch,
+    ) -> Result<()> {
+        let runs = Runs::new(&piece.region, selection, self.stored.size());
+        match &piece.source {
+            Source::Raw(extent) => raw::read(&extent.file, extent.offset, &runs, out, scratch)?,
+            Source::Encoded(stored, codec) => {
+                let size = piece.region.cells() * self.stored.size() as u64;
+                codec.read(&Wanted { stored, size, runs: &runs }, out, scratch)?;
+            }
+            Source::Memory(bytes, offset) => runs.gather(&bytes[*offset..], out),
+            Source::Constant(cell) => repeat(cell, out),
+            Source::Delegated(_, delegate) => delegate.read(piece, selection, out)?,
+        }
+        Ok(())
+    }
+
+    /// A piece's box without what reaches past the edge of the array.
+    fn inside(&self, region: &Region) -> Region {
+        region.intersect(&Region::whole(&self.shape)).unwrap_or_else(|| region.clone())
     }
 }
 

@@ -1,55 +1,64 @@
-//! Going through a large selection in order, a bounded part at a time.
+//! Going through several arrays side by side, a small window at a time.
+//!
+//! The cells are cut into [boxes](super::boxes) that follow the stored pieces, and each box into
+//! windows. A compressed piece that several windows need is decoded once, in a
+//! [stage](super::stages) before the first of them, and dropped after the last.
 
 use super::Dataset;
-use crate::{Region, Selection};
+use super::boxes::{Boxes, Operand, Order};
+use super::stages::Stages;
+use crate::parallel::{self, Needs};
+use crate::{Error, Progress, Region, Result, Selection};
 
-/// How far a window grows so that it does not cut through compressed pieces.
-const STRETCHED_BYTES: u64 = 64 << 20;
+/// The windows of a job. They depend only on the files, so sums come out the same on any machine.
+pub struct Windows<'a> {
+    operands: Vec<Operand<'a>>,
+    boxes: Boxes,
+}
 
-/// Cuts a selection into boxes of about `cells` cells, which follow each other in C order.
-///
-/// [`Selection::narrow`] turns one into a selection to read. Where it can, a box ends with the
-/// compressed pieces of `datasets`, so that none is decoded more than twice.
-pub fn windows<'a>(
-    datasets: &'a [&'a Dataset],
-    selection: &'a Selection,
-    cells: u64,
-) -> impl Iterator<Item = Region> + 'a {
-    let whole = Region::whole(&selection.counts());
-    let axis = whole.count.iter().position(|&count| count > 1);
-    let rows = axis.map_or(whole.cells(), |axis| whole.count[axis]);
-    let row_cells = whole.cells().checked_div(rows).filter(|&cells| cells > 0);
-    let cell_size: u64 = datasets.iter().map(|dataset| dataset.dtype().size() as u64).sum();
-    let compressed: Vec<_> =
-        datasets.iter().filter(|dataset| dataset.has_indivisible_pieces()).collect();
-
-    let mut start = 0;
-    let slabs = std::iter::from_fn(move || {
-        let row_cells = row_cells.filter(|_| start < rows)?;
-        let Some(axis) = axis else {
-            start = rows;
-            return Some(whole.tiles(1));
+impl<'a> Windows<'a> {
+    /// Cuts a box of `counts` cells into windows of at most `cells` cells, or as few more as it
+    /// takes to cut none of the axes in `whole`.
+    ///
+    /// Each operand has the rank of `counts`. Along an axis where its count is another, every
+    /// window needs all of it.
+    pub fn new(
+        counts: &[u64],
+        operands: &[(&'a Dataset, Selection)],
+        order: Order,
+        whole: &[usize],
+        cells: u64,
+    ) -> Result<Self> {
+        let operand = |(dataset, selection): &(&'a Dataset, Selection)| {
+            Operand::new(dataset, selection, counts)
         };
-        let plain = (start + (cells / row_cells).max(1)).min(rows);
-        let last_row = selection.narrow(&whole.with_range(axis, plain - 1..plain)).bounds();
-        let cut = compressed.iter().flat_map(|dataset| {
-            dataset.touching(&last_row).into_iter().map(|piece| &dataset.pieces()[piece])
-        });
-        let ends = cut.filter_map(|piece| selection.project(&piece.region)).map(|share| {
-            if selection.spans[axis].reversed {
-                rows - share.start[axis]
-            } else {
-                share.range(axis).end
-            }
-        });
-        let most = STRETCHED_BYTES / cell_size.max(1);
-        let (end, cells) = match ends.max() {
-            Some(end) => (end.min(start + most / row_cells).max(plain), most.max(cells)),
-            None => (plain, cells),
-        };
-        let slab = whole.with_range(axis, start..end);
-        start = end;
-        Some(slab.tiles(cells))
-    });
-    slabs.flat_map(|tiles| (0..tiles.count()).map(move |position| tiles.get(position)))
+        let operands = operands.iter().map(operand).collect::<Result<Vec<_>>>()?;
+        Ok(Self { boxes: Boxes::new(counts, &operands, order, whole, cells)?, operands })
+    }
+
+    /// Runs `work` on each window in parallel, and hands the results to `sink` in a fixed order.
+    ///
+    /// `work` reads what it needs with [`Selection::narrow`] and [`Dataset::read_into`], and wraps
+    /// the rest in [`parallel::compute`]. Its `S` is for buffers, which a thread may use again.
+    pub fn run<S: Default, R: Send, E: From<Error>>(
+        &self,
+        progress: &Progress,
+        work: impl Fn(&mut S, &Region) -> Result<R> + Sync,
+        mut sink: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let bytes: f64 = self.operands.iter().map(Operand::decoded_bytes).sum();
+        progress.plan((bytes * self.boxes.share()) as u64);
+        let mut stages = Stages::new(&self.operands, self.boxes.windows());
+        while let Some(stage) = stages.next(progress)? {
+            let work = |state: &mut S, position: u64| {
+                progress.check()?;
+                work(state, &stage.windows[position as usize])
+            };
+            let needs = Needs { bytes: stage.window_bytes, ..Needs::default() };
+            parallel::ordered_with(stage.windows.len() as u64, needs, work, |result| {
+                sink(result?)
+            })?;
+        }
+        Ok(())
+    }
 }

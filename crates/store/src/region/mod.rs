@@ -67,6 +67,18 @@ impl Region {
         self.overlaps(other).then(|| ranges.collect())
     }
 
+    /// Whether every cell of `other` is in this box.
+    pub(crate) fn contains(&self, other: &Self) -> bool {
+        (0..self.rank())
+            .all(|axis| common(self.range(axis), other.range(axis)) == other.range(axis))
+    }
+
+    /// The smallest box around both.
+    pub(crate) fn hull(&self, other: &Self) -> Self {
+        let hull = |a: Range<u64>, b: Range<u64>| a.start.min(b.start)..a.end.max(b.end);
+        (0..self.rank()).map(|axis| hull(self.range(axis), other.range(axis))).collect()
+    }
+
     /// Disjoint boxes that cover what is in this one and not in `other`.
     pub(crate) fn subtract(&self, other: &Self) -> Vec<Self> {
         let Some(hole) = self.intersect(other) else {
@@ -99,17 +111,34 @@ impl Region {
 
     /// Cuts the box into tiles of at most `cells` cells which, in their order, are in C order.
     pub fn tiles(&self, cells: u64) -> Tiles {
-        let mut room = cells.max(1);
-        let mut tile = self.count.clone();
-        for extent in tile.iter_mut().rev() {
+        let cell = Self { start: self.start.clone(), count: smallvec![1; self.rank()] };
+        self.tiles_of(&cell, cells)
+    }
+
+    /// Cuts the box along the borders of a lattice of which `unit` is one box. Each tile has as
+    /// many units as fit into `cells` cells, and at least one.
+    pub(crate) fn tiles_of(&self, unit: &Self, cells: u64) -> Tiles {
+        let mut room = (cells / unit.cells().max(1)).max(1);
+        let (mut tile, mut overhang, mut grid) = (Shape::new(), Shape::new(), Shape::new());
+        for axis in (0..self.rank()).rev() {
+            let side = unit.count[axis].max(1);
+            let before = (self.start[axis] % side + side - unit.start[axis] % side) % side;
+            let units = self.count[axis].saturating_add(before).div_ceil(side);
             // Equal parts, so that no sliver is left at the end.
-            let parts = extent.div_ceil(room).max(1);
-            *extent = extent.div_ceil(parts).max(1);
-            room = if parts > 1 { 1 } else { room / *extent };
+            let parts = units.div_ceil(room).max(1);
+            let each = units.div_ceil(parts).max(1);
+            room = if parts > 1 { 1 } else { room / each };
+            tile.insert(0, each.saturating_mul(side));
+            overhang.insert(0, before);
+            grid.insert(0, if self.count[axis] == 0 { 0 } else { units.div_ceil(each) });
         }
-        let grid: Shape =
-            self.count.iter().zip(&tile).map(|(count, &tile)| count.div_ceil(tile)).collect();
-        Tiles { region: self.clone(), tile, grid: Self::whole(&grid) }
+        Tiles { region: self.clone(), tile, overhang, grid: Self::whole(&grid) }
+    }
+}
+
+impl AsRef<Self> for Region {
+    fn as_ref(&self) -> &Self {
+        self
     }
 }
 
@@ -130,6 +159,8 @@ impl FromIterator<Range<u64>> for Region {
 pub struct Tiles {
     region: Region,
     tile: Shape,
+    /// How far the first tile would reach out before the box.
+    overhang: Shape,
     grid: Region,
 }
 
@@ -144,9 +175,12 @@ impl Tiles {
         let index = self.grid.index_at(position);
         (0..index.len())
             .map(|axis| {
-                let outer = self.region.range(axis);
-                let start = outer.start + index[axis] * self.tile[axis];
-                start..outer.end.min(start.saturating_add(self.tile[axis]))
+                let border = |tiles: u64| {
+                    let cells =
+                        tiles.saturating_mul(self.tile[axis]).saturating_sub(self.overhang[axis]);
+                    self.region.start[axis] + cells.min(self.region.count[axis])
+                };
+                border(index[axis])..border(index[axis] + 1)
             })
             .collect()
     }
@@ -184,6 +218,16 @@ pub(crate) mod tests {
             let tiles: Vec<_> = (0..tiles.count()).map(|position| tiles.get(position)).collect();
             prop_assert!(tiles.iter().all(|tile| tile.cells() <= cells));
             prop_assert_eq!(tiles.iter().flat_map(indices).collect::<Vec<_>>(), indices(&region));
+        }
+
+        #[test]
+        fn tiles_of_a_lattice_cut_none_of_its_units(region in region(), unit in region(), cells in 1..90u64) {
+            let tiles = region.tiles_of(&unit, cells);
+            let tiles: Vec<_> = (0..tiles.count()).map(|position| tiles.get(position)).collect();
+            prop_assert!(tiles.iter().all(|tile| !tile.overlaps(&unit) || tile.intersect(&unit) == region.intersect(&unit)));
+            let mut found: Vec<_> = tiles.iter().flat_map(indices).collect();
+            found.sort();
+            prop_assert_eq!(found, indices(&region));
         }
 
         #[test]

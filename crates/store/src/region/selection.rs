@@ -57,6 +57,11 @@ impl Selection {
         shape.iter().map(|&extent| Span::range(0..extent)).collect()
     }
 
+    /// Every cell of a stored box.
+    pub fn of(region: &Region) -> Self {
+        (0..region.rank()).map(|axis| Span::range(region.range(axis))).collect()
+    }
+
     /// The number of wanted indices along each stored axis.
     pub fn counts(&self) -> Shape {
         self.spans.iter().map(|span| span.count).collect()
@@ -109,6 +114,15 @@ impl Selection {
             Some(below(start)..below(end)).filter(|range| !range.is_empty())
         };
         self.spans.iter().enumerate().map(project).collect()
+    }
+
+    /// Like [`Selection::project`], counted as the cells come in the result.
+    pub(crate) fn locate(&self, stored: &Region) -> Option<Region> {
+        let mut region = self.project(stored)?;
+        for (axis, span) in self.spans.iter().enumerate().filter(|(_, span)| span.reversed) {
+            region.start[axis] = span.count - region.range(axis).end;
+        }
+        Some(region)
     }
 
     /// Whether every wanted cell exists in an array of this shape.

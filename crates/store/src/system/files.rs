@@ -7,41 +7,24 @@ use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
 use std::path::{Path, PathBuf};
-use std::sync::atomic::{AtomicU8, AtomicU64, Ordering::Relaxed};
-use std::sync::{Arc, LazyLock, OnceLock};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
-use rustix::process::{Resource, getrlimit};
 
-use crate::parallel::waiting;
+pub(crate) use super::budget::high_latency;
+use super::budget::{RESERVED_DESCRIPTORS, ledger, spare_descriptors};
 use crate::{Cause, Error, Result, Stat};
 
-/// Descriptors left to the standard streams, the terminal's event loop and the output.
-const RESERVED_DESCRIPTORS: u64 = 22;
-/// An open that takes longer than this went over a network or to a disk.
-const ROUND_TRIP: Duration = Duration::from_micros(200);
-
-/// The descriptors that data files and workers share.
-pub(crate) static DESCRIPTORS: LazyLock<usize> = LazyLock::new(|| {
-    let limit = getrlimit(Resource::Nofile).current.unwrap_or(u64::MAX);
-    limit.saturating_sub(RESERVED_DESCRIPTORS).clamp(4, 512) as usize
-});
+/// How long to wait before looking again for a file that nobody is reading.
+const PAUSE: Duration = Duration::from_micros(200);
 
 /// Has Linux enlarge the table of descriptors now. Once there are threads, each doubling of it
 /// stops them all for some 10 ms.
 pub(crate) fn reserve_descriptors() {
-    let highest = *DESCRIPTORS as i32 + RESERVED_DESCRIPTORS as i32 - 1;
-    let _ = rustix::io::fcntl_dupfd_cloexec(std::io::stderr(), highest);
-}
-
-/// A bit for each of the latest opens, set if it was quick.
-static QUICK_OPENS: AtomicU8 = AtomicU8::new(1 << 2);
-
-/// Whether requests wait on the file system, so that many should be in flight.
-pub fn high_latency() -> bool {
-    // One quick open among the last three is enough: a busy machine can delay any of them.
-    QUICK_OPENS.load(Relaxed) & 0b111 == 0
+    let highest = spare_descriptors() + RESERVED_DESCRIPTORS - 1;
+    let _ = rustix::io::fcntl_dupfd_cloexec(std::io::stderr(), highest as i32);
 }
 
 struct Table {
@@ -97,26 +80,23 @@ impl DataFile {
 
     /// Fills `buffer` from `offset` on.
     pub fn read_into(&self, offset: u64, buffer: &mut [u8]) -> Result<()> {
-        let needed = offset.saturating_add(buffer.len() as u64);
-        let outcome = waiting(|| {
-            let file = self.descriptor()?;
-            Ok(file.read_exact_at(buffer, offset).map_err(|error| {
-                match (error.kind(), Stat::of_open(&file)) {
-                    (ErrorKind::UnexpectedEof | ErrorKind::InvalidInput, Ok(now)) => {
-                        Cause::Short { found: now.length, needed }
-                    }
-                    _ => error.into(),
+        let (file, needed) = (self.descriptor()?, offset.saturating_add(buffer.len() as u64));
+        ledger().count_read(buffer.len());
+        file.read_exact_at(buffer, offset).map_err(|error| {
+            self.blame(match (error.kind(), Stat::of_open(&file)) {
+                (ErrorKind::UnexpectedEof | ErrorKind::InvalidInput, Ok(now)) => {
+                    Cause::Short { found: now.length, needed }
                 }
-            }))
-        });
-        outcome?.map_err(|cause| self.blame(cause))
+                _ => error.into(),
+            })
+        })
     }
 
     /// Reads `length` bytes from `offset` on.
     pub fn read(&self, offset: u64, length: u64) -> Result<Vec<u8>> {
         self.require(offset, length)?;
-        let mut bytes =
-            bytemuck::try_zeroed_vec(length as usize).map_err(|()| self.blame(out_of_memory()))?;
+        let mut bytes = bytemuck::try_zeroed_vec(length as usize)
+            .map_err(|()| self.blame(Cause::out_of_memory()))?;
         self.read_into(offset, &mut bytes)?;
         Ok(bytes)
     }
@@ -140,20 +120,18 @@ impl DataFile {
                 table.open[at..].rotate_left(1);
                 return Ok(file);
             }
-            let full = table.open.len() + table.opening >= *DESCRIPTORS / 2;
+            let full = table.open.len() + table.opening >= ledger().budget.open_files;
             let idle = table.open.iter().position(|(_, file)| Arc::strong_count(file) == 1);
             if !full || idle.is_some() {
                 table.opening += 1;
                 break idle.filter(|_| full).map(|at| table.open.remove(at));
             }
             drop(table);
-            waiting(|| std::thread::sleep(ROUND_TRIP));
+            std::thread::sleep(PAUSE);
         };
         // Closing and opening are round trips, so they happen outside the lock.
-        let opened = waiting(|| {
-            drop(evicted);
-            self.open().map(Arc::new)
-        });
+        drop(evicted);
+        let opened = self.open().map(Arc::new);
         let mut table = TABLE.lock();
         table.opening -= 1;
         let file = opened.map_err(|cause| self.blame(cause))?;
@@ -164,16 +142,14 @@ impl DataFile {
     /// Gives its descriptor back. A later read opens it again.
     pub(crate) fn close(&self) {
         let closing: Vec<_> = TABLE.lock().open.extract_if(.., |(id, _)| *id == self.id).collect();
-        if !closing.is_empty() {
-            waiting(|| drop(closing));
-        }
+        // Outside the lock, since closing is a round trip.
+        drop(closing);
     }
 
     fn open(&self) -> Result<File, Cause> {
         let start = Instant::now();
         let (file, now) = open_regular(&self.path)?;
-        let quick = u8::from(start.elapsed() < ROUND_TRIP);
-        QUICK_OPENS.store(QUICK_OPENS.load(Relaxed) << 1 | quick, Relaxed);
+        ledger().count_open(start.elapsed());
         let same = self.first.get_or_init(|| now).identity == now.identity;
         if same { Ok(file) } else { Err(Cause::Replaced) }
     }
@@ -194,5 +170,5 @@ pub(crate) fn open_regular(path: &Path) -> Result<(File, Stat), Cause> {
 }
 
 pub(crate) fn out_of_memory() -> Cause {
-    Cause::Io("out of memory; is `ulimit -v` set?".into())
+    Cause::out_of_memory()
 }

@@ -1,10 +1,18 @@
-//! What opmd takes from the machine: files, threads and time.
+//! What opmd takes from the machine: files, threads and memory, all within one [`Budget`].
 
+mod budget;
+mod cores;
 pub(crate) mod files;
+pub(crate) mod memory;
 pub mod parallel;
 mod progress;
 mod stat;
 
+pub(crate) use self::budget::ledger;
+pub use self::budget::{Budget, Latency, Traffic, high_latency};
 pub use self::files::DataFile;
 pub use self::progress::Progress;
 pub use self::stat::Stat;
+
+#[cfg(test)]
+mod tests;

@@ -7,13 +7,16 @@ use std::os::fd::AsFd;
 use std::os::unix::ffi::OsStrExt;
 use std::os::unix::net::UnixStream;
 use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use super::{Request, encode, guard, pool, wire};
+use super::{Request, encode, guard, wire};
 use crate::Cause;
 use crate::format::hdf5;
 
 /// The only argument of a worker.
 pub(super) const ARGUMENT: &str = "--opmd-worker";
+
+static ENABLED: AtomicBool = AtomicBool::new(false);
 
 /// Lets the program start workers. In a worker it never returns.
 pub(crate) fn init() {
@@ -25,7 +28,12 @@ pub(crate) fn init() {
     }
     guard::spare_address_space();
     guard::return_large_blocks();
-    pool::enable();
+    ENABLED.store(true, Relaxed);
+}
+
+/// Whether copies of this program serve as workers.
+pub(super) fn is_enabled() -> bool {
+    ENABLED.load(Relaxed)
 }
 
 fn serve() -> io::Result<()> {
