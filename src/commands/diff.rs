@@ -6,8 +6,8 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
-use series::{Detail, Difference, Entry, Item, Mismatch, Patterns, Pick, Series, Side, Tolerance};
-use store::{Progress, parallel};
+use series::{Detail, Difference, Entry, Error, Item, Largest, Mismatch, Patterns, Pick, Series, Side, Tolerance};
+use store::Progress;
 
 use crate::arguments::{self, Iterations};
 use crate::json::{self, Exact, Float};
@@ -24,7 +24,7 @@ const DETAIL: Detail = Detail { attributes: true, ..Detail::PHYSICS };
 #[derive(Args)]
 #[command(after_help = "Examples:
   opmd diff assets/demo 'assets/demo/lwfa_%T.h5'
-  opmd diff assets/demo assets/demo E -i last --rtol 1e-6")]
+  opmd diff assets/demo assets/demo E -i last --peak-tol 1e-6")]
 pub struct Diff {
     /// The first series
     a: PathBuf,
@@ -46,6 +46,10 @@ pub struct Diff {
     /// The tolerance, in the stored units of the first series
     #[arg(long, default_value_t = 0.0, value_parser = tolerance)]
     atol: f64,
+
+    /// Let a component pass whose largest difference is at most this fraction of its peak in B
+    #[arg(long, value_name = "FRACTION", default_value_t = 0.0, value_parser = tolerance)]
+    peak_tol: f64,
 
     /// Print a line of JSON for each difference
     #[arg(long)]
@@ -72,16 +76,42 @@ struct Line {
     path: String,
     message: String,
     #[serde(flatten)]
-    largest: Option<Largest>,
+    values: Option<Values>,
 }
 
 #[derive(Serialize)]
-struct Largest {
+struct Values {
     differing: u64,
     largest: Float,
     index: Vec<u64>,
     a: Exact,
     b: Exact,
+    relative_l2: Float,
+    largest_over_peak: Float,
+}
+
+impl Line {
+    fn text(&self) -> String {
+        let iteration = self.iteration.map(|number| format!("iteration {number}"));
+        let path = Some(self.path.clone()).filter(|path| !path.is_empty());
+        format!("{}: {}", text::join(iteration.into_iter().chain(path), ", "), self.message)
+    }
+}
+
+impl Values {
+    fn of(difference: &Difference) -> Option<Self> {
+        let Difference::Values(mismatch) = difference else { return None };
+        let Largest { distance, index, values: [a, b], .. } = mismatch.largest.as_ref()?;
+        Some(Self {
+            differing: mismatch.differing,
+            largest: Float(*distance),
+            index: index.to_vec(),
+            a: Exact(*a),
+            b: Exact(*b),
+            relative_l2: Float(mismatch.relative_l2()),
+            largest_over_peak: Float(mismatch.over_peak()),
+        })
+    }
 }
 
 impl Diff {
@@ -91,30 +121,18 @@ impl Diff {
             arguments::open(std::slice::from_ref(&self.b))?,
         ];
         let (pairings, patterns) = (self.pair(&series)?, Patterns::new(self.patterns.clone()));
-        let (meter, mut out, mut count) = (Meter::new(pairings.len()), Output::stdout()?, 0);
-        let compare = |job: usize| {
-            let lines = self.compare(&series, &pairings[job], &patterns, meter.progress());
-            meter.step();
-            lines
-        };
-        parallel::ordered(pairings.len(), compare, |lines| {
+        let (meter, mut out, mut count) = (Meter::start(), Output::stdout()?, 0);
+        let compare = |pairing: &_| self.compare(&series, pairing, &patterns, meter.progress());
+        series::sweep(&pairings, meter.progress(), compare, |_, lines| {
             let mut text = Vec::new();
-            for line in &lines {
+            for line in lines? {
                 match self.json {
-                    true => json::push_line(&mut text, line),
-                    false => {
-                        let place = line
-                            .iteration
-                            .map(|number| format!("iteration {number}"))
-                            .into_iter()
-                            .chain([line.path.clone()]);
-                        let place = text::join(place.filter(|part| !part.is_empty()), ", ");
-                        writeln!(text, "{}", text::escape(&format!("{place}: {}", line.message)))?;
-                    }
+                    true => json::push_line(&mut text, &line),
+                    false => writeln!(text, "{}", text::escape(&line.text()))?,
                 }
+                count += 1;
             }
-            count += lines.len() as u64;
-            out.write_all(&text).inspect_err(|_| meter.progress().cancel())
+            anyhow::Ok(out.write_all(&text)?)
         })?;
         drop(meter);
         let matched = patterns.require_matched();
@@ -155,15 +173,18 @@ impl Diff {
         let mut entries: Vec<Entry> = series.iter().flat_map(Series::entries).cloned().collect();
         entries.sort_by_key(|entry| entry.number);
         entries.dedup_by_key(|entry| entry.number);
-        let chosen = self.iterations.pick.as_ref().unwrap_or(&Pick::all()).resolve(&entries)?;
+        let pick = self.iterations.pick.clone().unwrap_or_else(Pick::all);
+        // A time is that of the first series.
+        let (entries, chosen) = match pick.resolve(&entries) {
+            Ok(chosen) => (&entries[..], chosen),
+            Err(_) => (series[0].entries(), pick.positions(&series[0])?),
+        };
         pairings.extend(chosen.into_iter().map(|at| {
             let number = entries[at].number;
-            Pairing::Iteration(
-                number,
-                series.each_ref().map(|series| {
-                    series.entries().binary_search_by_key(&number, |entry| entry.number).ok()
-                }),
-            )
+            let find = |series: &Series| {
+                series.entries().binary_search_by_key(&number, |entry| entry.number).ok()
+            };
+            Pairing::Iteration(number, series.each_ref().map(find))
         }));
         Ok(pairings)
     }
@@ -174,14 +195,14 @@ impl Diff {
         pairing: &Pairing,
         patterns: &Patterns,
         progress: &Progress,
-    ) -> Vec<Line> {
+    ) -> series::Result<Vec<Line>> {
         let iteration =
             if let Pairing::Iteration(number, _) = pairing { Some(*number) } else { None };
         let whole = |message: String| Line {
             iteration,
             path: if iteration.is_some() { "" } else { "/" }.into(),
             message,
-            largest: None,
+            values: None,
         };
         let opened = match *pairing {
             Pairing::Outside => series.each_ref().map(|series| series.outside(DETAIL)),
@@ -189,54 +210,37 @@ impl Diff {
                 [series[0].iteration(a, DETAIL), series[1].iteration(b, DETAIL)]
             }
             Pairing::Iteration(_, [a, _]) => {
-                return vec![whole(format!(
-                    "only in {}",
-                    if a.is_some() { &self.a } else { &self.b }.display()
-                ))];
+                return Ok(vec![whole(self.only_in(if a.is_some() { Side::A } else { Side::B }))]);
             }
         };
         let (a, b) = match opened {
             [Ok(a), Ok(b)] => (a, b),
+            [Err(error @ Error::Resources(_)), _] | [_, Err(error @ Error::Resources(_))] => {
+                return Err(error);
+            }
             [Err(error), _] | [_, Err(error)] => {
-                return vec![whole(format!("cannot be compared: {error}"))];
+                return Ok(vec![whole(format!("cannot be compared: {error}"))]);
             }
         };
-        let tolerance = Tolerance { relative: self.rtol, absolute: self.atol };
-        let differences = series::diff(
-            [(&a, &patterns.choose(&a)), (&b, &patterns.choose(&b))],
-            tolerance,
-            progress,
-        );
-        let line = |(path, difference): (String, Difference)| {
-            let largest = match &difference {
-                Difference::Values(Mismatch {
-                    differing,
-                    largest: Some((largest, index, [a, b])),
-                    ..
-                }) => Some(Largest {
-                    differing: *differing,
-                    largest: Float(*largest),
-                    index: index.to_vec(),
-                    a: Exact(*a),
-                    b: Exact(*b),
-                }),
-                _ => None,
-            };
-            Line {
-                iteration,
-                message: self.describe(&difference, a.items.iter().find(|item| item.path == path)),
-                path,
-                largest,
-            }
+        let tolerance = Tolerance { relative: self.rtol, absolute: self.atol, of_peak: self.peak_tol };
+        let (in_a, in_b) = (patterns.choose(&a), patterns.choose(&b));
+        let differences = series::diff([(&a, &in_a), (&b, &in_b)], tolerance, progress)?;
+        let line = |(item, difference): &(&Item, Difference)| Line {
+            iteration,
+            path: item.path.clone(),
+            message: self.describe(difference, item),
+            values: Values::of(difference),
         };
-        differences.into_iter().map(line).collect()
+        Ok(differences.iter().map(line).collect())
     }
 
-    fn describe(&self, difference: &Difference, item: Option<&Item>) -> String {
+    fn only_in(&self, side: Side) -> String {
+        format!("only in {}", if side == Side::A { &self.a } else { &self.b }.display())
+    }
+
+    fn describe(&self, difference: &Difference, item: &Item) -> String {
         match difference {
-            Difference::Only(side) => {
-                format!("only in {}", if *side == Side::A { &self.a } else { &self.b }.display())
-            }
+            Difference::Only(side) => self.only_in(*side),
             Difference::Kind => "not the same kind of object, or links to different places".into(),
             Difference::Dtype([a, b]) => format!("type {} against {}", a.name(), b.name()),
             Difference::Shape([None, None]) => "the blocks differ in number or shape".into(),
@@ -265,12 +269,10 @@ impl Diff {
     }
 }
 
-fn describe_values(mismatch: &Mismatch, item: Option<&Item>) -> String {
-    let largest = mismatch.largest.as_ref().map(|(distance, index, [a, b])| {
-        let axes = item
-            .and_then(|item| item.component.as_ref()?.grid.as_ref())
-            .into_iter()
-            .flat_map(|grid| &grid.axes);
+fn describe_values(mismatch: &Mismatch, item: &Item) -> String {
+    let largest = mismatch.largest.as_ref().map(|largest| {
+        let Largest { distance, block, index, values: [a, b] } = largest;
+        let axes = item.component.iter().flat_map(|own| &own.grid).flat_map(|grid| &grid.axes);
         let place = axes.zip(index).map(|(axis, &index)| {
             format!(
                 ", {} = {}",
@@ -278,16 +280,17 @@ fn describe_values(mismatch: &Mismatch, item: Option<&Item>) -> String {
                 text::quantity(axis.coordinate(index), axis.unit.as_deref())
             )
         });
-        let block = mismatch.block.map(|block| format!(" of block {block}")).unwrap_or_default();
+        let block = block.map(|block| format!(" of block {block}")).unwrap_or_default();
         format!(
-            "{} of {} differ, at most by {} ({} against {}) at {}{block}{}",
+            "{} of {} differ, at most by {} ({} against {}) at {}{block}{}; relative L2 {}, largest over peak {}",
             text::count(mismatch.differing),
             text::counted(mismatch.cells, "cell"),
             text::quantity(*distance, None),
             exact(*a),
             exact(*b),
             text::index(index),
-            text::join(place, "")
+            text::join(place, ""),
+ text::quantity(mismatch.relative_l2(), None), text::quantity(mismatch.over_peak(), None)
         )
     });
     let one_sided = (mismatch.one_sided > 0)

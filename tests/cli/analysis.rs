@@ -280,6 +280,11 @@ fn diff_gives_the_largest_difference_and_its_place() {
         json!([1])
     );
     folder.run("diff h5 toml --rtol 0.02").exits(0);
+    let squares: f64 = folder.values("toml rho -i 20").iter().map(|value| value * value).sum();
+    let measures = numbers(&keys(&rows[0], "relative_l2 largest_over_peak"));
+    assert_close(&measures, &[(0.3125 / squares).sqrt(), 0.5 / 43.0], 1e-12);
+    folder.run("diff h5 toml --peak-tol 0.011").exits(1);
+    folder.run("diff h5 toml --peak-tol 0.012").exits(0);
     fs::remove_file(folder.join("toml/sim_100.toml")).unwrap();
     assert_mentions(
         &folder.run("diff h5 toml -i 100").exits(1).text(),

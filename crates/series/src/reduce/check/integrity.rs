@@ -66,6 +66,11 @@ pub(super) fn check(
             findings.gap(item, format!("{} of {cells} cells were never written", gaps(item)));
         }
     }
+    // A mesh that cannot be read has its finding already.
+    if deep && let Ok(Some(range)) = iteration.possibly_unwritten(progress) {
+        let why = "every mesh is zero there, and HDF5 does not record whether it was filled";
+        findings.gap(&iteration.items[0], format!("{range}: {why}"));
+    }
     for species in iteration.with_role(Role::Species) {
         lengths(iteration, species, findings);
         let outcome = patches(iteration, species, progress, findings);

@@ -86,10 +86,10 @@ impl Findings {
         self.list.last_mut().into_iter().for_each(|finding| finding.incomplete = true);
     }
 
-    /// Makes a finding of any error but a cancellation.
+    /// Makes a finding of any error that says something of the files.
     fn attempt<T>(&mut self, path: &str, outcome: Result<T>) -> Result<Option<T>> {
         match outcome {
-            Err(Error::Cancelled) => Err(Error::Cancelled),
+            Err(error @ (Error::Cancelled | Error::Resources(_))) => Err(error),
             outcome => Ok(outcome.map_err(|error| self.add(Severity::Error, path, error)).ok()),
         }
     }

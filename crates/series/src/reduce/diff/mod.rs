@@ -1,12 +1,15 @@
 //! How two iterations differ: in structure, attributes and values.
 
+mod mismatch;
+mod tolerance;
 mod values;
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 
-use store::{Attributes, Dtype, Number, Progress, Selection, Shape, Value, parallel, windows};
+use store::{Dtype, Progress, Region, Selection, Shape, Value, parallel};
 
-pub use self::values::{Mismatch, Tolerance};
+pub use self::mismatch::{Largest, Mismatch};
+pub use self::tolerance::Tolerance;
 use crate::{Component, Error, Item, Iteration, Result, Role};
 
 /// Attributes that say when and how a series was stored, and nothing of its content.
@@ -45,11 +48,12 @@ pub enum Difference {
 }
 
 /// Compares the chosen items of two iterations, which were read with all their attributes.
-pub fn diff(
-    sides: [(&Iteration, &[&Item]); 2],
+/// It fails only for reasons that are not the files'.
+pub fn diff<'a>(
+    sides: [(&'a Iteration, &[&'a Item]); 2],
     tolerance: Tolerance,
     progress: &Progress,
-) -> Vec<(String, Difference)> {
+) -> Result<Vec<(&'a Item, Difference)>> {
     let iterations = sides.map(|(iteration, _)| iteration);
     let by_path = iterations.map(|iteration| {
         iteration.items.iter().map(|item| (key(iteration, item), item)).collect::<HashMap<_, _>>()
@@ -68,10 +72,10 @@ pub fn diff(
                 )
         };
         let mut covered = 0;
-        for item in items {
+        for &item in items {
             if item.id >= covered && alone(item) && matters(item) {
                 covered = item.id + 1 + iteration.below(item).len();
-                differences.push((item.path.clone(), Difference::Only(side)));
+                differences.push((item, Difference::Only(side)));
             }
         }
     }
@@ -82,15 +86,16 @@ pub fn diff(
         .collect();
     let compared = parallel::map(&pairs, |&items| {
         let mut found = attributes(items, tolerance);
-        if let Err(error) = content(iterations, items, tolerance, progress, &mut found) {
-            found.push(Difference::Unreadable(error));
+        match content(iterations, items, tolerance, progress, &mut found) {
+            Err(error @ (Error::Cancelled | Error::Resources(_))) => return Err(error),
+            outcome => found.extend(outcome.err().map(Difference::Unreadable)),
         }
-        found
+        Ok(found)
     });
-    differences.extend(pairs.iter().zip(compared).flat_map(|([item, _], found)| {
-        found.into_iter().map(|difference| (item.path.clone(), difference))
-    }));
-    differences
+    for (&[item, _], found) in pairs.iter().zip(compared) {
+        differences.extend(found?.into_iter().map(|difference| (item, difference)));
+    }
+    Ok(differences)
 }
 
 /// What an item is matched by: its path, without the iteration's group that a stored path starts with.
@@ -113,26 +118,22 @@ fn attributes([a, b]: [&Item; 2], tolerance: Tolerance) -> Vec<Difference> {
         // Those of a constant are compared as its values and its shape.
         _ => constant && ["value", "shape"].contains(&name),
     };
-    let only_b = b.attributes.iter().filter(|(name, _)| a.attributes.get(name).is_none());
-    let differing =
-        a.attributes.iter().chain(only_b).filter(|(name, _)| !ignored(name)).filter_map(
-            |(name, _)| {
-                let values = [&a.attributes, &b.attributes]
-                    .map(|attributes: &Attributes| attributes.get(name));
-                (!matches!(values, [Some(a), Some(b)] if alike(a, b, tolerance))).then(|| {
-                    Difference::Attribute(
-                        name.to_owned(),
-                        Box::new(values.map(Option::<&Value>::cloned)),
-                    )
-                })
-            },
-        );
-    differing.collect()
+    let mut by_name = BTreeMap::<_, [_; 2]>::new();
+    for (side, item) in [a, b].into_iter().enumerate() {
+        for (name, value) in item.attributes.iter().filter(|(name, _)| !ignored(name)) {
+            by_name.entry(name).or_default()[side] = Some(value);
+        }
+    }
+    by_name
+        .into_iter()
+        .filter(|(_, values)| !matches!(values, [Some(a), Some(b)] if alike(a, b, tolerance)))
+        .map(|(name, values)| Difference::Attribute(name.into(), values.map(|v| v.cloned()).into()))
+        .collect()
 }
 
 /// By value: formats differ in the widths of numbers, and in whether a list of one is a list.
 fn alike(a: &Value, b: &Value, tolerance: Tolerance) -> bool {
-    let same = |(&a, &b): (&Number, &Number)| tolerance.excess(a, b) == 0.0;
+    let same = |(&a, &b)| tolerance.alike(a, b);
     let numbers =
         a.numbers().len() == b.numbers().len() && a.numbers().iter().zip(b.numbers()).all(same);
     numbers
@@ -164,10 +165,15 @@ fn content(
     if a.shape != b.shape {
         found.push(Difference::Shape([a.shape.clone(), b.shape.clone()]));
     } else if a.dtype.is_numeric() && b.dtype.is_numeric() {
-        found.extend(values::compare(iterations, items, tolerance, progress)?);
+        match values::compare(iterations, items, tolerance, progress)? {
+            None => found.push(Difference::Shape([None, None])),
+            Some(mismatch) if mismatch.is_within(tolerance) => {}
+            Some(mismatch) => found.push(Difference::Values(mismatch)),
+        }
     } else if a.dtype == b.dtype {
         let (all, mut differing) = (Selection::all(a.shape.as_deref().unwrap_or_default()), 0);
-        for window in windows(&[], &all, TEXT_WINDOW) {
+        let windows = Region::whole(&all.counts()).tiles(TEXT_WINDOW);
+        for window in (0..windows.count()).map(|number| windows.get(number)) {
             progress.check()?;
             let [a, b] =
                 [0, 1].map(|side| iterations[side].texts(items[side], &all.narrow(&window)));
