@@ -155,8 +155,10 @@ pub fn conclusion(verdict: &Verdict) -> Vec<String> {
         });
     let checked = text::counted(verdict.checked, "iteration");
     let mut lines = vec![format!("{checked} checked: {errors}, {warnings}")];
-    if !verdict.broken.is_empty() {
-        lines.push(format!("not whole: {}", text::iterations(&verdict.broken)));
+    for (name, numbers) in [("not", &verdict.broken), ("possibly not", &verdict.doubtful)] {
+        if !numbers.is_empty() {
+            lines.push(format!("{name} whole: {}", text::iterations(numbers)));
+        }
     }
     if verdict.checked > 0 {
         let last = verdict.last_whole.map_or("none".into(), |number| number.to_string());

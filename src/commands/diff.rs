@@ -6,7 +6,10 @@ use std::path::PathBuf;
 use anyhow::{Result, ensure};
 use clap::Args;
 use serde::Serialize;
-use series::{Detail, Difference, Entry, Error, Item, Largest, Mismatch, Patterns, Pick, Series, Side, Tolerance};
+use series::{
+    Detail, Difference, Entry, Error, Item, Largest, Mismatch, Patterns, Pick, Series, Side,
+    Tolerance,
+};
 use store::Progress;
 
 use crate::arguments::{self, Iterations};
@@ -222,7 +225,8 @@ impl Diff {
                 return Ok(vec![whole(format!("cannot be compared: {error}"))]);
             }
         };
-        let tolerance = Tolerance { relative: self.rtol, absolute: self.atol, of_peak: self.peak_tol };
+        let tolerance =
+            Tolerance { relative: self.rtol, absolute: self.atol, of_peak: self.peak_tol };
         let (in_a, in_b) = (patterns.choose(&a), patterns.choose(&b));
         let differences = series::diff([(&a, &in_a), (&b, &in_b)], tolerance, progress)?;
         let line = |(item, difference): &(&Item, Difference)| Line {

@@ -13,6 +13,7 @@ mod region;
 mod system;
 mod versions;
 mod worker;
+pub mod write;
 
 #[doc(hidden)]
 pub use half::f16;

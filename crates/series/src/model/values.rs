@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use store::format::{Source, Store};
-use store::{Array, Dataset, Dtype, Layout, Number, Piece, Region, Selection};
+use store::{Array, Dataset, Dtype, Layout, Piece, Region, Selection};
 
 use super::item::{Arrangement, Component, Item};
 use super::iteration::Iteration;
@@ -36,7 +36,7 @@ impl Iteration {
             (None, value) => {
                 let whole = Region::whole(component.shape.as_deref().unwrap_or_default());
                 let pieces = value.map(|value| {
-                    Piece::new(whole, Source::Constant(cell(component.dtype, value).into()))
+                    Piece::new(whole, Source::Constant(component.dtype.cell(value).into()))
                 });
                 Ok(Layout {
                     pieces: pieces.into_iter().collect(),
@@ -160,21 +160,5 @@ fn numeric(item: &Item, component: &Component) -> Result<Dtype> {
         }
         dtype if component.constant.is_some() => Ok(dtype.decoded()),
         dtype => Ok(dtype),
-    }
-}
-
-/// The bytes of a number in the decoded form of its type.
-fn cell(dtype: Dtype, number: Number) -> Vec<u8> {
-    match number {
-        Number::Bool(value) => vec![value.into()],
-        Number::Int(value) => value.to_le_bytes()[..dtype.size()].to_vec(),
-        Number::UInt(value) => value.to_le_bytes()[..dtype.size()].to_vec(),
-        Number::F32(value) if dtype == Dtype::Float16 => {
-            store::f16::from_f32(value).to_ne_bytes().to_vec()
-        }
-        Number::F32(value) => value.to_ne_bytes().to_vec(),
-        Number::F64(value) => value.to_ne_bytes().to_vec(),
-        Number::C64(parts) => bytemuck::bytes_of(&parts).to_vec(),
-        Number::C128(parts) => bytemuck::bytes_of(&parts).to_vec(),
     }
 }

@@ -9,7 +9,7 @@ mod stats;
 mod usage;
 
 pub use self::check::{Finding, Group, Severity, Verdict, check};
-pub use self::diff::{Difference, Mismatch, Side, Tolerance, diff};
+pub use self::diff::{Difference, Largest, Mismatch, Side, Tolerance, diff};
 pub use self::histogram::{AxisRequest, Cut, Histogram, HistogramAxis, HistogramRequest};
 pub use self::picture::{Bin, Picture, PictureRequest};
 pub use self::stats::Stats;

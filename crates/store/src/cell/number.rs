@@ -114,6 +114,23 @@ impl Dtype {
         }
     }
 
+    /// The bytes of a number of this type, in its [decoded](Self::decoded) form.
+    pub fn cell(self, number: Number) -> Vec<u8> {
+        let integer = |bytes: [u8; 8]| bytes.into_iter().take(self.size()).collect();
+        match number {
+            Number::Bool(value) => vec![value.into()],
+            Number::Int(value) => integer(value.to_le_bytes()),
+            Number::UInt(value) => integer(value.to_le_bytes()),
+            Number::F32(value) if self == Self::Float16 => {
+                f16::from_f32(value).to_ne_bytes().into()
+            }
+            Number::F32(value) => value.to_ne_bytes().into(),
+            Number::F64(value) => value.to_ne_bytes().into(),
+            Number::C64(parts) => bytemuck::bytes_of(&parts).into(),
+            Number::C128(parts) => bytemuck::bytes_of(&parts).into(),
+        }
+    }
+
     /// The number in one cell's bytes, which are in native order.
     pub fn number(self, cell: &[u8]) -> Option<Number> {
         let cell = cell.get(..self.size())?;

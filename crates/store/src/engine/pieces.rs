@@ -18,6 +18,12 @@ impl Dataset {
         Ok(written)
     }
 
+    /// The largest of the first few pieces that overlap a stored box.
+    pub(crate) fn typical_piece(&self, region: &Region) -> Result<Option<Cow<'_, Piece>>> {
+        let first = self.touching(region)?.into_iter().take(16).map(|number| self.piece(number));
+        Ok(first.max_by_key(|piece| piece.region.cells()))
+    }
+
     /// The numbers of the pieces that overlap a stored box, in the order of writing.
     pub(super) fn touching(&self, region: &Region) -> Result<Vec<usize>> {
         let pieces = &self.layout.pieces;
@@ -51,7 +57,7 @@ impl Dataset {
 
 impl Piece {
     /// Whether any part of it costs as much as all of it.
-    pub(super) fn indivisible(&self) -> bool {
+    pub(crate) fn indivisible(&self) -> bool {
         match &self.source {
             Source::Encoded(_, codec) => !codec.divisible(),
             // What a library reads from bytes of their own is compressed.

@@ -2,7 +2,7 @@
 
 use store::{Dataset, Format, Number, Progress, Selection, parallel};
 
-use super::Findings;
+use super::{Findings, Loss};
 use crate::{Error, Item, Iteration, Result, Role};
 
 /// With more patches than this, their sizes are not added up.
@@ -63,13 +63,17 @@ pub(super) fn check(
                 ),
             );
         } else {
-            findings.gap(item, format!("{} of {cells} cells were never written", gaps(item)));
+            findings.gap(
+                item,
+                Loss::Certain,
+                format!("{} of {cells} cells were never written", gaps(item)),
+            );
         }
     }
     // A mesh that cannot be read has its finding already.
     if deep && let Ok(Some(range)) = iteration.possibly_unwritten(progress) {
         let why = "every mesh is zero there, and HDF5 does not record whether it was filled";
-        findings.gap(&iteration.items[0], format!("{range}: {why}"));
+        findings.gap(&iteration.items[0], Loss::Possible, format!("{range}: {why}"));
     }
     for species in iteration.with_role(Role::Species) {
         lengths(iteration, species, findings);

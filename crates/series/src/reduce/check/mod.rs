@@ -44,14 +44,21 @@ pub struct Finding {
     /// What is wrong, and what follows from it.
     pub message: String,
     /// Whether it means that data is missing, so that the iteration is not whole.
-    pub incomplete: bool,
+    loss: Loss,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+enum Loss {
+    None,
+    Possible,
+    Certain,
 }
 
 impl Finding {
     /// That a series cannot even be opened.
     pub fn unopened(error: &Error) -> Self {
         let (path, message) = ("/".into(), error.to_string());
-        Self { severity: Severity::Error, iteration: None, path, message, incomplete: true }
+        Self { severity: Severity::Error, iteration: None, path, message, loss: Loss::Certain }
     }
 }
 
@@ -68,7 +75,7 @@ impl Findings {
             iteration: self.iteration,
             path: path.to_owned(),
             message: message.to_string(),
-            incomplete: severity == Severity::Error,
+            loss: if severity == Severity::Error { Loss::Certain } else { Loss::None },
         });
     }
 
@@ -81,9 +88,9 @@ impl Findings {
     }
 
     /// Warns of data that was declared and never written, which loses nothing that was there.
-    fn gap(&mut self, item: &Item, message: impl ToString) {
+    fn gap(&mut self, item: &Item, loss: Loss, message: impl ToString) {
         self.warn(item, message);
-        self.list.last_mut().into_iter().for_each(|finding| finding.incomplete = true);
+        self.list.last_mut().into_iter().for_each(|finding| finding.loss = loss);
     }
 
     /// Makes a finding of any error that says something of the files.

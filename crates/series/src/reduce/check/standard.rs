@@ -2,8 +2,8 @@
 
 use store::{Attributes, Format, Value};
 
-use super::Findings;
 use super::rules::{self, Dialect, Rule};
+use super::{Findings, Loss};
 use crate::{Item, Iteration, Role, Series};
 
 const REFUSED: &str = "; openPMD-api refuses the series for it";
@@ -173,6 +173,7 @@ impl<'a> Checker<'a> {
             {
                 self.findings.gap(
                     item,
+                    Loss::Certain,
                     "it has neither data nor a constant value: it was declared but never written",
                 );
             }

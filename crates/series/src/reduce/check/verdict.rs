@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::{Finding, Severity};
+use super::{Finding, Loss, Severity};
 
 /// Of the messages that differ only in their numbers, this many are given in full.
 const SPELLED_OUT: usize = 3;
@@ -58,7 +58,9 @@ pub struct Verdict {
     pub checked: u64,
     /// The iterations with errors, or with data that was never written.
     pub broken: Vec<u64>,
-    /// The last iteration that has neither.
+    /// The others of which the file cannot tell whether all was written.
+    pub doubtful: Vec<u64>,
+    /// The last iteration that is in neither list.
     pub last_whole: Option<u64>,
 }
 
@@ -67,9 +69,10 @@ impl Verdict {
     pub fn add(&mut self, iteration: Option<u64>, findings: &[Finding]) {
         if let Some(number) = iteration {
             self.checked += 1;
-            match findings.iter().any(|finding| finding.incomplete) {
-                true => self.broken.push(number),
-                false => self.last_whole = Some(number),
+            match findings.iter().map(|finding| finding.loss).max().unwrap_or(Loss::None) {
+                Loss::Certain => self.broken.push(number),
+                Loss::Possible => self.doubtful.push(number),
+                Loss::None => self.last_whole = Some(number),
             }
         }
         for finding in findings {
@@ -115,7 +118,7 @@ mod tests {
                 iteration: Some(iteration),
                 path: "meshes/rho".into(),
                 message: format!("{cells} cells"),
-                incomplete: false,
+                loss: Loss::None,
             };
             verdict.add(Some(iteration), &[finding]);
         }

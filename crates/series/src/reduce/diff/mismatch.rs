@@ -46,7 +46,8 @@ impl Mismatch {
 
     pub(super) fn is_within(&self, tolerance: Tolerance) -> bool {
         let over_peak = self.over_peak();
-        let is_small = tolerance.of_peak > 0.0 && over_peak.is_finite() && over_peak <= tolerance.of_peak;
+        let is_small =
+            tolerance.of_peak > 0.0 && over_peak.is_finite() && over_peak <= tolerance.of_peak;
         self.one_sided == 0 && (self.differing == 0 || is_small)
     }
 

@@ -86,8 +86,10 @@ impl Comparison {
     }
 
     fn window(&self, window: &Region, slabs: &[Slab; 2], buffers: &mut Buffers) -> Mismatch {
-        let (mut found, mut largest, length) = (Mismatch::default(), (0.0, 0), slabs[0].cells().len());
-        let part = |range: Range<usize>| slabs.each_ref().map(|slab| slab.cells().slice(range.clone()));
+        let (mut found, mut largest, length) =
+            (Mismatch::default(), (0.0, 0), slabs[0].cells().len());
+        let part =
+            |range: Range<usize>| slabs.each_ref().map(|slab| slab.cells().slice(range.clone()));
         for first in (0..length).step_by(BATCH) {
             let range = first..length.min(first + BATCH);
             let cells = part(range.clone());
@@ -95,7 +97,10 @@ impl Comparison {
                 slab.written().map(|all| &all[range.clone()]).filter(|own| own.contains(&false))
             });
             cells[1].widen(Part::Modulus, self.factor, &mut buffers.values[1]);
-            if masks != [None; 2] || !self.stored_alike(cells) || cells[0].bytes() != cells[1].bytes() {
+            if masks != [None; 2]
+                || !self.stored_alike(cells)
+                || cells[0].bytes() != cells[1].bytes()
+            {
                 self.measure(cells, buffers);
                 if masks != [None; 2] {
                     found.one_sided += self.leave_out_unwritten(cells, masks, buffers);
@@ -159,7 +164,8 @@ impl Comparison {
         for (at, values) in self.pairs(cells).enumerate() {
             let written = masks.map(|mask| mask.is_none_or(|mask| mask[at]));
             if written != [true; 2] {
-                let may_be_null = |side: usize| self.nulls[1 - side] && !values[side].to_f64().is_finite();
+                let may_be_null =
+                    |side: usize| self.nulls[1 - side] && !values[side].to_f64().is_finite();
                 one_sided += u64::from((0..2).any(|side| written[side] && !may_be_null(side)));
                 (buffers.distances[at], buffers.values[1][at]) = (0.0, 0.0);
             }

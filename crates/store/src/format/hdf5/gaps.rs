@@ -7,14 +7,16 @@ pub const GAP_F64: f64 = f64::from_bits(0x7ff8_0000_6f70_6d64);
 /// The fill value of an array of floats that has gaps.
 pub const GAP_F32: f32 = f32::from_bits(0x7fef_706d);
 
-/// Whether a fill value is the mark of a gap.
-pub(super) fn is_mark(fill: &[u8], dtype: Dtype) -> bool {
-    let part = match dtype {
-        Dtype::Float32 | Dtype::Complex64 => &GAP_F32.to_ne_bytes()[..],
-        Dtype::Float64 | Dtype::Complex128 | Dtype::Int64 | Dtype::UInt64 => &GAP_F64.to_ne_bytes(),
-        _ => return false,
-    };
-    !fill.is_empty() && fill.chunks(part.len()).all(|own| own == part)
+impl Dtype {
+    /// The bytes that mark a cell as a gap, if this type has room for such.
+    pub(crate) fn gap(self) -> Option<Vec<u8>> {
+        let part = match self {
+            Self::Float32 | Self::Complex64 => &GAP_F32.to_ne_bytes()[..],
+            Self::Float64 | Self::Complex128 | Self::Int64 | Self::UInt64 => &GAP_F64.to_ne_bytes(),
+            _ => return None,
+        };
+        Some(part.repeat(self.size() / part.len()))
+    }
 }
 
 /// The boxes of cells that do not hold `mark`. It takes reading them all.

@@ -63,7 +63,7 @@ impl Hdf5 {
             return Ok(layout.clone());
         }
         let placement = self.placement(&address, array)?;
-        let mark = gaps::is_mark(&placement.fill, array.dtype).then(|| placement.fill.clone());
+        let mark = array.dtype.gap().filter(|gap| *gap == placement.fill);
         let library = Arc::new(Library { client: self.client.clone(), address });
         let layout = library.layout(placement, array.dtype);
         let (Some(mark), Some(shape)) = (mark, &array.shape) else {

@@ -1,0 +1,116 @@
+//! Copying a selection of a stored array, in bounded memory.
+
+use super::{ArrayPlan, ArrayWriter, Result};
+use crate::parallel::{self, Needs};
+use crate::{Cells, Dataset, Dtype, Error, Progress, Region, Selection, Shape, Slab, cells};
+
+/// The bytes that a thread copies at once: from plain pieces, and from compressed ones. The latter
+/// are read whole, so it takes many of them to make long runs in the new array.
+const PLAIN_BYTES: u64 = 2 << 20;
+const DECODED_BYTES: u64 = 16 << 20;
+/// For the boxes of all threads together, and again for decoded pieces that a later box needs too.
+const MEMORY: u64 = 48 << 20;
+
+/// Selected cells of an array, to be written as an array of their own.
+pub struct Excerpt {
+    dataset: Dataset,
+    selection: Selection,
+    written: u64,
+    /// The selected cells of a typical piece along each axis that is kept.
+    piece: Shape,
+    compressed: bool,
+}
+
+impl Excerpt {
+    /// The axes that `selection` drops are left out.
+    pub fn new(dataset: Dataset, selection: &Selection) -> crate::Result<Self> {
+        let selection = selection.ascending();
+        let written = dataset.cost(&selection)?.written;
+        let typical = dataset.typical_piece(&selection.bounds())?;
+        let sides = typical.as_ref().map_or(dataset.shape(), |piece| &piece.region.count);
+        let kept = selection.spans.iter().zip(sides).filter(|(span, _)| !span.dropped);
+        let piece = kept.map(|(span, side)| side.div_ceil(span.step).min(span.count)).collect();
+        let compressed = typical.is_some_and(|piece| piece.indivisible());
+        Ok(Self { dataset, selection, written, piece, compressed })
+    }
+
+    /// How many of its cells are written.
+    pub fn written(&self) -> u64 {
+        self.written
+    }
+
+    /// An array for it, with its own type or another floating-point one.
+    pub fn plan(&self, dtype: Dtype, compress: bool) -> ArrayPlan {
+        let gaps = self.written < self.selection.cells();
+        ArrayPlan::like(&self.piece, dtype, self.selection.shape(), gaps, compress)
+    }
+
+    /// Fills an array that was made from its [`Excerpt::plan`].
+    pub fn copy_to(&self, array: &ArrayWriter<'_>, progress: &Progress) -> Result<()> {
+        let plan = array.plan();
+        let size = plan.dtype.size().max(self.dataset.dtype().size()) as u64;
+        let (mut unit, mut bytes, mut most_threads) = (plan.unit(), PLAIN_BYTES, usize::MAX);
+        if self.compressed {
+            bytes = DECODED_BYTES;
+            self.dataset.keep_decoded(MEMORY);
+            if cells(&self.piece).saturating_mul(size) <= bytes {
+                let covering = |(side, piece): (&u64, &u64)| piece.next_multiple_of(*side);
+                unit = unit.iter().zip(&self.piece).map(covering).collect();
+            } else {
+                // Boxes share a piece, which each thread would decode for itself.
+                most_threads = 1;
+            }
+        }
+        let boxes = Region::whole(&plan.shape).tiles_of(&Region::whole(&unit), bytes / size);
+        let bytes = bytes.min(cells(&plan.shape).saturating_mul(size)).max(1);
+        let needs = Needs { bytes, most_threads: most_threads.min((MEMORY / bytes) as usize) };
+        let copy = |(slab, converted): &mut (Slab, Vec<u8>), number: u64| {
+            let region = boxes.get(number);
+            let selection = self.narrow(&region);
+            if plan.gap.is_some() && self.dataset.cost(&selection)?.written == 0 {
+                return Ok(progress.check()?);
+            }
+            self.dataset.read_into(&selection, progress, slab)?;
+            if slab.cells().dtype() == plan.dtype && slab.written().is_none() {
+                return array.write(&region, slab.cells().bytes());
+            }
+            convert(slab.cells(), plan.dtype, converted)?;
+            plan.mark_gaps(converted, slab.written().unwrap_or_default());
+            array.write(&region, converted)
+        };
+        progress.plan(self.written * self.dataset.dtype().size() as u64);
+        parallel::ordered_with(boxes.count(), needs, copy, |outcome| outcome)
+    }
+
+    /// The stored cells of a box of the new array.
+    fn narrow(&self, region: &Region) -> Selection {
+        let mut ranges = (0..region.rank()).map(|axis| region.range(axis));
+        let spans = self.selection.spans.iter();
+        let all = spans.map(|span| if span.dropped { None } else { ranges.next() }.unwrap_or(0..1));
+        self.selection.narrow(&all.collect())
+    }
+}
+
+/// Replaces `out` with the cells in their own type, or in single or double precision.
+fn convert(cells: Cells<'_>, dtype: Dtype, out: &mut Vec<u8>) -> crate::Result<()> {
+    const BATCH: usize = 4096;
+    out.clear();
+    if cells.dtype() == dtype {
+        out.extend(cells.bytes());
+        return Ok(());
+    }
+    for first in (0..cells.len()).step_by(BATCH) {
+        let doubles = cells.slice(first..cells.len().min(first + BATCH)).doubles(1.0);
+        if matches!(dtype, Dtype::Float64 | Dtype::Complex128) {
+            out.extend(bytemuck::cast_slice::<f64, u8>(&doubles));
+            continue;
+        }
+        let singles: Vec<f32> = doubles.iter().map(|&value| value as f32).collect();
+        let overflows = |(wide, narrow): (&f64, &f32)| wide.is_finite() && narrow.is_infinite();
+        if let Some((value, _)) = doubles.iter().zip(&singles).find(|&pair| overflows(pair)) {
+            return Err(Error::Request(format!("{value:e} is too large for single precision")));
+        }
+        out.extend(bytemuck::cast_slice::<f32, u8>(&singles));
+    }
+    Ok(())
+}
