@@ -7,7 +7,7 @@ use std::path::Path;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::browser::Browse;
-use crate::commands::{about, bpls, check, diff, du, dump, h5ls, hist, info, ls, plot, stats};
+use crate::commands::{about, check, diff, du, dump, hist, info, ls, plot, stand_in, stats};
 
 /// The tools that opmd stands in for: as a command, and through a link of that name.
 const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
@@ -53,8 +53,8 @@ enum Command {
     Plot(plot::Plot),
     Check(check::Check),
     Diff(diff::Diff),
-    H5ls(Box<h5ls::H5ls>),
-    Bpls(Box<bpls::Bpls>),
+    H5ls(Box<compat::H5ls>),
+    Bpls(Box<compat::Bpls>),
     Completions(about::Completions),
     Manpages(about::Manpages),
 }
@@ -102,8 +102,8 @@ pub fn run() -> anyhow::Result<()> {
         Command::Plot(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),
-        Command::H5ls(command) => command.run(),
-        Command::Bpls(command) => command.run(),
+        Command::H5ls(command) => command.run(&stand_in::Console),
+        Command::Bpls(command) => command.run(&stand_in::Console),
         Command::Completions(command) => command.run(Cli::command()),
         Command::Manpages(command) => command.run(Cli::command()),
     }

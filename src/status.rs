@@ -22,16 +22,6 @@ impl Display for Reported {
 
 impl std::error::Error for Reported {}
 
-/// As the outermost context of an error, the exit status of a tool that opmd stands in for.
-#[derive(Debug)]
-pub struct Exit(pub u8);
-
-impl Display for Exit {
-    fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        write!(f, "exit status {}", self.0)
-    }
-}
-
 /// Tells the user something that changes no status.
 pub fn note(message: impl Display) {
     let line = format!("opmd: {}\n", escape(&message.to_string()));
@@ -62,7 +52,7 @@ pub fn conclude(outcome: anyhow::Result<()>) -> ExitCode {
     {
         return ExitCode::SUCCESS;
     }
-    let exit = error.downcast_ref::<Exit>();
+    let exit = error.downcast_ref::<compat::Exit>();
     if !error.is::<Reported>() {
         note(join(error.chain().skip(exit.is_some().into()), ": "));
     }

@@ -1,8 +1,7 @@
 //! Facts as short text for people: names made safe, sizes, shapes, units and attribute values.
 
-mod decimal;
 pub mod number;
-pub mod printf;
+
 mod table;
 
 use std::borrow::Cow;

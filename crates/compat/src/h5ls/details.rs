@@ -132,7 +132,7 @@ fn layout(text: &mut Text, storage: &Storage, datatype: &Type) {
 }
 
 fn external(text: &mut Text, segments: &[Segment]) {
-    let widths = segments.iter().map(|segment| Text::new(false).name(&segment.file));
+    let widths = segments.iter().map(|segment| Text::new(None).name(&segment.file));
     let rule = format!(
         "        ---- ---------- ---------- ---------- {}\n",
         "-".repeat(widths.max().unwrap_or(0))

@@ -4,21 +4,22 @@ use std::fmt::{self, Display};
 use std::io::Write;
 use std::ops::{Deref, DerefMut};
 
-use crate::text::escape;
+use crate::Escape;
 
 /// Bytes for standard output, which `write!` appends to without failing.
 pub(super) struct Text {
     bytes: Vec<u8>,
-    terminal: bool,
+    /// It is there if a terminal is looking.
+    pub(super) escape: Option<Escape>,
 }
 
 impl Text {
-    pub(super) fn new(terminal: bool) -> Self {
-        Self { bytes: Vec::new(), terminal }
+    pub(super) fn new(escape: Option<Escape>) -> Self {
+        Self { bytes: Vec::new(), escape }
     }
 
     pub(super) fn is_for_terminal(&self) -> bool {
-        self.terminal
+        self.escape.is_some()
     }
 
     pub(super) fn write_fmt(&mut self, arguments: fmt::Arguments<'_>) {
@@ -42,7 +43,7 @@ impl Text {
 
     /// Text from a file that h5ls passes on as it is, which a terminal is spared.
     pub(super) fn verbatim(&mut self, text: &[u8]) {
-        if self.terminal {
+        if let Some(escape) = self.escape {
             self.put(&escape(&String::from_utf8_lossy(text)));
         } else {
             self.extend(text);

@@ -11,7 +11,7 @@ use super::Bpls;
 use super::blocks::{Lines, push_range};
 use super::catalog::{Catalog, Entry, Facts, VARIES};
 use super::style::{Style, push_index, type_name};
-use crate::output::Output;
+use crate::Output;
 
 /// Whether the listing goes on. The original stops, with success, at a selection it cannot dump.
 pub(super) type Flow = ControlFlow<()>;
@@ -22,9 +22,9 @@ pub(super) struct Printer<'a> {
     pub(super) bp: &'a Bp,
     pub(super) flags: &'a Bpls,
     pub(super) style: &'a Style<'a>,
-    stdout: Output,
+    stdout: Box<dyn Output>,
     /// With `-o`. Headings and complaints go to standard output even then.
-    file: Option<Output>,
+    file: Option<Box<dyn Output>>,
     matched: bool,
 }
 
@@ -36,7 +36,7 @@ pub(super) struct Subject<'a> {
     pub(super) facts: &'a Facts,
 }
 
-pub(super) fn write_version(out: &mut Output, header: &Header) -> Result<()> {
+pub(super) fn write_version(out: &mut dyn Write, header: &Header) -> Result<()> {
     let Version(major, minor, patch) = header.version.unwrap_or(Version(0, 0, 0));
     // The writers of BP4 and BP5 make one character of each number, so that 12 reads as `<`.
     let digit = |number: u8| char::from(b'0'.saturating_add(number).min(b'~'));
@@ -54,17 +54,17 @@ impl<'a> Printer<'a> {
         bp: &'a Bp,
         flags: &'a Bpls,
         style: &'a Style<'a>,
-        stdout: Output,
-        file: Option<Output>,
+        stdout: Box<dyn Output>,
+        file: Option<Box<dyn Output>>,
     ) -> Self {
         Self { bp, flags, style, stdout, file, matched: false }
     }
 
-    pub(super) fn stdout(&mut self) -> &mut Output {
+    pub(super) fn stdout(&mut self) -> &mut Box<dyn Output> {
         &mut self.stdout
     }
 
-    pub(super) fn out(&mut self) -> &mut Output {
+    pub(super) fn out(&mut self) -> &mut Box<dyn Output> {
         self.file.as_mut().unwrap_or(&mut self.stdout)
     }
 

@@ -13,7 +13,7 @@ use super::catalog::{Occurrence, VARIES};
 use super::listing::{Flow, Printer, Subject};
 use super::style::index_width;
 use super::values::Table;
-use crate::text::join;
+use crate::join;
 
 /// The cells that are read at a time.
 const WINDOW: u64 = 1 << 20;

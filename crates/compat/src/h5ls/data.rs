@@ -117,7 +117,7 @@ impl Printer<'_> {
             Err(error) => {
                 self.give_up(list);
                 self.text.put("\n");
-                match error.downcast_ref().and_then(series::Error::cause) {
+                match error.downcast_ref().and_then(store::Error::cause) {
                     Some(cause) => self.problem(format_args!("{}: {cause}", place())),
                     None => self.problem(format_args!("{}: {error}", place())),
                 }
@@ -143,7 +143,7 @@ impl Printer<'_> {
 
     /// Formats values on all cores. Only where the lines end is decided in order.
     fn values(&mut self, list: &mut List, values: &Values) -> Result<()> {
-        let (all, terminal) = (values.all(), self.text.is_for_terminal());
+        let (all, escape) = (values.all(), self.text.escape);
         if list.references {
             let mut references = all.iter().enumerate();
             return references
@@ -154,7 +154,7 @@ impl Printer<'_> {
         *left = left.saturating_sub(count as u64);
         let last = (*left == 0).then(|| count.saturating_sub(1));
         let format = |stretch: usize| {
-            let mut text = Text::new(terminal);
+            let mut text = Text::new(escape);
             let push = |position| {
                 style.push(&mut text, all.get(position), level);
                 text.extend(separator.filter(|_| Some(position) != last));

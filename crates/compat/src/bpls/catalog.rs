@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use bp::{Block, Format, Kind, Number, Payload, Type, Values, Variable};
-use series::Result;
+use store::Result;
 use store::{Bp, Shape};
 
 use super::Bpls;
@@ -19,7 +19,7 @@ pub(super) struct Catalog {
     pub(super) entries: Vec<(Vec<u8>, Entry)>,
     pub(super) operators: BTreeSet<&'static str>,
     /// Of the steps that could not be read. Each costs only itself.
-    pub(super) errors: Vec<series::Error>,
+    pub(super) errors: Vec<store::Error>,
 }
 
 /// A variable hides an attribute of its name.

@@ -3,11 +3,13 @@
 use std::io::{self, Write};
 
 use bp::Type;
-use store::Region;
+use store::{Region, parallel};
 
 use super::Bpls;
 use super::style::{Style, index_width, push_index};
-use crate::text::number::write_in_parallel;
+
+/// The values that one thread formats at a time.
+const STRETCH: usize = 8192;
 
 /// Takes the values of a region in C order.
 pub(super) struct Table<'a> {
@@ -38,15 +40,14 @@ impl<'a> Table<'a> {
         }
         let element = if self.element == Type::LongDouble { Type::F64 } else { self.element };
         let size = element.size();
-        write_in_parallel(out, cells.len() / size, |text, range| {
-            let first = self.written + range.start as u64;
-            self.push_all(
-                text,
-                first,
-                element,
-                cells[range.start * size..range.end * size].chunks_exact(size),
-            );
-        })?;
+        let stretches: Vec<_> = cells.chunks(STRETCH * size).collect();
+        let format = |number: usize| {
+            let mut text = Vec::with_capacity(stretches[number].len() / size * 12);
+            let first = self.written + (number * STRETCH) as u64;
+            self.push_all(&mut text, first, element, stretches[number].chunks_exact(size));
+            text
+        };
+        parallel::ordered(stretches.len(), format, |text| out.write_all(&text))?;
         self.written += (cells.len() / size) as u64;
         Ok(())
     }

@@ -1,7 +1,8 @@
 //! `opmd bpls`: the flags, output and exit status of ADIOS2's bpls 2.12.
 //!
 //! `catalog` folds the steps into one line's worth of facts per name, `listing` and `blocks`
-//! print those, `dump` selects values and `values` lays them out. Oddities of the original are kept wherever a script could rely on them.
+//! print those, `dump` selects values and `values` lays them out.
+//! Oddities of the original are kept wherever a script could rely on them.
 
 mod blocks;
 mod c;
@@ -25,8 +26,7 @@ use self::catalog::{Catalog, Gatherer};
 use self::listing::{Flow, Printer};
 use self::masks::Masks;
 use self::style::Style;
-use crate::output::Output;
-use crate::status::{self, Exit};
+use crate::{Console, Exit};
 
 /// The release whose output this is.
 const RELEASE: &str = "2.12.1";
@@ -151,8 +151,9 @@ impl Refused {
 
 impl Bpls {
     /// Runs the command.
-    pub fn run(self) -> Result<()> {
-        self.list().map_err(|error| if error.is::<Exit>() { error } else { error.context(FAILED) })
+    pub fn run(self, console: &dyn Console) -> Result<()> {
+        self.list(console)
+            .map_err(|error| if error.is::<Exit>() { error } else { error.context(FAILED) })
     }
 
     /// The values on a line, where 0 stands for all.
@@ -160,10 +161,10 @@ impl Bpls {
         if self.columns == 0 { u64::MAX } else { self.columns }
     }
 
-    fn list(mut self) -> Result<()> {
+    fn list(mut self, console: &dyn Console) -> Result<()> {
         self.refused.check()?;
         let masks = Masks::new(&self.masks, self.regexp).context(BAD_MASK)?;
-        let mut out = Output::stdout()?;
+        let mut out = console.open(None)?;
         let Some(path) = &self.file else {
             writeln!(out, "{RELEASE}")?;
             return out.finish();
@@ -173,18 +174,18 @@ impl Bpls {
             listing::write_version(&mut out, bp.metadata().header())?;
             return out.finish();
         }
-        let file = self.output.as_deref().map(|output| Output::create(Some(output), "txt"));
+        let file = self.output.as_deref().map(|output| console.open(Some(output)));
         let file = file.transpose().context(BAD_OUTPUT)?;
         if self.list_operators && std::mem::take(&mut self.timestep) {
-            status::note("--list_operators needs all steps at once, so -t is ignored");
+            console.note(&"--list_operators needs all steps at once, so -t is ignored");
         }
         let style = Style::new(
             &self,
             bp.metadata().header().format,
-            file.as_ref().unwrap_or(&out).is_terminal(),
+            file.as_ref().unwrap_or(&out).escape(),
         );
         let mut printer = Printer::new(&bp, &self, &style, out, file);
-        let outcome = self.print(&bp, &masks, &style, &mut printer);
+        let outcome = self.print(console, &bp, &masks, &style, &mut printer);
         let matched = printer.finish(outcome)?;
         if !matched && !self.masks.is_empty() {
             return Err(anyhow::anyhow!(
@@ -198,6 +199,7 @@ impl Bpls {
 
     fn print(
         &self,
+        console: &dyn Console,
         bp: &Bp,
         masks: &Masks,
         style: &Style<'_>,
@@ -214,7 +216,7 @@ impl Bpls {
             printer.file_info(None)?;
         }
         parallel::ordered(steps.div_ceil(stretch), gather, |(number, mut later)| {
-            later.errors.drain(..).for_each(status::problem);
+            later.errors.drain(..).for_each(|error| console.problem(&error));
             catalog.extend(later, style.is_bp5);
             if self.timestep {
                 writeln!(printer.stdout(), "Step {number}:")?;

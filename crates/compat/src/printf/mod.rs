@@ -1,6 +1,8 @@
 //! Numbers as C's `printf` writes them, several times faster.
 
-use super::decimal::round;
+mod decimal;
+
+use self::decimal::round;
 
 /// Appends `value` as `%.{precision}g` does.
 pub fn push_g(out: &mut Vec<u8>, value: f64, precision: usize) {

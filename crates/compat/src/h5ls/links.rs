@@ -5,7 +5,6 @@ use store::hdf5::{Link, Resolution, Scope};
 
 use super::listing::Listing;
 use super::place;
-use crate::status;
 
 /// The file that a link names, if it is external, and the path.
 pub(super) type Target = (Option<Vec<u8>>, Vec<u8>);
@@ -45,7 +44,7 @@ impl Listing<'_, '_> {
             // h5ls leaves such a link out, and succeeds.
             Resolution::Astray => {
                 let place = place(&self.subject.file, path);
-                status::note(format_args!(
+                self.printer.console.note(&format_args!(
                     "{place}: the link leads around in a circle, or through no group"
                 ));
                 return Ok(());

@@ -28,26 +28,26 @@ pub use self::flags::H5ls;
 use self::listing::Listing;
 use self::numbering::Numbering;
 use self::text::Text;
-use crate::output::Output;
-use crate::status::{self, Exit};
+use crate::{Console, Exit, Output};
 
 /// Text is handed on once this much has gathered.
 const SPILL_BYTES: usize = 64 << 10;
 
 impl H5ls {
     /// Lists each argument. Like h5ls, it fails with status 1 whatever the cause.
-    pub fn run(&self) -> Result<()> {
-        self.list().context(Exit(1))
+    pub fn run(&self, console: &dyn Console) -> Result<()> {
+        self.list(console).context(Exit(1))
     }
 
-    fn list(&self) -> Result<()> {
+    fn list(&self, console: &dyn Console) -> Result<()> {
         self.refuse_drivers()?;
-        let out = Output::stdout()?;
+        let out = console.open(None)?;
         let mut printer = Printer {
             flags: self,
             width: self.columns(),
-            text: Text::new(out.is_terminal()),
+            text: Text::new(out.escape()),
             out,
+            console,
             numbering: Numbering::default(),
             shows_root: false,
         };
@@ -98,7 +98,7 @@ struct Subject {
 }
 
 impl Subject {
-    fn open(argument: &OsStr, scope: Scope) -> series::Result<Self> {
+    fn open(argument: &OsStr, scope: Scope) -> store::Result<Self> {
         let whole = argument.as_bytes();
         let (file, end) =
             File::open(argument.as_ref()).map(|file| (file, whole.len())).or_else(|error| {
@@ -122,7 +122,8 @@ struct Printer<'a> {
     /// The columns that values may take; 0 gives each a line.
     width: usize,
     text: Text,
-    out: Output,
+    out: Box<dyn Output>,
+    console: &'a dyn Console,
     numbering: Numbering,
     /// Whether a listing starts with the group itself. Once set, it stays so.
     shows_root: bool,
@@ -155,7 +156,7 @@ impl Printer<'_> {
     /// Reports a part that failed, after the text that leads up to it.
     fn problem(&mut self, message: impl std::fmt::Display) -> Result<()> {
         self.flush()?;
-        status::problem(message);
+        self.console.problem(&message);
         Ok(())
     }
 }

@@ -16,7 +16,7 @@ use super::lines::{BREAK, Lines};
 use super::text::Text;
 use super::types::{Describer, constant};
 use super::{Printer, Site, place};
-use crate::text::join;
+use crate::join;
 
 /// References may lead around in a circle, so from this level on their targets are left out.
 const DEEPEST_LEVEL: usize = 8;
@@ -30,7 +30,7 @@ impl Printer<'_> {
         datum: Datum<'_>,
         first: bool,
     ) -> Result<()> {
-        let mut title = Text::new(self.text.is_for_terminal());
+        let mut title = Text::new(self.text.escape);
         let colons = list.style.colons.and(Some(HANDLE_BYTES));
         if let (Datum::Reference(reference), None) = (datum, colons) {
             write!(title, "{} \"", referent(reference));
@@ -77,9 +77,8 @@ impl Printer<'_> {
                     self.outline(&list.lines, &attribute.datatype, &attribute.space);
                 }
             }
-            (Referent::Region(selected), Kind::Dataset(dataset))
-                if let Some(datatype) = &dataset.datatype =>
-            {
+            (Referent::Region(selected), Kind::Dataset(dataset)) => {
+                let Some(datatype) = &dataset.datatype else { return Ok(()) };
                 let brace = if matches!(selected, Selected::Points(_)) { "{" } else { " {" };
                 list.lines.append(&mut self.text, brace, !first);
                 self.line(&list.lines, 1, region(selected).as_bytes());
@@ -114,7 +113,7 @@ impl Printer<'_> {
 
     /// A type and a shape in the manner of h5dump, and the closing brace.
     fn outline(&mut self, lines: &Lines, datatype: &Type, space: &Space) {
-        let mut text = Text::new(self.text.is_for_terminal());
+        let mut text = Text::new(self.text.escape);
         text.put("DATATYPE  ");
         match constant(datatype) {
             Some(constant) => text.put(&constant),

@@ -3,19 +3,21 @@
 use bp::{Attribute, Format, Number, Type, Values};
 
 use super::{Bpls, c, xml};
-use crate::text::escape;
-use crate::text::printf::{push_e, push_g};
+use crate::Escape;
+use crate::printf::{push_e, push_g};
 
 const PRECISION: usize = 6;
-/// From here on, a value from the metadata is printed with `%e`.
-const LARGE: f64 = 1e5;
+/// From these outwards, a value from the metadata is printed with `%e`.
+const LOW: f64 = -1e4;
+const HIGH: f64 = 1e5;
 
 pub(super) struct Style<'a> {
     /// What starts a line that holds no values.
     pub(super) comment: u8,
     pub(super) is_bp5: bool,
     format: Option<&'a c::Format>,
-    terminal: bool,
+    /// It is there if a terminal is looking.
+    escape: Option<Escape>,
 }
 
 pub(super) fn type_name(element: Type) -> &'static str {
@@ -53,18 +55,18 @@ pub(super) fn push_index(out: &mut Vec<u8>, index: u64, width: usize) {
 }
 
 impl<'a> Style<'a> {
-    pub(super) fn new(flags: &'a Bpls, format: Format, terminal: bool) -> Self {
+    pub(super) fn new(flags: &'a Bpls, format: Format, escape: Option<Escape>) -> Self {
         Self {
             comment: if flags.noindex { b';' } else { b' ' },
             is_bp5: format == Format::Bp5,
             format: flags.format.as_ref(),
-            terminal,
+            escape,
         }
     }
 
     /// Appends text from the file: as it is, unless a terminal could be steered by it.
     pub(super) fn push_text(&self, out: &mut Vec<u8>, text: &[u8]) {
-        if self.terminal {
+        if let Some(escape) = self.escape {
             out.extend(escape(&String::from_utf8_lossy(text)).as_bytes());
         } else {
             out.extend_from_slice(text);
@@ -92,7 +94,7 @@ impl<'a> Style<'a> {
     /// Appends a minimum, a maximum or another number that stands in the listing.
     pub(super) fn push_listed_number(&self, out: &mut Vec<u8>, element: Type, number: Number) {
         match number {
-            Number::Float(value) if value.is_finite() && value.abs() >= LARGE => {
+            Number::Float(value) if value.is_finite() && (value <= LOW || value >= HIGH) => {
                 push_e(out, value, PRECISION)
             }
             _ => self.push_number(out, element, number),
@@ -103,6 +105,7 @@ impl<'a> Style<'a> {
     pub(super) fn push_listed(&self, out: &mut Vec<u8>, element: Type, bytes: &[u8]) {
         match element.number(bytes) {
             Some(number) => self.push_listed_number(out, element, number),
+            None if element == Type::LongDouble => out.extend(b"N/A"),
             None => {
                 out.push(b'"');
                 self.push_text(out, until_nul(bytes));
@@ -128,7 +131,7 @@ impl<'a> Style<'a> {
                     text
                 });
                 // `%c` can make any byte of a number.
-                if self.terminal
+                if self.escape.is_some()
                     && out[start..]
                         .iter()
                         .any(|byte| byte.is_ascii_control() && !b"\t\n".contains(byte))

@@ -5,8 +5,8 @@ use store::hdf5::{Datum, Packed, Record, Reference, Referent};
 
 use super::lines::{BREAK, INDENT};
 use super::text::Text;
-use crate::text::number::push_exact;
-use crate::text::printf::{push_extended_g, push_g};
+
+use crate::printf::{push_extended_g, push_g};
 
 /// A character that stands more often than this in a row is counted instead.
 const RUN: usize = 8;
@@ -30,16 +30,19 @@ impl Style {
     /// Appends a value that stands `level` steps in, with a [`BREAK`] wherever a line may end.
     /// Returns whether it holds an array.
     pub(super) fn push(&self, text: &mut Text, datum: Datum<'_>, level: usize) -> bool {
+        if let Some(size) = self.colons {
+            text.extend(std::iter::repeat_n(b':', size.saturating_sub(1)));
+            return false;
+        }
         match datum {
-            _ if let Some(size) = self.colons => {
-                text.extend(std::iter::repeat_n(b':', size.saturating_sub(1)))
-            }
             Datum::Number(Number::F64(value)) => push_g(text, value, 15),
             Datum::Number(Number::F32(value)) => push_g(text, value.into(), 6),
             Datum::Number(number) if self.characters => {
                 self.character(text, number.to_integer().unwrap_or(0) as u8)
             }
-            Datum::Number(number) => push_exact(text, number),
+            Datum::Number(number) => {
+                text.put(itoa::Buffer::new().format(number.to_integer().unwrap_or(0)))
+            }
             Datum::Extended(bits) => push_extended_g(text, bits, 18),
             Datum::Complex(parts) => self.complex(text, parts),
             Datum::Text(string) => self.string(text, string),
