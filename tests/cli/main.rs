@@ -15,4 +15,5 @@ mod hdf5_storage;
 mod naming;
 mod output;
 mod pictures;
+mod producers;
 mod reading;

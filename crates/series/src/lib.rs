@@ -18,6 +18,7 @@
 //! # Ok::<(), series::Error>(())
 //! ```
 
+mod diagnostics;
 mod model;
 mod natural;
 mod physics;
@@ -27,6 +28,7 @@ mod table;
 
 pub use store::{Error, Result};
 
+pub use self::diagnostics::*;
 pub use self::model::*;
 pub use self::natural::natural_order;
 pub use self::physics::Species;

@@ -13,6 +13,8 @@ use super::item::{Item, Role};
 use super::iteration::Iteration;
 use crate::Result;
 
+/// Slices are written in batches, and even a finished snapshot ends in a few planes of zeros.
+const FEWEST_PLANES: u64 = 8;
 /// A field that is still spreading grows by orders of magnitude over this many planes.
 const EDGE_PLANES: u64 = 8;
 /// At the edge of what was filled, the field is at least this share of its peak in those planes.
@@ -57,7 +59,7 @@ impl Iteration {
         for (item, (number, own)) in items.filter_map(|item| Some((item, along(item)?))) {
             let dataset = self.stored_dataset(item)?;
             zeros = leading_zeros(&dataset, number, zeros, progress)?;
-            if zeros == 0 {
+            if zeros < FEWEST_PLANES {
                 return Ok(None);
             }
             axis.get_or_insert(own);

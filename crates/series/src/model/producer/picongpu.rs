@@ -17,13 +17,34 @@ pub(super) fn interpret(iteration: &mut Iteration) {
             scale.unit_si = None;
             subject.note("PIConGPU gives patch boxes in cells: shown as stored");
         }
-        let position = subject.item.attributes.floats("position");
-        if subject.axes().last().is_some_and(|axis| axis.label == "x")
-            && !position.iter().eq(position.iter().rev())
-        {
-            subject.note("PIConGPU may list position as x, y, z beside labels z, y, x: coordinates can be half a cell off");
+        if !is_corrected(subject.iteration) {
+            stagger(subject);
         }
     });
+}
+
+/// `position` may be listed as x, y, z beside the labels z, y, x. The Yee cell tells: along its own
+/// axis, a component of E or J lies at the middle, and one of B at the edge.
+fn stagger(subject: &mut Subject<'_>) {
+    let expected = match subject.record.name() {
+        "E" | "J" => 0.5,
+        "B" => 0.0,
+        _ => return,
+    };
+    let (name, position) = (subject.item.name(), subject.item.attributes.floats("position"));
+    let axes = subject.axes();
+    if let Some(own) = axes.iter().position(|axis| axis.label == name)
+        && position.len() == axes.len()
+        && position[own] != expected
+        && position[axes.len() - 1 - own] == expected
+    {
+        for (axis, (listed, meant)) in
+            axes.iter_mut().zip(position.iter().zip(position.iter().rev()))
+        {
+            axis.start += (meant - listed) * axis.step;
+        }
+        subject.note("position is listed as x, y, z beside the labels z, y, x, and was reversed");
+    }
 }
 
 /// The axes of the plugins' meshes, which attributes of their own describe.

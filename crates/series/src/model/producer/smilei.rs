@@ -3,8 +3,9 @@
 use store::Dtype;
 
 use super::subject::{self, Subject, is_corrected};
-use crate::model::item::{Arrangement, Scale};
+use crate::model::item::{Arrangement, Envelope, EnvelopeField, Scale};
 use crate::model::iteration::{Iteration, Time};
+use crate::model::unit::Dimension;
 
 pub(super) const ATTRIBUTES: &[&str] = &["x_moved"];
 
@@ -33,6 +34,7 @@ pub(super) fn interpret(iteration: &mut Iteration) {
         if lacks_units && !["momentum", "charge", "mass"].contains(&subject.record.name()) {
             code_units(subject);
         }
+        envelope(subject);
     });
 }
 
@@ -82,6 +84,22 @@ fn modes(subject: &mut Subject<'_>) {
         subject.note(
             "real and imaginary parts alternate in the file: shown as complex numbers over x and r",
         );
+    }
+}
+
+/// Every field whose name begins with E gets the unit of the electric field, `Env_A_abs` too.
+fn envelope(subject: &mut Subject<'_>) {
+    let (name, component) = (subject.record.name(), &mut *subject.component);
+    let of = |field| Some(Envelope { field, angular_frequency: None });
+    if name.starts_with("Env_E_abs") {
+        component.envelope = of(EnvelopeField::Electric);
+    } else if name.starts_with("Env_A_abs") {
+        (component.scale, component.envelope) =
+            (Scale::si(1.0, Dimension::NONE), of(EnvelopeField::Potential));
+        subject.note("unitSI is that of E, but a normalised vector potential has no unit");
+    } else if name.starts_with("Env_Chi") {
+        component.scale = Scale { code_units: true, ..Scale::default() };
+        subject.note("unitSI is that of E, but this is a susceptibility in code units");
     }
 }
 

@@ -1,0 +1,197 @@
+//! The strength, size and energy of a laser pulse, from its envelope or from resolved fields.
+
+mod carrier;
+mod lines;
+mod pulse;
+mod spread;
+
+use std::f64::consts::TAU;
+
+use store::Progress;
+
+use self::lines::Lines;
+use self::pulse::{Pulse, Search};
+use crate::constants::{ELECTRON_MASS, ELEMENTARY_CHARGE, SPEED_OF_LIGHT, VACUUM_PERMITTIVITY};
+use crate::{
+    Column, Component, Dimension, Envelope, EnvelopeField, Error, Item, Iteration, Result, Role,
+    Table,
+};
+
+/// The columns of [`laser`].
+pub const LASER_COLUMNS: &[&str] =
+    &["a0", "peak_field", "wavelength", "waist", "duration", "energy", "center"];
+
+/// The meshes that [`laser`] can measure: the envelopes, or else the transverse electric field.
+pub fn laser_meshes(iteration: &Iteration) -> Vec<&Item> {
+    let is_envelope =
+        |mesh: &&Item| mesh.component.as_ref().is_some_and(|own| envelope(own).is_some());
+    let envelopes: Vec<_> = iteration.with_role(Role::Mesh).filter(is_envelope).collect();
+    if !envelopes.is_empty() {
+        return envelopes;
+    }
+    let field = transverse_field(iteration, "E");
+    field.first().and_then(|first| iteration.record_of(first)).into_iter().collect()
+}
+
+/// One row on the laser in a mesh, by default the first of the [`laser_meshes`].
+pub fn laser(iteration: &Iteration, mesh: Option<&str>, progress: &Progress) -> Result<Table> {
+    let mut notes = Vec::new();
+    let items = choose(iteration, mesh, &mut notes)?;
+    let (lines, component) = (Lines::open(iteration, &items)?, iteration.component(items[0])?);
+    if lines.has_gaps()? {
+        notes.push("unwritten cells count as zeros".into());
+    }
+    // Metres for each cell along the beam, if that is known.
+    let cell = match lines.axis().dimension() {
+        Some(Dimension::LENGTH) => Some(lines.axis().step.abs()),
+        Some(Dimension::TIME) => Some(lines.axis().step.abs() * SPEED_OF_LIGHT),
+        _ => None,
+    };
+    let found = match envelope(component) {
+        Some(envelope) => {
+            let pulse = Pulse::of_envelope(&lines, progress)?;
+            notes.extend((pulse.peak == 0.0).then(|| "the envelope is zero".into()));
+            Some((pulse, envelope))
+        }
+        None => {
+            match Pulse::search(&lines, progress)? {
+                Search::Found(pulse, wave_number) => {
+                    let angular_frequency = cell.map(|cell| SPEED_OF_LIGHT * wave_number / cell);
+                    Some((pulse, Envelope { field: EnvelopeField::Electric, angular_frequency }))
+                }
+                Search::NotFinite => {
+                    notes.push("the field holds NaN or infinity".into());
+                    return Ok(table(&lines, [Some(f64::NAN); 7], notes));
+                }
+                Search::Nothing => {
+                    let axis = &lines.axis().label;
+                    notes.push(format!("where no wave is found that travels along {axis}, there is no laser to measure"));
+                    None
+                }
+            }
+        }
+    };
+    let values = found
+        .map(|(pulse, envelope)| values(&lines, component, &pulse, envelope, cell, &mut notes));
+    Ok(table(&lines, values.unwrap_or_default(), notes))
+}
+
+/// What a component says of a laser. A complex one without a unit is taken for a potential.
+fn envelope(component: &Component) -> Option<Envelope> {
+    let is_potential = component.dtype.is_complex() && component.scale.dimensionless;
+    let potential = Envelope { field: EnvelopeField::Potential, angular_frequency: None };
+    component.envelope.or(is_potential.then_some(potential))
+}
+
+/// The components of a vector mesh that lie across the beam, be they stored as `E/x` or as `Ex`.
+fn transverse_field<'a>(iteration: &'a Iteration, name: &str) -> Vec<&'a Item> {
+    let find = |axis: &&str| iteration.find(&format!("{name}/{axis}")).ok();
+    let polar: Vec<_> = ["r", "t"].iter().filter_map(find).collect();
+    let across = ["x", "y", "z"].iter().filter(|&&axis| axis != iteration.beam_axis);
+    if polar.len() == 2 { polar } else { across.filter_map(find).collect() }
+}
+
+/// The one or two components to measure.
+fn choose<'a>(
+    iteration: &'a Iteration,
+    mesh: Option<&str>,
+    notes: &mut Vec<String>,
+) -> Result<Vec<&'a Item>> {
+    let name = mesh.unwrap_or("E");
+    let envelopes = laser_meshes(iteration)
+        .into_iter()
+        .filter(|own| own.component.as_ref().and_then(envelope).is_some());
+    let envelopes: Vec<_> = envelopes.filter(|_| mesh.is_none()).collect();
+    if let [first, others @ ..] = &envelopes[..] {
+        notes.extend(others.first().map(|other| {
+            format!("of several envelopes, such as {}, this is {}", other.name(), first.name())
+        }));
+        return Ok(vec![first]);
+    }
+    if let Some(item) = iteration.find(name).ok().filter(|item| item.component.is_some()) {
+        return Ok(vec![item]);
+    }
+    let field = transverse_field(iteration, name);
+    match field[..] {
+        [] if mesh.is_none() => Err(Error::Absent(
+            "there is neither a laser envelope nor a transverse component of E".into(),
+        )),
+        [] => Err(Error::Absent(iteration.find(name).map_or_else(
+            |error| error.to_string(),
+            |item| format!("{} has no transverse components", item.path),
+        ))),
+        [only] => {
+            notes.push(format!("of the transverse field there is only {}", only.path));
+            Ok(field)
+        }
+        _ => Ok(field),
+    }
+}
+
+/// The numbers of the [`LASER_COLUMNS`].
+fn values(
+    lines: &Lines,
+    component: &Component,
+    pulse: &Pulse,
+    Envelope { field, angular_frequency }: Envelope,
+    cell: Option<f64>,
+    notes: &mut Vec<String>,
+) -> [Option<f64>; 7] {
+    // The field at which a is 1.
+    let unit_field =
+        angular_frequency.map(|own| ELECTRON_MASS * SPEED_OF_LIGHT * own / ELEMENTARY_CHARGE);
+    let scale = &component.scale;
+    let is_electric =
+        !scale.code_units && scale.dimension().is_none_or(|own| own == Dimension::ELECTRIC_FIELD);
+    let (to_field, to_potential) = match field {
+        EnvelopeField::Potential => (unit_field, Some(1.0)),
+        EnvelopeField::Electric if is_electric => (Some(1.0), unit_field.map(f64::recip)),
+        EnvelopeField::Electric => (None, None),
+    };
+    let axes = lines.transverse_axes();
+    let reasons = [
+        (
+            cell.is_none(),
+            "lengths are in code units, so there is no wavelength, duration or energy",
+        ),
+        (
+            cell.is_some() && angular_frequency.is_none(),
+            "the mesh has no angularFrequency to link a0 and the field",
+        ),
+        (
+            to_field.or(to_potential).is_none(),
+            "the mesh is no electric field in SI, so there is no a0, field or energy",
+        ),
+        (axes < 2, "a slice, or a run of fewer than three axes, gives no energy"),
+        (axes == 0, "a line gives no waist"),
+        (pulse.has_others, "of several pulses, the foremost strong one is measured"),
+        (
+            pulse.is_cut_off(),
+            "where the pulse reaches an end of the box, only the part inside is measured",
+        ),
+    ];
+    notes.extend(reasons.iter().filter(|(holds, _)| *holds).map(|(_, reason)| (*reason).into()));
+    let (peak, lit) = (pulse.peak.sqrt(), pulse.along.weight != 0.0);
+    let widths = pulse.across[..axes].iter().map(|spread| 2.0 * spread.rms());
+    let energy = |(cell, factor): (f64, f64)| {
+        VACUUM_PERMITTIVITY / 2.0 * factor * factor * pulse.along.weight * cell
+    };
+    [
+        to_potential.map(|factor| factor * peak),
+        to_field.map(|factor| factor * peak),
+        angular_frequency.map(|own| TAU * SPEED_OF_LIGHT / own),
+        (lit && axes > 0).then(|| widths.sum::<f64>() / axes as f64),
+        cell.filter(|_| lit).map(|cell| pulse.along.rms() * cell / SPEED_OF_LIGHT),
+        cell.zip(to_field).filter(|_| axes == 2).map(energy),
+        lit.then(|| lines.axis().start + pulse.along.mean * lines.axis().step),
+    ]
+}
+
+fn table(lines: &Lines, values: [Option<f64>; 7], notes: Vec<String>) -> Table {
+    let across = lines.transverse_axis().unwrap_or(lines.axis()).unit.as_deref();
+    let units =
+        [None, Some("V/m"), Some("m"), across, Some("s"), Some("J"), lines.axis().unit.as_deref()];
+    let columns = LASER_COLUMNS.iter().zip(units).zip(values);
+    let columns = columns.map(|((&name, unit), value)| Column::floats(name, unit, [value]));
+    Table { notes, ..Table::new(columns.collect()) }
+}

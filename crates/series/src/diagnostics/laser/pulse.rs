@@ -1,0 +1,132 @@
+//! The peak and the moments of a laser's intensity.
+
+use std::ops::Range;
+
+use store::{Progress, Span};
+
+use super::carrier::{self, BandPass, MainPulse};
+use super::lines::{Line, Lines, Point};
+use super::spread::Spread;
+use crate::Result;
+
+/// A laser is at least this coherent along each transverse axis. A Gaussian has 1 at its focus,
+/// and this much where it is 14 times as wide.
+const LEAST_COHERENCE: f64 = 0.07;
+
+/// What is measured of the squared modulus of an envelope.
+#[derive(Clone, Default)]
+pub(super) struct Pulse {
+    /// Its largest value.
+    pub(super) peak: f64,
+    /// Over the two transverse coordinates. The weight is its sum times the cells' area.
+    pub(super) across: [Spread; 2],
+    /// Over the indices along the beam.
+    pub(super) along: Spread,
+    /// Its sum over the transverse plane, for each of its cells along the beam.
+    profile: Vec<f64>,
+    /// Whether the fields hold other pulses too.
+    pub(super) has_others: bool,
+}
+
+/// What a search of resolved fields finds.
+pub(super) enum Search {
+    /// A pulse, and its wave number in radians per cell.
+    Found(Pulse, f64),
+    NotFinite,
+    Nothing,
+}
+
+impl Pulse {
+    /// Of a mesh that is an envelope already.
+    pub(super) fn of_envelope(lines: &Lines, progress: &Progress) -> Result<Self> {
+        Self::measure(lines, 0..lines.len(), 0..lines.len(), |_, _| (), progress)
+    }
+
+    /// Looks for a laser in resolved fields.
+    pub(super) fn search(lines: &Lines, progress: &Progress) -> Result<Search> {
+        let sums = transverse_sums(lines, progress)?;
+        if !sums.iter().flatten().all(|value| value.is_finite()) {
+            return Ok(Search::NotFinite);
+        }
+        let found = carrier::wave_number(&sums)
+            .and_then(|own| Some((own, carrier::main_pulse(sums, own)?)));
+        let Some((wave_number, MainPulse { cells, coherent, has_others })) = found else {
+            return Ok(Search::Nothing);
+        };
+        let margin = carrier::margin(wave_number);
+        let read = cells.start.saturating_sub(margin)..(cells.end + margin).min(lines.len());
+        let band = BandPass::new(read.len(), wave_number);
+        let filter = |line: &mut Line, scratch: &mut Line| band.apply(line, scratch);
+        let pulse = Self { has_others, ..Self::measure(lines, read, cells, filter, progress)? };
+        // For a Gaussian at its focus, |∫E|² is ∫|E|² times √(8π) σ for each transverse axis.
+        let widths = pulse.across[..lines.transverse_axes()].iter();
+        let area: f64 =
+            widths.map(|spread| (8.0 * std::f64::consts::PI).sqrt() * spread.rms()).product();
+        let coherence = coherent / (pulse.along.weight * area);
+        let least = LEAST_COHERENCE.powi(lines.transverse_axes() as i32);
+        Ok(if coherence >= least { Search::Found(pulse, wave_number) } else { Search::Nothing })
+    }
+
+    /// Of some cells along the beam, which lie among those that are `read` and filtered.
+    fn measure(
+        lines: &Lines,
+        read: Range<usize>,
+        cells: Range<usize>,
+        filter: impl Fn(&mut Line, &mut Line) + Sync,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let visit = |own: &mut Self, Point { place, area }, components: &[Line]| {
+            own.profile.resize(cells.len(), 0.0);
+            let mut total = 0.0;
+            for (sum, at) in own.profile.iter_mut().zip(cells.start - read.start..) {
+                let intensity: f64 = components.iter().map(|line| line[at].norm_sqr()).sum();
+                own.peak = own.peak.max(intensity);
+                *sum += intensity * area;
+                total += intensity * area;
+            }
+            own.across
+                .iter_mut()
+                .zip(place)
+                .for_each(|(spread, at)| spread.join(Spread::at(at, total)));
+        };
+        let mut pulse = Self { profile: vec![0.0; cells.len()], ..Self::default() };
+        let stretch = Span::range(read.start as u64..read.end as u64);
+        lines.fold(stretch, progress, filter, visit, |part: Self| {
+            pulse.peak = pulse.peak.max(part.peak);
+            pulse.across.iter_mut().zip(part.across).for_each(|(all, own)| all.join(own));
+            pulse.profile.iter_mut().zip(part.profile).for_each(|(all, own)| *all += own);
+        })?;
+        for (at, &weight) in cells.zip(&pulse.profile) {
+            pulse.along.join(Spread::at(at as f64, weight));
+        }
+        if pulse.along.weight.is_nan() {
+            pulse.peak = f64::NAN;
+        }
+        Ok(pulse)
+    }
+
+    /// Whether an end of the box cuts off more than its foot.
+    pub(super) fn is_cut_off(&self) -> bool {
+        let highest = self.profile.iter().copied().fold(0.0, f64::max);
+        self.profile.first().into_iter().chain(self.profile.last()).any(|&end| end > 0.02 * highest)
+    }
+}
+
+/// Each component, integrated over the transverse plane.
+fn transverse_sums(lines: &Lines, progress: &Progress) -> Result<Vec<Line>> {
+    let add = |sums: &mut Vec<Line>, components: &[Line], weight: f64| {
+        sums.resize_with(components.len(), || vec![0.0.into(); lines.len()]);
+        for (sum, line) in sums.iter_mut().zip(components) {
+            sum.iter_mut().zip(line).for_each(|(sum, value)| *sum += value * weight);
+        }
+    };
+    let mut sums = Vec::new();
+    lines.fold(
+        Span::range(0..lines.len() as u64),
+        progress,
+        |_, _| (),
+        |own: &mut Vec<Line>, point, components| add(own, components, point.area),
+        |part| add(&mut sums, &part, 1.0),
+    )?;
+    Ok(sums)
+}

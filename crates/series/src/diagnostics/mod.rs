@@ -1,0 +1,5 @@
+//! What physicists ask of a beam and of a laser, as a [`Table`](crate::Table) for each iteration.
+
+mod laser;
+
+pub use self::laser::{LASER_COLUMNS, laser, laser_meshes};
