@@ -32,16 +32,34 @@ fn owner(size: usize) -> &'static dyn GlobalAlloc {
     if size <= SMALL_BYTES { &MiMalloc } else { &System }
 }
 
+/// Large buffers report a failed allocation as an error. For any other, Rust aborts, and this turns
+/// that into a message and the usual status.
+fn checked(block: *mut u8) -> *mut u8 {
+    extern "C" fn leave(_: libc::c_int) {
+        const MESSAGE: &str = "opmd: out of memory; is `ulimit -v` set?\n";
+        // SAFETY: both calls are allowed in a signal handler, and the message has that length.
+        unsafe {
+            libc::write(libc::STDERR_FILENO, MESSAGE.as_ptr().cast(), MESSAGE.len());
+            libc::_exit(2);
+        }
+    }
+    if block.is_null() {
+        // SAFETY: the handler has the signature that `signal` expects.
+        unsafe { libc::signal(libc::SIGABRT, leave as *const () as libc::sighandler_t) };
+    }
+    block
+}
+
 // SAFETY: a block's size decides its allocator, and callers return it with the size it was given.
 unsafe impl GlobalAlloc for BySize {
     unsafe fn alloc(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the contract is the caller's.
-        unsafe { owner(layout.size()).alloc(layout) }
+        checked(unsafe { owner(layout.size()).alloc(layout) })
     }
 
     unsafe fn alloc_zeroed(&self, layout: Layout) -> *mut u8 {
         // SAFETY: the contract is the caller's.
-        unsafe { owner(layout.size()).alloc_zeroed(layout) }
+        checked(unsafe { owner(layout.size()).alloc_zeroed(layout) })
     }
 
     unsafe fn dealloc(&self, block: *mut u8, layout: Layout) {
@@ -54,7 +72,7 @@ unsafe impl GlobalAlloc for BySize {
         // within both blocks, which are distinct.
         unsafe {
             if (layout.size() <= SMALL_BYTES) == (size <= SMALL_BYTES) {
-                return owner(size).realloc(block, layout, size);
+                return checked(owner(size).realloc(block, layout, size));
             }
             let moved = self.alloc(Layout::from_size_align_unchecked(size, layout.align()));
             if !moved.is_null() {

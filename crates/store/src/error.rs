@@ -81,7 +81,7 @@ pub enum Cause {
         /// The length it should at least have.
         needed: u64,
     },
-    /// Its name now leads to another file than the one whose metadata was read.
+    /// It was written anew, or its name leads to another file, since its metadata was read.
     #[error("the file was replaced while it was being read; try again")]
     Replaced,
     /// It makes no sense yet, and shows signs of a writer that has not closed it.

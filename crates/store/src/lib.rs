@@ -31,10 +31,14 @@ pub use self::system::{
     Budget, DataFile, Latency, Progress, Stat, Traffic, high_latency, parallel,
 };
 pub use self::versions::libraries;
+use self::worker::Service;
 
 /// Call this first in `main`, before any thread starts. It lets HDF5 files be read in parallel and
 /// safely, by copies of the program, in which it does not return.
 pub fn init() {
-    worker::init();
+    worker::init(&[
+        Service::of::<format::hdf5::Request>(),
+        Service::of::<format::bp::library::Request>(),
+    ]);
     system::files::reserve_descriptors();
 }

@@ -1,5 +1,6 @@
 //! Arrays whose cells mean something other than their stored shape says.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use store::format::{Delegate, Source};
@@ -27,54 +28,34 @@ pub(super) fn pair_up(mut layout: Layout) -> Result<Layout, Cause> {
     Ok(layout)
 }
 
-/// The same array, with all outside of some disjoint boxes unwritten.
-pub(super) fn restrict(stored: Dataset, boxes: &[Region]) -> Result<Dataset, Cause> {
-    let written = boxes.iter().map(|region| stored.written(region)).collect::<Result<Vec<_>>>();
-    let written = written.map_err(|error| error.within("".as_ref()))?.concat();
-    delegated(stored.dtype(), stored.shape().into(), written, Restricted(stored))
-}
-
-/// An array of two axes as a list, row after row.
-pub(super) fn flatten(stored: Dataset) -> Result<Dataset, Cause> {
+/// An array of two axes in `file` as a list, row after row.
+pub(super) fn flatten(stored: Dataset, file: &Path) -> Result<Dataset> {
     let (whole, width) = (Region::whole(stored.shape()), stored.shape()[1]);
     let stretch = |start: u64, count: u64| Region::from_iter(std::iter::once(start..start + count));
     let mut written = Vec::new();
-    for region in stored.written(&whole).map_err(|error| error.within("".as_ref()))? {
+    for region in stored.written(&whole)? {
         if region.count[1] == width {
             written.push(stretch(region.start[0] * width, region.cells()));
         } else {
-            store::limits::check("the number of rows", region.count[0], MOST_ROWS)?;
+            store::limits::check("the number of rows", region.count[0], MOST_ROWS)
+                .map_err(|cause| cause.at(file))?;
             let rows = region.range(0);
             written.extend(rows.map(|row| stretch(row * width + region.start[1], region.count[1])));
         }
     }
     let shape = Shape::from_slice(&[cells(stored.shape())]);
-    delegated(stored.dtype(), shape, written, Flattened(stored))
+    // The list's pieces are not the stored ones, so each of those may be asked for several times.
+    stored.keep_decoded(KEPT_BYTES);
+    let (dtype, reader): (_, Arc<dyn Delegate>) = (stored.dtype(), Arc::new(Flattened(stored)));
+    let piece = |region| Piece::new(region, Source::Delegated(None, reader.clone()));
+    let pieces = written.into_iter().map(piece).collect();
+    Dataset::new(dtype, shape, Layout { pieces, disjoint: true, ..Layout::default() })
+        .map_err(|cause| cause.at(file))
 }
 
 /// Each row of a chunk that is narrower than its array becomes a piece.
 const MOST_ROWS: u64 = 1 << 20;
-
-fn delegated(
-    dtype: store::Dtype,
-    shape: Shape,
-    written: Vec<Region>,
-    reader: impl Delegate + 'static,
-) -> Result<Dataset, Cause> {
-    let reader: Arc<dyn Delegate> = Arc::new(reader);
-    let piece = |region| Piece::new(region, Source::Delegated(None, reader.clone()));
-    let pieces = written.into_iter().map(piece).collect();
-    Dataset::new(dtype, shape, Layout { pieces, disjoint: true, ..Layout::default() })
-}
-
-struct Restricted(Dataset);
-
-impl Delegate for Restricted {
-    fn read(&self, _: &Piece, selection: &Selection, out: &mut [u8]) -> Result<()> {
-        out.copy_from_slice(self.0.read(selection, &Progress::default())?.cells().bytes());
-        Ok(())
-    }
-}
+const KEPT_BYTES: u64 = 32 << 20;
 
 struct Flattened(Dataset);
 

@@ -18,6 +18,13 @@ const PATCH_EVIDENCE: u64 = 256 << 20;
 impl Iteration {
     /// Where the cells of an item lie. A constant has one piece without bytes.
     pub fn layout(&self, item: &Item) -> Result<Layout> {
+        let array = self.component(item)?.array.as_ref();
+        self.lazy_layout(item)?
+            .list(array.and_then(|array| array.shape.as_deref()).unwrap_or_default())
+    }
+
+    /// Like [`Iteration::layout`], where very many chunks may be left in [`Layout::grid`].
+    fn lazy_layout(&self, item: &Item) -> Result<Layout> {
         let component = self.component(item)?;
         if let Some(sum) = &component.sum {
             return sum.layout(self, component.dtype);
@@ -25,9 +32,9 @@ impl Iteration {
         match (&component.array, component.constant) {
             (Some(array), _) => {
                 let layout = self.store(item).layout(&item.stored, array)?;
-                let layout = layout.list(array.shape.as_deref().unwrap_or_default())?;
                 match component.arrangement {
                     Arrangement::Paired => {
+                        let layout = layout.list(array.shape.as_deref().unwrap_or_default())?;
                         rearrange::pair_up(layout).map_err(|cause| cause.at(&self.file))
                     }
                     _ => Ok(layout),
@@ -50,15 +57,14 @@ impl Iteration {
     /// Prepares a numeric item for reading.
     pub fn dataset(&self, item: &Item) -> Result<Dataset> {
         let stored = self.stored_dataset(item)?;
-        let rearranged = match &self.component(item)?.arrangement {
-            Arrangement::Stored | Arrangement::Paired => return Ok(stored),
-            Arrangement::Flattened => rearrange::flatten(stored),
+        match &self.component(item)?.arrangement {
+            Arrangement::Stored | Arrangement::Paired => Ok(stored),
+            Arrangement::Flattened => rearrange::flatten(stored, &self.file),
             Arrangement::Patch(patch) => {
                 let boxes = self.patch_boxes(item, patch, &stored)?;
-                rearrange::restrict(stored, &boxes)
+                Ok(stored.restrict(boxes))
             }
-        };
-        rearranged.map_err(|cause| cause.at(&self.file))
+        }
     }
 
     /// Like [`Iteration::dataset`], with the pieces that the file holds, filler included.
@@ -74,16 +80,15 @@ impl Iteration {
                 item.path
             ))
         })?;
-        Dataset::new(numeric(item, component)?, shape, self.layout(item)?)
+        Dataset::new(numeric(item, component)?, shape, self.lazy_layout(item)?)
             .map_err(|cause| cause.at(&self.file))
     }
 
     /// Prepares each stored piece of a numeric item for reading, as an array of its own.
     pub fn blocks(&self, item: &Item) -> Result<Vec<Dataset>> {
-        let (component, layout) = (self.component(item)?, self.layout(item)?);
+        let (component, layout) = (self.component(item)?, Arc::new(self.layout(item)?));
         let dtype = numeric(item, component)?;
-        let block =
-            |piece| Dataset::of_piece(dtype, component.shape.as_deref(), piece, layout.swapped);
+        let block = |piece| Dataset::of_piece(dtype, component.shape.as_deref(), piece, &layout);
         layout
             .pieces
             .iter()
@@ -119,6 +124,11 @@ impl Iteration {
     pub fn room_for(&self, item: &Item) -> Room {
         let array = item.component.as_ref().and_then(|component| component.array.as_ref());
         Room::take(array.map_or(0, |array| self.store(item).piece_count(array)))
+    }
+
+    /// Whether its file is as it was when it was opened. It costs one `stat`.
+    pub fn is_current(&self) -> bool {
+        self.stores.first().is_none_or(|store| store.is_current())
     }
 
     fn store(&self, item: &Item) -> Arc<dyn Store> {

@@ -60,7 +60,7 @@ impl Drop for Context {
 pub(super) fn decode_chunk(chunk: &[u8], out: &mut [u8]) -> Result<usize, Cause> {
     // Not kept between chunks: a context remembers the dictionary of an earlier one.
     let context = Context::new();
-    let context = context.0.ok_or_else(crate::system::files::out_of_memory)?;
+    let context = context.0.ok_or_else(Cause::out_of_memory)?;
     // SAFETY: the context is this thread's own, and Blosc stays within the two lengths it is given.
     checked(unsafe {
         sys::blosc2_decompress_ctx(

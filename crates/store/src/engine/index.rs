@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use smallvec::{SmallVec, smallvec};
+
 use crate::Region;
 
 const LEAF_BOXES: usize = 8;
@@ -56,8 +58,13 @@ impl Index {
     }
 
     /// Disjoint boxes that cover what no later box hides of the one at `position`.
-    pub(super) fn visible(&self, list: &[impl AsRef<Region>], position: usize) -> Vec<Region> {
-        let (mut doubtful, mut visible) = (vec![list[position].as_ref().clone()], Vec::new());
+    pub(super) fn visible(
+        &self,
+        list: &[impl AsRef<Region>],
+        position: usize,
+    ) -> SmallVec<[Region; 1]> {
+        let mut doubtful: SmallVec<[Region; 1]> = smallvec![list[position].as_ref().clone()];
+        let mut visible = SmallVec::new();
         while let Some(part) = doubtful.pop() {
             // Where many boxes overlap, the very next one tends to hide the most.
             let next =

@@ -4,6 +4,7 @@
 //! reused buffers. Only written cells ever reach the caller as data. A job on several arrays goes
 //! through [`Windows`], which sees to it that each compressed piece is decoded once.
 
+mod block;
 mod boxes;
 mod cache;
 mod index;
@@ -16,7 +17,7 @@ mod stretched;
 mod task;
 mod windows;
 
-use std::sync::{Arc, OnceLock};
+use std::sync::OnceLock;
 
 use parking_lot::Mutex;
 use smallvec::SmallVec;
@@ -32,11 +33,11 @@ use self::index::Index;
 use self::plan::{Merge, Plan};
 use self::scatter::Scatter;
 use self::task::Workspace;
-use crate::format::{Delegate, Source};
+use crate::format::Source;
 use crate::parallel::{self, Needs};
 use crate::system::memory;
 use crate::{
-    Cause, Cells, Dtype, Layout, Number, Piece, Progress, Region, Result, Selection, Shape, Span,
+    Cause, Cells, Dtype, Error, Layout, Number, Piece, Progress, Region, Result, Selection, Shape,
     cells, limits,
 };
 
@@ -47,6 +48,8 @@ pub struct Dataset {
     layout: Layout,
     index: OnceLock<Index>,
     cache: Cache,
+    /// Disjoint boxes outside of which cells count as unwritten.
+    mask: Option<(Vec<Region>, Index)>,
 }
 
 /// Written cells that fill a box.
@@ -62,47 +65,21 @@ impl Dataset {
     /// Checks that the pieces fit an array of that type and shape.
     pub fn new(stored: Dtype, shape: Shape, layout: Layout) -> Result<Self, Cause> {
         limits::check("the number of cells", cells(&shape), limits::CELLS)?;
-        for piece in &layout.pieces {
-            let (region, bytes) =
-                (&piece.region, piece.region.cells().saturating_mul(stored.size() as u64));
-            let held = match &piece.source {
-                Source::Raw(extent) => extent.length,
-                Source::Memory(memory, offset) => memory.len().saturating_sub(*offset) as u64,
-                _ => u64::MAX,
-            };
-            if region.rank() != shape.len() || region.cells() > limits::CELLS || held < bytes {
-                return Err(Cause::Damaged(format!(
-                    "a piece of shape {:?} does not fit its array or its bytes",
-                    region.count
-                )));
-            }
-        }
-        Ok(Self { stored, shape, layout, index: OnceLock::new(), cache: Cache::default() })
+        layout.pieces.iter().try_for_each(|piece| piece.check(stored, shape.len()))?;
+        Ok(Self {
+            stored,
+            shape,
+            layout,
+            index: OnceLock::new(),
+            cache: Cache::default(),
+            mask: None,
+        })
     }
 
-    /// One piece as an array of its own, without what reaches past the `shape` of its array.
-    pub fn of_piece(
-        stored: Dtype,
-        shape: Option<&[u64]>,
-        piece: &Piece,
-        swapped: bool,
-    ) -> Result<Self, Cause> {
-        let inside = shape
-            .filter(|shape| shape.len() == piece.region.rank())
-            .and_then(|shape| piece.region.intersect(&Region::whole(shape)));
-        let source = match &piece.source {
-            Source::Delegated(extent, delegate) => {
-                Source::Delegated(extent.clone(), Arc::new(Moved(piece.clone(), delegate.clone())))
-            }
-            other => other.clone(),
-        };
-        let pieces =
-            vec![Piece { region: Region::whole(&piece.region.count), source, ..piece.clone() }];
-        Self::new(
-            stored,
-            inside.as_ref().unwrap_or(&piece.region).count.clone(),
-            Layout { pieces, swapped, disjoint: true, ..Layout::default() },
-        )
+    /// The same array, with all outside of some disjoint boxes unwritten.
+    pub fn restrict(self, boxes: Vec<Region>) -> Self {
+        let index = Index::new(&boxes);
+        Self { mask: Some((boxes, index)), ..self }
     }
 
     /// The type in which cells are handed out.
@@ -128,7 +105,9 @@ impl Dataset {
     /// The value of every cell, if it is a constant.
     pub fn constant(&self) -> Option<Number> {
         match self.pieces() {
-            [Piece { source: Source::Constant(cell), .. }] => self.stored.number(cell),
+            [Piece { source: Source::Constant(cell), .. }] if self.mask.is_none() => {
+                self.stored.number(cell)
+            }
             _ => None,
         }
     }
@@ -212,13 +191,14 @@ impl Dataset {
         if let ([share], 1, true) = (&plan.shares[..], plan.tasks(), complete) {
             progress.check()?;
             let (_memory, piece) = (memory::reserve(plan.memory), self.piece(share.piece));
-            self.read_cells(
+            let outcome = self.read_cells(
                 share.piece,
                 &piece,
                 &plan.selection,
                 slab.buffer(),
                 &mut Default::default(),
-            )?;
+            );
+            self.verified(outcome)?;
             progress.advance(slab.cells().bytes().len() as u64);
         } else {
             let slab = Mutex::new(&mut *slab);
@@ -252,28 +232,23 @@ impl Dataset {
             Ok(results)
         };
         let needs = Needs { bytes: plan.memory, ..Needs::default() };
-        parallel::ordered_with(plan.tasks(), needs, work, |results: Result<_>| {
+        self.verified(parallel::ordered_with(plan.tasks(), needs, work, |results: Result<_>| {
             results.map(|results| results.into_iter().for_each(&mut sink))
-        })
+        }))
+    }
+
+    /// The outcome of a read, unless the file was written anew: then neither its cells nor its
+    /// faults are this array's.
+    fn verified<T>(&self, outcome: Result<T>) -> Result<T> {
+        match (&self.layout.origin, &outcome) {
+            (None, _) | (_, Err(Error::Cancelled)) => outcome,
+            (Some(origin), _) => origin.verify(&self.layout).and(outcome),
+        }
     }
 
     /// Whether some piece can only be decoded whole.
     pub fn has_indivisible_pieces(&self) -> bool {
-        self.pieces().iter().any(Piece::indivisible)
-    }
-}
-
-/// Reads a piece that has been moved to the origin, from where it really is.
-struct Moved(Piece, Arc<dyn Delegate>);
-
-impl Delegate for Moved {
-    fn read(&self, _: &Piece, selection: &Selection, out: &mut [u8]) -> Result<()> {
-        let spans = selection.spans.iter().zip(&self.0.region.start);
-        self.1.read(
-            &self.0,
-            &spans.map(|(span, origin)| Span { start: span.start + origin, ..*span }).collect(),
-            out,
-        )
+        self.layout.grid.is_some() || self.pieces().iter().any(Piece::indivisible)
     }
 }
 

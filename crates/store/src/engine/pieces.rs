@@ -2,10 +2,12 @@
 
 use std::borrow::Cow;
 
+use smallvec::{SmallVec, smallvec};
+
 use super::Dataset;
 use super::index::Index;
 use crate::format::Source;
-use crate::{Extent, Piece, Region, Result};
+use crate::{Cause, Dtype, Extent, Piece, Region, Result, limits};
 
 impl Dataset {
     /// Disjoint boxes that cover what is written of a stored box.
@@ -24,8 +26,17 @@ impl Dataset {
         Ok(first.max_by_key(|piece| piece.region.cells()))
     }
 
+    /// Fails unless the files hold all the bytes of each piece.
+    pub fn require(&self) -> Result<()> {
+        let require = |number| self.piece(number).extent().map_or(Ok(()), Extent::require);
+        self.verified(self.touching(&Region::whole(&self.shape))?.into_iter().try_for_each(require))
+    }
+
     /// The numbers of the pieces that overlap a stored box, in the order of writing.
     pub(super) fn touching(&self, region: &Region) -> Result<Vec<usize>> {
+        if let Some(grid) = &self.layout.grid {
+            return grid.touching(region).or_else(|error| self.verified(Err(error)));
+        }
         let pieces = &self.layout.pieces;
         if pieces.len() == 1 || region.count == self.shape {
             let overlaps = |&number: &usize| pieces[number].region.overlaps(region);
@@ -38,16 +49,25 @@ impl Dataset {
 
     /// The piece with a number that [`Dataset::touching`] gave.
     pub(super) fn piece(&self, number: usize) -> Cow<'_, Piece> {
-        Cow::Borrowed(&self.layout.pieces[number])
+        match &self.layout.grid {
+            Some(grid) => Cow::Owned(grid.piece(number)),
+            None => Cow::Borrowed(&self.layout.pieces[number]),
+        }
     }
 
-    /// The parts of a piece that no later piece overwrites.
-    pub(super) fn visible(&self, number: usize, piece: &Piece) -> Vec<Region> {
-        if self.layout.disjoint || number + 1 == self.layout.pieces.len() {
-            vec![piece.region.clone()]
+    /// The parts of a piece that count: no later piece overwrites them, and no mask hides them.
+    pub(super) fn visible(&self, number: usize, piece: &Piece) -> SmallVec<[Region; 1]> {
+        let parts = if self.layout.disjoint || number + 1 == self.layout.pieces.len() {
+            smallvec![piece.region.clone()]
         } else {
             self.index().visible(&self.layout.pieces, number)
-        }
+        };
+        let Some((boxes, index)) = &self.mask else {
+            return parts;
+        };
+        let unmasked =
+            |part| index.touching(boxes, part, 0).filter_map(move |at| boxes[at].intersect(part));
+        parts.iter().flat_map(unmasked).collect()
     }
 
     fn index(&self) -> &Index {
@@ -56,6 +76,26 @@ impl Dataset {
 }
 
 impl Piece {
+    /// Fails unless it can belong to an array of that type and rank.
+    pub(super) fn check(&self, stored: Dtype, rank: usize) -> Result<(), Cause> {
+        let (region, cells) = (&self.region, self.region.cells());
+        let held = match &self.source {
+            Source::Raw(extent) => extent.length,
+            Source::Memory(memory, offset) => memory.len().saturating_sub(*offset) as u64,
+            _ => u64::MAX,
+        };
+        if region.rank() != rank
+            || cells > limits::CELLS
+            || held < cells.saturating_mul(stored.size() as u64)
+        {
+            let shape = &region.count;
+            return Err(Cause::Damaged(format!(
+                "a piece of shape {shape:?} does not fit its array or its bytes"
+            )));
+        }
+        Ok(())
+    }
+
     /// Whether any part of it costs as much as all of it.
     pub(crate) fn indivisible(&self) -> bool {
         match &self.source {
@@ -75,7 +115,7 @@ impl Piece {
     /// its cells. The limit keeps what a damaged file claims from overflowing a sum.
     pub(super) fn decoding_bytes(&self, cell_size: usize) -> u64 {
         let decoded = self.region.cells().saturating_mul(cell_size as u64);
-        3 * decoded.min(crate::limits::PIECE_BYTES)
+        3 * decoded.min(limits::PIECE_BYTES)
     }
 }
 

@@ -107,6 +107,12 @@ impl Dataset {
         let mut planner = Planner { plan, merge, cell_size: self.stored.size(), open: None };
         for number in numbers {
             let piece = self.piece(number);
+            // The pieces of a grid were not there to check when the array was opened.
+            if let (Some(_), Some(extent)) = (&self.layout.grid, piece.extent()) {
+                piece
+                    .check(self.stored, self.shape.len())
+                    .map_err(|cause| extent.file.blame(cause))?;
+            }
             // What a job has decoded ahead needs no request and no decoder.
             let is_cached = piece.indivisible()
                 && piece

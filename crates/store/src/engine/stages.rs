@@ -169,7 +169,9 @@ impl<'a, I: Iterator<Item = Window>> Stages<'a, I> {
             let spare =
                 self.spare.lock().pop().filter(|spare| spare.capacity() as u64 / 2 < *bytes);
             let piece = dataset(key).piece(key.1);
-            dataset(key).pin(key.1, &piece, region.clone(), spare.unwrap_or_default(), scratch)
+            let pinned =
+                dataset(key).pin(key.1, &piece, region.clone(), spare.unwrap_or_default(), scratch);
+            pinned.or_else(|error| dataset(key).verified(Err(error)))
         };
         let needed = |key: &Key| {
             dataset(key).piece(key.1).decoding_bytes(dataset(key).stored.size())

@@ -33,7 +33,7 @@ pub fn windows<'a>(
         let plain = (start + (cells / row_cells).max(1)).min(rows);
         let last_row = selection.narrow(&whole.with_range(axis, plain - 1..plain)).bounds();
         let cut = compressed.iter().flat_map(|dataset| {
-            dataset.touching(&last_row).into_iter().flatten().map(|piece| &dataset.pieces()[piece])
+            dataset.touching(&last_row).into_iter().flatten().map(|piece| dataset.piece(piece))
         });
         let ends = cut.filter_map(|piece| selection.project(&piece.region)).map(|share| {
             if selection.spans[axis].reversed {

@@ -1,11 +1,12 @@
 use std::io::Write;
+use std::sync::Arc;
 
 use proptest::prelude::*;
 
 use super::*;
 use crate::codec::filters::{Filter, Pipeline};
 use crate::region::tests::{indices, region, seeded};
-use crate::{Budget, DataFile, Error, Extent, Latency, Slice, Traffic};
+use crate::{Budget, DataFile, Extent, Latency, Slice, Traffic};
 
 const SHAPE: [u64; 3] = [8, 9, 7];
 

@@ -12,7 +12,7 @@ use std::sync::Arc;
 
 pub use attributes::{Attributes, Value};
 pub use node::{Array, Kind, Node, Storage, Walk, join};
-pub use piece::{ChunkGrid, Delegate, Source};
+pub use piece::{ChunkGrid, Delegate, Origin, Source};
 pub use piece::{Extent, Layout, Piece};
 pub use recognise::{Content, Format, recognise};
 
@@ -33,6 +33,9 @@ pub trait Groups: Store {
 pub trait Store: Send + Sync {
     /// Where the cells of the array at `path` lie.
     fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout>;
+
+    /// Whether the file is as it was when it was opened. It costs one `stat`.
+    fn is_current(&self) -> bool;
 
     /// How many pieces [`Store::layout`] would give, if that is known without asking the file.
     fn piece_count(&self, _: &Array) -> u64 {

@@ -19,6 +19,8 @@ pub struct Layout {
     pub grid: Option<Arc<dyn ChunkGrid>>,
     /// What a cell inside a piece holds if it was never written. Only HDF5 has such cells.
     pub fill: Option<Number>,
+    /// What vouches for all this after each read, unless the cells are in memory.
+    pub origin: Option<Arc<dyn Origin>>,
 }
 
 impl Layout {
@@ -30,6 +32,27 @@ impl Layout {
         }
         Ok(self)
     }
+
+    /// Whether both have the same pieces at the same offsets.
+    pub(crate) fn lies_like(&self, other: &Self, shape: &[u64]) -> Result<bool> {
+        let place = |piece: &Piece| {
+            (piece.region.clone(), piece.extent().map(|extent| (extent.offset, extent.length)))
+        };
+        let (Some(own), Some(other)) = (&self.grid, &other.grid) else {
+            return Ok(self.pieces.iter().map(place).eq(other.pieces.iter().map(place)));
+        };
+        let numbers = own.touching(&Region::whole(shape))?;
+        Ok(numbers == other.touching(&Region::whole(shape))?
+            && numbers
+                .iter()
+                .all(|&number| place(&own.piece(number)) == place(&other.piece(number))))
+    }
+}
+
+/// The metadata that a [`Layout`] was made from.
+pub trait Origin: Send + Sync {
+    /// Fails with [`Cause::Replaced`](crate::Cause::Replaced) unless the layout still describes its file.
+    fn verify(&self, layout: &Layout) -> Result<()>;
 }
 
 /// Chunks of one shape that tile an array, and are looked up as they are needed.

@@ -13,7 +13,6 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 
-pub(crate) use super::budget::high_latency;
 use super::budget::{RESERVED_DESCRIPTORS, ledger, spare_descriptors};
 use crate::{Cause, Error, Result, Stat};
 
@@ -40,7 +39,6 @@ static TABLE: Mutex<Table> = Mutex::new(Table { open: Vec::new(), opening: 0 });
 pub struct DataFile {
     path: PathBuf,
     id: u64,
-    /// What it was when it was first opened.
     first: OnceLock<Stat>,
 }
 
@@ -99,6 +97,16 @@ impl DataFile {
             .map_err(|()| self.blame(Cause::out_of_memory()))?;
         self.read_into(offset, &mut bytes)?;
         Ok(bytes)
+    }
+
+    /// Whether its path still leads to the file that was first opened, with nothing written since.
+    pub fn is_current(&self) -> bool {
+        self.first_seen().is_none_or(|first| Stat::of(&self.path).is_ok_and(|now| now == first))
+    }
+
+    /// What it was when it was first opened.
+    pub(super) fn first_seen(&self) -> Option<Stat> {
+        self.first.get().copied()
     }
 
     /// An error about this file.
@@ -167,8 +175,4 @@ pub(crate) fn open_regular(path: &Path) -> Result<(File, Stat), Cause> {
         File::options().read(true).custom_flags(libc::O_NONBLOCK | libc::O_NOCTTY).open(path)?;
     let stat = Stat::of_open(&file)?;
     if stat.is_file() { Ok((file, stat)) } else { Err(Cause::Foreign) }
-}
-
-pub(crate) fn out_of_memory() -> Cause {
-    Cause::out_of_memory()
 }

@@ -6,12 +6,14 @@ pub(crate) mod files;
 pub(crate) mod memory;
 pub mod parallel;
 mod progress;
+mod revision;
 mod stat;
 
 pub(crate) use self::budget::ledger;
 pub use self::budget::{Budget, Latency, Traffic, high_latency};
 pub use self::files::DataFile;
 pub use self::progress::Progress;
+pub(crate) use self::revision::Revision;
 pub use self::stat::Stat;
 
 #[cfg(test)]

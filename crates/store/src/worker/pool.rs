@@ -4,7 +4,6 @@ use std::time::Duration;
 
 use parking_lot::{Condvar, Mutex, MutexGuard};
 
-use super::Reads;
 use super::process::{Death, Worker};
 use crate::system::ledger;
 use crate::{Cause, DataFile, Error, Result};
@@ -13,9 +12,19 @@ use crate::{Cause, DataFile, Error, Result};
 const STALL: Duration = Duration::from_millis(150);
 /// How often a request tries to start a worker while there is none, with a [`STALL`] between.
 const SPAWN_TRIES: u32 = 3;
+/// Under a limit that leaves less than this, libraries crash on sound files too.
+const TIGHT_MEMORY: u64 = 128 << 20;
 
 static POOL: Mutex<Pool> = Mutex::new(Pool { idle: Vec::new(), alive: 0 });
 static RETURNED: Condvar = Condvar::new();
+
+/// Whether a worker will have to wait for the file system.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Reads {
+    /// All of the file is in the page cache.
+    Cached,
+    Uncached,
+}
 
 struct Pool {
     /// Least recently used first.
@@ -50,6 +59,7 @@ fn verdict(death: Death, file: &DataFile) -> Error {
     let damaged = |what| file.blame(Cause::damaged(format!("the library that reads it {what}")));
     match death {
         Death::Deadline => damaged("does not come to an end"),
+        Death::Crash if ledger().budget.memory < TIGHT_MEMORY => Cause::out_of_memory().at_no_file(),
         Death::Crash => damaged("crashed or ran out of memory"),
         Death::Killed => Error::Resources(format!(
             "the process that reads {} was killed twice, perhaps for want of memory",

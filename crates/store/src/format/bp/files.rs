@@ -8,17 +8,63 @@ use std::sync::Arc;
 use bp::Part;
 use parking_lot::Mutex;
 
-use crate::{Cause, DataFile, Error};
+use crate::format::Origin;
+use crate::system::Revision;
+use crate::{Cause, DataFile, Error, Layout, Result};
+
+/// How much of each metadata file is compared, to tell a file that grew from a new one.
+const TAIL_BYTES: usize = 512;
+/// A writer changes flags in the header of a file when it closes it.
+const HEADER_BYTES: u64 = 64;
 
 pub(super) struct Files {
     path: PathBuf,
     named: Mutex<BTreeMap<Part, Arc<DataFile>>>,
+    /// The index, or the only file: a writer adds to it last, and empties it when it starts anew.
+    index: Arc<DataFile>,
+    revision: Revision,
+    /// The last bytes that were read of each metadata file, with their offset. Writers only append,
+    /// and these bytes hold positions that depend on all before them.
+    tails: Mutex<BTreeMap<Part, (u64, Vec<u8>)>>,
 }
 
 impl Files {
     /// `file` is `part`, and open already.
     pub(super) fn new(path: &Path, part: Part, file: Arc<DataFile>) -> Self {
-        Self { path: path.to_owned(), named: Mutex::new([(part, file)].into()) }
+        Self {
+            path: path.to_owned(),
+            named: Mutex::new([(part, file.clone())].into()),
+            revision: Revision::new(file.clone()),
+            index: file,
+            tails: Mutex::default(),
+        }
+    }
+
+    pub(super) fn is_current(&self) -> bool {
+        self.index.is_current()
+    }
+
+    /// Fails unless the dataset has only grown since it was opened.
+    fn require_same(&self) -> Result<()> {
+        self.revision.verify(|| {
+            let tails = self.tails.lock().clone();
+            tails.iter().all(|(&part, (offset, bytes))| {
+                self.get(part).read(*offset, bytes.len() as u64).is_ok_and(|now| now == *bytes)
+            })
+        })
+    }
+
+    fn remember_tail(&self, part: Part, offset: u64, bytes: &[u8]) {
+        let skipped = bytes
+            .len()
+            .saturating_sub(TAIL_BYTES)
+            .max(HEADER_BYTES.saturating_sub(offset) as usize);
+        let (start, tail) = (offset + skipped as u64, bytes.get(skipped..).unwrap_or_default());
+        let mut tails = self.tails.lock();
+        let known = tails.entry(part).or_default();
+        if start + tail.len() as u64 > known.0 + known.1.len() as u64 && !tail.is_empty() {
+            *known = (start, tail.to_vec());
+        }
     }
 
     pub(super) fn path(&self) -> &Path {
@@ -48,6 +94,12 @@ impl Files {
     }
 }
 
+impl Origin for Files {
+    fn verify(&self, _: &Layout) -> Result<()> {
+        self.require_same()
+    }
+}
+
 impl bp::Source for Files {
     fn size(&self, part: Part) -> io::Result<u64> {
         self.get(part).length().map_err(io::Error::other)
@@ -55,7 +107,13 @@ impl bp::Source for Files {
 
     fn read(&self, part: Part, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
         let file = self.get(part);
-        file.read_into(offset, buffer).map_err(io::Error::other)?;
+        let outcome = file.read_into(offset, buffer);
+        // The first read has nothing to contradict.
+        if !self.tails.lock().is_empty() {
+            self.require_same().map_err(io::Error::other)?;
+        }
+        outcome.map_err(io::Error::other)?;
+        self.remember_tail(part, offset, buffer);
         // What was read whole is not asked for again, and each open file is a load on the server.
         if file.length().is_ok_and(|length| length == buffer.len() as u64) {
             file.close();

@@ -22,7 +22,7 @@ impl Bp {
     pub fn block(&self, variable: &Variable, block: &Block<'_>) -> Result<Dataset> {
         let piece = self.piece(variable.element, &Block { start: &[], ..*block }, &mut None)?;
         let layout =
-            Layout { pieces: piece.into_iter().collect(), disjoint: true, ..Layout::default() };
+            Layout { pieces: piece.into_iter().collect(), disjoint: true, ..self.empty_layout() };
         self.dataset(variable.element, block.count, layout)
     }
 
@@ -49,7 +49,11 @@ impl Bp {
                 pieces.truncate(1);
             }
         }
-        fault.map_or(Ok(Layout { pieces, ..Layout::default() }), Err)
+        fault.map_or(Ok(Layout { pieces, ..self.empty_layout() }), Err)
+    }
+
+    fn empty_layout(&self) -> Layout {
+        Layout { origin: Some(self.files.clone()), ..Layout::default() }
     }
 
     /// `divisible` remembers what the first compressed block showed, and stands for all.

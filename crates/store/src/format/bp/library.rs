@@ -11,7 +11,7 @@ use rustix::fs::{MemfdFlags, memfd_create};
 use serde::{Deserialize, Serialize};
 use serde_bytes::ByteBuf;
 
-use crate::worker::{self, Reads};
+use crate::worker::{self, HeldFile, Reads};
 use crate::{Cause, DataFile, limits};
 
 /// Lossy decoders keep several copies of a block, and MGARD is slow.
@@ -41,16 +41,21 @@ pub(crate) fn decode(
         cell_size,
         size: out.len(),
     };
-    let cells: ByteBuf = worker::ask(file, Reads::Cached, &worker::Request::Adios2(request))
-        .map_err(|error| error.within(file.path()))?;
+    let cells: ByteBuf =
+        worker::ask(file, Reads::Cached, &request).map_err(|error| error.within(file.path()))?;
     crate::codec::expect_size(operator, cells.len(), out.len())?;
     out.copy_from_slice(&cells);
     Ok(())
 }
 
+impl worker::Request for Request {
+    fn answer(&self, _: &mut HeldFile) -> Result<Vec<u8>, Cause> {
+        Ok(worker::encode(&self.decode()))
+    }
+}
+
 impl Request {
-    /// The worker's side.
-    pub(crate) fn answer(&self) -> Result<ByteBuf, Cause> {
+    fn decode(&self) -> Result<ByteBuf, Cause> {
         static LIBRARY: LazyLock<Result<Library, adios2_sys::Error>> = LazyLock::new(Library::load);
         let operator = &self.operator;
         limits::check("the decoded size of a piece", self.size as u64, limits::PIECE_BYTES)?;
@@ -66,8 +71,7 @@ impl Request {
             File::from(memfd_create("block", MemfdFlags::CLOEXEC).map_err(std::io::Error::from)?);
         file.write_all(&self.isolated)?;
         let path = PathBuf::from(format!("/proc/self/fd/{}", file.as_raw_fd()));
-        let mut cells = bytemuck::try_zeroed_vec(self.size)
-            .map_err(|()| crate::system::files::out_of_memory())?;
+        let mut cells = bytemuck::try_zeroed_vec(self.size).map_err(|()| Cause::out_of_memory())?;
         #[expect(unsafe_code, reason = "the edge to ADIOS2")]
         // SAFETY: `decode`'s caller wrote the file, with elements of `cell_size` bytes.
         let outcome = unsafe { library.read(&path, bp::ISOLATED_NAME, self.cell_size, &mut cells) };

@@ -157,6 +157,10 @@ impl Store for Merged {
         self.with_variable(array, |variables| self.bp.layout(variables))
     }
 
+    fn is_current(&self) -> bool {
+        self.bp.files.is_current()
+    }
+
     fn piece_count(&self, array: &Array) -> u64 {
         let count = |variables: &[&Variable]| {
             Ok(variables.iter().map(|variable| variable.block_count as u64).sum())

@@ -9,6 +9,7 @@ pub mod inspect;
 mod layout;
 mod library;
 mod locate;
+mod origin;
 mod pages;
 mod placement;
 mod request;
@@ -16,6 +17,5 @@ mod store;
 pub(super) mod superblock;
 
 pub use self::gaps::{GAP_F32, GAP_F64};
-pub(crate) use self::library::Session;
 pub(crate) use self::request::Request;
 pub use self::store::Hdf5;

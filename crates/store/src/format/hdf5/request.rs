@@ -46,6 +46,6 @@ pub(super) struct Client {
 
 impl Client {
     pub(super) fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
-        worker::ask(&self.file, self.reads, &worker::Request::Hdf5(request))
+        worker::ask(&self.file, self.reads, &request)
     }
 }

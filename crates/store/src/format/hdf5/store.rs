@@ -6,15 +6,17 @@ use std::sync::{Arc, OnceLock};
 use parking_lot::Mutex;
 
 use super::layout::Library;
+use super::origin::DatasetOrigin;
 use super::pages::Pages;
 use super::placement::Placement;
 use super::request::{Address, Client, Request};
 use super::superblock::Superblock;
 use super::{gaps, locate};
 use crate::format::{Groups, Store};
-use crate::system::files;
 use crate::worker::Reads;
-use crate::{Array, DataFile, Dataset, Layout, Node, Piece, Region, Result, Selection, Walk};
+use crate::{
+    Array, Cause, DataFile, Dataset, Layout, Node, Piece, Region, Result, Selection, Walk,
+};
 
 /// A file up to this size is fetched whole from a slow file system, in one go.
 const PREFETCH_BYTES: u64 = 2 << 20;
@@ -32,12 +34,16 @@ impl Hdf5 {
     pub fn open(file: Arc<DataFile>) -> Result<Self> {
         let length = file.length()?;
         // Waiting here takes a thread, where waiting in libhdf5 would take a process.
-        let prefetch = files::high_latency() && length <= PREFETCH_BYTES;
+        let prefetch = crate::high_latency() && length <= PREFETCH_BYTES;
         if prefetch {
             file.read(0, length)?;
         }
         let client = Client { file, reads: if prefetch { Reads::Cached } else { Reads::Uncached } };
-        Ok(Self { client, superblock: OnceLock::new(), with_gaps: Mutex::default() })
+        Ok(Self::new(client))
+    }
+
+    fn new(client: Client) -> Self {
+        Self { client, superblock: OnceLock::new(), with_gaps: Mutex::default() }
     }
 
     fn superblock(&self) -> &Superblock {
@@ -100,11 +106,25 @@ impl Groups for Hdf5 {
 
 impl Store for Hdf5 {
     fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout> {
-        self.layout_at(Address { path: path.into(), key: array.key }, array)
+        let layout = self.layout_at(Address { path: path.into(), key: array.key }, array);
+        let locate = |client, address, array: &Array| Self::new(client).layout_at(address, array);
+        let origin =
+            |layout: &Layout| DatasetOrigin::new(self.client.clone(), path, array, layout, locate);
+        match layout {
+            Ok(layout) => Ok(Layout { origin: Some(Arc::new(origin(&layout))), ..layout }),
+            Err(_) if !self.is_current() => Err(self.client.file.blame(Cause::Replaced)),
+            Err(error) => Err(error),
+        }
+    }
+
+    fn is_current(&self) -> bool {
+        self.client.file.is_current()
     }
 
     fn texts(&self, path: &str, array: &Array, selection: &Selection) -> Result<Vec<String>> {
-        let address = Address { path: path.into(), key: array.key };
+        // In a file that has changed, the key may lead to another dataset.
+        let address =
+            Address { path: path.into(), key: if self.is_current() { array.key } else { 0 } };
         self.client.ask(Request::Texts(address, selection.ascending()))
     }
 }

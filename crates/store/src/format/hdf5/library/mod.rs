@@ -1,6 +1,6 @@
 //! Everything that calls libhdf5 to read. It runs in a worker, or else under one lock.
 //!
-//! The library is not thread-safe, which is why nothing here is reachable but through a [`Session`].
+//! The library is not thread-safe, which is why nothing here is reachable but through a session.
 #![expect(unsafe_code, reason = "the edge to libhdf5")]
 
 mod attribute;
@@ -24,7 +24,5 @@ mod storage;
 mod survey;
 mod values;
 mod walk;
-
-pub(crate) use self::session::Session;
 
 type Result<T> = std::result::Result<T, crate::Cause>;

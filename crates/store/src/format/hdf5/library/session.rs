@@ -18,14 +18,14 @@ use super::{Result, driver, file, placement, sources, walk};
 use crate::format::hdf5::pages::Pages;
 use crate::format::hdf5::request::{Address, Request};
 use crate::format::hdf5::superblock::Superblock;
-use crate::worker::{self, encode};
+use crate::worker::{self, HeldFile, encode};
 use crate::{Cause, Stat};
 
 /// The length of the oldest and largest superblock.
 const SUPERBLOCK_BYTES: u64 = 96;
 
 /// An open HDF5 file.
-pub(crate) struct Session {
+struct Session {
     /// The dataset of the last request, since a large one is read in many.
     last: Option<(Address, Dataset)>,
     file: Handle,
@@ -34,9 +34,15 @@ pub(crate) struct Session {
     pages: Option<Arc<Mutex<Pages>>>,
 }
 
+impl worker::Request for Request {
+    fn answer(&self, file: &mut HeldFile) -> Result<Vec<u8>> {
+        Ok(file.session(Session::open)?.answer(self))
+    }
+}
+
 impl Session {
     /// Opens the file at `path`, which `file` already is.
-    pub(crate) fn open(path: &Path, file: &File) -> Result<Self> {
+    fn open(path: &Path, file: &File) -> Result<Self> {
         let Stat { identity, length, .. } = Stat::of_open(file)?;
         let mut pages = Pages::of_open(file.try_clone()?, length);
         let superblock = Superblock::read(&mut pages);
@@ -50,7 +56,7 @@ impl Session {
         Ok(Self { last: None, file, length, pages: superblock.is_usual.then_some(pages) })
     }
 
-    pub(crate) fn answer(&mut self, request: &Request) -> Vec<u8> {
+    fn answer(&mut self, request: &Request) -> Vec<u8> {
         let length = self.length;
         worker::allow(length, 0);
         driver::take_failure();
