@@ -32,8 +32,8 @@ fn opening_a_series_costs_the_same_for_any_number_of_files() {
 #[test]
 fn a_plane_costs_only_the_chunks_that_it_cuts() {
     let series = Series::open_file(&Folder::fixture("series").join("storage.h5")).unwrap();
-    let iteration = series.iteration(0, Detail::PHYSICS).unwrap();
-    let dataset = iteration.dataset(iteration.find("gzip").unwrap()).unwrap();
+    let iteration = series.outside(Detail::PHYSICS).unwrap();
+    let dataset = iteration.dataset(iteration.find("alike/gzip_int16").unwrap()).unwrap();
     let read = |selection: Selection| {
         traffic(|| drop(dataset.read(&selection, &Progress::default()).unwrap()))
     };
@@ -51,9 +51,9 @@ fn latency_and_threads_change_no_result() {
     let folder = Folder::fixture("series");
     for command in [
         "stats h5",
-        "stats storage.h5 blocks gzip",
+        "stats storage.h5 blocks gzip_int16",
         "stats modes.h5 --theta 1",
-        "hist beam.h5 beam x",
+        "hist beam.h5 e z",
         "diff h5 json",
         "check h5 --deep",
     ] {
@@ -87,10 +87,8 @@ fn with_library(statement: &str) -> (String, usize) {
     fs::write(folder.join("library.c"), source).unwrap();
     folder.shell("cc -shared -fPIC library.c -o library.so").exits(0);
     let data = Folder::fixture("bp").join("adios2.12-bp5-2writers-bzip2-zfp-png.bp");
-    let line = format!(
-        "OPMD_ADIOS2_LIBRARY=$PWD/library.so \"$OPMD\" dump '{}' PNG --block 0 -i 0",
-        data.display()
-    );
+    let line =
+        format!("OPMD_ADIOS2_LIBRARY=$PWD/library.so \"$OPMD\" dump '{}' png", data.display());
     let message = folder.shell(&line).exits(2).message;
     (message, fs::read(folder.join("loads")).unwrap_or_default().len())
 }

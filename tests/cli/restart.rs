@@ -49,8 +49,8 @@ fn a_file_that_grows_is_still_read() {
 fn another_dataset_at_the_same_address_is_not_read() {
     let folder = Folder::copy_of("series");
     let path = folder.join("storage.h5");
-    let iteration = first_iteration(&path);
-    let open = || iteration.dataset(iteration.find("gzip").unwrap()).unwrap();
+    let iteration = Series::open_file(&path).unwrap().outside(Detail::PHYSICS).unwrap();
+    let open = || iteration.dataset(iteration.find("alike/gzip_int16").unwrap()).unwrap();
     let kept = open();
     kept.keep_decoded(1 << 20);
     read(&kept).unwrap();

@@ -128,7 +128,7 @@ impl Stats {
         item: &Item,
         progress: &Progress,
     ) -> series::Result<Line> {
-        let (component, _room) = (iteration.component(item)?, iteration.room_for(item));
+        let component = iteration.component(item)?;
         let stats = if component.shape.is_none() && self.region.block.is_none() {
             let blocks = iteration.blocks(item)?;
             let selections = blocks

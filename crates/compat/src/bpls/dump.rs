@@ -5,7 +5,7 @@ use std::num::ParseIntError;
 
 use anyhow::{Result, bail};
 use bp::{Block, Kind, Payload, Type, Variable};
-use store::{Dataset, Progress, Region, Selection, Shape, windows};
+use store::{Dataset, Progress, Region, Selection, Shape};
 
 use super::Bpls;
 use super::blocks::Lines;
@@ -178,12 +178,9 @@ impl Printer<'_> {
         region: &Region,
     ) -> Result<()> {
         let selection = Selection::all(dataset.shape()).narrow(region);
-        let (mut block, progress) = (store::Slab::default(), Progress::default());
-        for window in windows(&[dataset], &selection, WINDOW) {
-            dataset.read_into(&selection.narrow(&window), &progress, &mut block)?;
-            table.write(self.out(), block.cells().bytes())?;
-        }
-        Ok(())
+        dataset.read_rows(&selection, WINDOW, &Progress::default(), |_, slab| {
+            Ok(table.write(self.out(), slab.cells().bytes())?)
+        })
     }
 
     /// Values lie in the metadata. Of a global one the first counts.

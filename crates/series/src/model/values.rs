@@ -9,7 +9,6 @@ use super::item::{Arrangement, Component, Item};
 use super::iteration::Iteration;
 use super::patch::{Occupancy, Patch};
 use super::rearrange;
-use super::room::Room;
 use crate::{Error, Result};
 
 /// How many bytes of a refinement level's other components are read to find its patch.
@@ -118,12 +117,6 @@ impl Iteration {
         } else {
             self.store(item).texts(&item.stored, array, selection)
         }
-    }
-
-    /// Waits until there is memory for an item's pieces. It is for work on many items at once.
-    pub fn room_for(&self, item: &Item) -> Room {
-        let array = item.component.as_ref().and_then(|component| component.array.as_ref());
-        Room::take(array.map_or(0, |array| self.store(item).piece_count(array)))
     }
 
     /// Whether its file is as it was when it was opened. It costs one `stat`.

@@ -92,11 +92,6 @@ impl Dataset {
         &self.shape
     }
 
-    /// The stored chunks or blocks.
-    pub fn pieces(&self) -> &[Piece] {
-        &self.layout.pieces
-    }
-
     /// See [`Layout::fill`].
     pub fn fill(&self) -> Option<Number> {
         self.layout.fill
@@ -104,7 +99,7 @@ impl Dataset {
 
     /// The value of every cell, if it is a constant.
     pub fn constant(&self) -> Option<Number> {
-        match self.pieces() {
+        match &self.layout.pieces[..] {
             [Piece { source: Source::Constant(cell), .. }] if self.mask.is_none() => {
                 self.stored.number(cell)
             }
@@ -132,20 +127,9 @@ impl Dataset {
         map: impl Fn(Tile<'_>) -> R + Sync,
         sink: impl FnMut(R),
     ) -> Result<()> {
-        self.try_map(selection, progress, |tile| Ok(parallel::compute(|| map(tile))), sink)
-    }
-
-    /// Like [`Dataset::map`], with a function that can fail.
-    pub fn try_map<R: Send>(
-        &self,
-        selection: &Selection,
-        progress: &Progress,
-        map: impl Fn(Tile<'_>) -> Result<R> + Sync,
-        sink: impl FnMut(R),
-    ) -> Result<()> {
         let plan = self.plan(selection, Merge::Neighbours)?;
         progress.plan(plan.cost.written * self.dtype().size() as u64);
-        self.run(&plan, progress, map, sink)
+        self.run(&plan, progress, |tile| parallel::compute(|| map(tile)), sink)
     }
 
     /// Like [`Dataset::map`], in an order that spreads the early tiles evenly over the selection,
@@ -168,7 +152,7 @@ impl Dataset {
         plan.scatter = Some(scatter);
         let bytes = plan.cost.written * self.dtype().size() as u64;
         progress.plan((bytes as f64 * scatter.share()) as u64);
-        self.run(&plan, progress, |tile| Ok(parallel::compute(|| map(tile))), sink)
+        self.run(&plan, progress, |tile| parallel::compute(|| map(tile)), sink)
     }
 
     /// Reads a selection into memory. Go through a large one by [`Windows`].
@@ -202,11 +186,7 @@ impl Dataset {
             progress.advance(slab.cells().bytes().len() as u64);
         } else {
             let slab = Mutex::new(&mut *slab);
-            let place = |tile: Tile<'_>| {
-                slab.lock().place(tile);
-                Ok(())
-            };
-            self.run(&plan, progress, place, drop)?;
+            self.run(&plan, progress, |tile| slab.lock().place(tile), drop)?;
         }
         for (axis, _) in selection.spans.iter().enumerate().filter(|(_, span)| span.reversed) {
             slab.flip(axis);
@@ -218,7 +198,7 @@ impl Dataset {
         &self,
         plan: &Plan,
         progress: &Progress,
-        map: impl Fn(Tile<'_>) -> Result<R> + Sync,
+        map: impl Fn(Tile<'_>) -> R + Sync,
         mut sink: impl FnMut(R),
     ) -> Result<()> {
         let work = |space: &mut Workspace, task| {
@@ -226,7 +206,7 @@ impl Dataset {
             let (mut results, mut bytes) = (SmallVec::<[R; 1]>::new(), 0);
             self.read_task(plan, task, space, |tile| {
                 bytes += tile.cells.bytes().len() as u64;
-                map(tile).map(|result| results.push(result))
+                results.push(map(tile));
             })?;
             progress.advance(bytes);
             Ok(results)
@@ -247,8 +227,8 @@ impl Dataset {
     }
 
     /// Whether some piece can only be decoded whole.
-    pub fn has_indivisible_pieces(&self) -> bool {
-        self.layout.grid.is_some() || self.pieces().iter().any(Piece::indivisible)
+    fn has_indivisible_pieces(&self) -> bool {
+        self.layout.grid.is_some() || self.layout.pieces.iter().any(Piece::indivisible)
     }
 }
 

@@ -44,7 +44,7 @@ impl Dataset {
         plan: &Plan,
         task: u64,
         Workspace { cells, scratch }: &mut Workspace,
-        mut visit: impl FnMut(Tile<'_>) -> Result<()>,
+        mut visit: impl FnMut(Tile<'_>),
     ) -> Result<()> {
         let (shares, left) = plan.task(task);
         let pieces: SmallVec<[_; 1]> = shares.iter().map(|share| self.piece(share.piece)).collect();
@@ -70,7 +70,7 @@ impl Dataset {
                         cells,
                         scratch,
                     )?;
-                    visit(Tile { region: &region, cells: Cells::new(self.dtype(), cells) })?;
+                    visit(Tile { region: &region, cells: Cells::new(self.dtype(), cells) });
                 }
             }
             Ok(())

@@ -4,9 +4,9 @@
 //! windows. A compressed piece that several windows need is decoded once, in a
 //! [stage](super::stages) before the first of them, and dropped after the last.
 
-use super::Dataset;
 use super::boxes::{Boxes, Operand, Order};
 use super::stages::Stages;
+use super::{Dataset, Slab};
 use crate::parallel::{self, Needs};
 use crate::{Error, Progress, Region, Result, Selection};
 
@@ -14,6 +14,24 @@ use crate::{Error, Progress, Region, Result, Selection};
 pub struct Windows<'a> {
     operands: Vec<Operand<'a>>,
     boxes: Boxes,
+}
+
+impl Dataset {
+    /// Hands a selection to `sink` in C order, in windows of at most `cells` cells.
+    pub fn read_rows<E: From<Error>>(
+        &self,
+        selection: &Selection,
+        cells: u64,
+        progress: &Progress,
+        mut sink: impl FnMut(&Region, &Slab) -> Result<(), E>,
+    ) -> Result<(), E> {
+        let operands = [(self, selection.clone())];
+        let windows = Windows::new(&selection.counts(), &operands, Order::Rows, &[], cells)?;
+        let read = |(): &mut (), window: &Region| {
+            Ok((window.clone(), self.read(&selection.narrow(window), progress)?))
+        };
+        windows.run(progress, read, |(window, slab)| sink(&window, &slab))
+    }
 }
 
 impl<'a> Windows<'a> {

@@ -37,11 +37,6 @@ pub trait Store: Send + Sync {
     /// Whether the file is as it was when it was opened. It costs one `stat`.
     fn is_current(&self) -> bool;
 
-    /// How many pieces [`Store::layout`] would give, if that is known without asking the file.
-    fn piece_count(&self, _: &Array) -> u64 {
-        0
-    }
-
     /// The cells of an array that is not numeric, as text, from the lowest index up.
     fn texts(&self, path: &str, array: &Array, selection: &Selection) -> Result<Vec<String>>;
 }

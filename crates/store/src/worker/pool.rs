@@ -59,7 +59,9 @@ fn verdict(death: Death, file: &DataFile) -> Error {
     let damaged = |what| file.blame(Cause::damaged(format!("the library that reads it {what}")));
     match death {
         Death::Deadline => damaged("does not come to an end"),
-        Death::Crash if ledger().budget.memory < TIGHT_MEMORY => Cause::out_of_memory().at_no_file(),
+        Death::Crash if ledger().budget.memory < TIGHT_MEMORY => {
+            Cause::out_of_memory().at_no_file()
+        }
         Death::Crash => damaged("crashed or ran out of memory"),
         Death::Killed => Error::Resources(format!(
             "the process that reads {} was killed twice, perhaps for want of memory",

@@ -87,7 +87,6 @@ pub(super) fn check(
 /// Fails unless each piece lies in its file, and with `deep` decodes. Returns the unwritten cells.
 fn pieces(iteration: &Iteration, item: &Item, deep: bool, progress: &Progress) -> Result<u64> {
     progress.check()?;
-    let _room = iteration.room_for(item);
     let component = iteration.component(item)?;
     if component.constant.is_some() {
         return Ok(0);
@@ -107,12 +106,7 @@ fn pieces(iteration: &Iteration, item: &Item, deep: bool, progress: &Progress) -
         iteration.blocks(item)?
     };
     datasets.iter().try_fold(0, |unwritten, dataset| {
-        dataset
-            .pieces()
-            .iter()
-            .filter(|piece| piece.region.cells() > 0)
-            .filter_map(|piece| piece.extent())
-            .try_for_each(|extent| extent.require())?;
+        dataset.require()?;
         let all = Selection::all(dataset.shape());
         if deep {
             dataset.map(&all, progress, |_| (), drop)?;

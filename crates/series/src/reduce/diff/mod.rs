@@ -148,7 +148,6 @@ fn content(
     progress: &Progress,
     found: &mut Vec<Difference>,
 ) -> Result<()> {
-    let _room = iterations[0].room_for(items[0]);
     for side in (0..2).filter(|&side| matches!(items[side].role, Role::Broken(_))) {
         iterations[side].component(items[side])?;
     }

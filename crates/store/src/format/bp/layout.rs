@@ -8,7 +8,12 @@ use super::values::{dtype, native, range};
 use super::{Bp, Merged, Occurrences};
 use crate::codec::operator::{self, LongDoubles, Operated};
 use crate::format::Source;
-use crate::{Array, Cause, Dataset, Extent, Kind, Layout, Piece, Region, Result, Shape, Storage};
+use crate::{
+    Array, Cause, Dataset, Extent, Kind, Layout, Piece, Region, Result, Shape, Storage, parallel,
+};
+
+/// What a block takes while its array is read: its piece, its place in the index and its task.
+const PIECE_BYTES: u64 = 400;
 
 impl Bp {
     /// Prepares the blocks of one variable, from one step or from several, as an array of `shape`.
@@ -36,8 +41,10 @@ impl Bp {
 
     pub(super) fn layout(&self, variables: &[&Variable]) -> Result<Layout> {
         let (mut pieces, mut fault, mut divisible) = (Vec::new(), None, None);
+        let blocks: usize = alike(variables).map(|variable| variable.block_count).sum();
+        parallel::reserve_for_job(blocks as u64 * PIECE_BYTES);
+        pieces.reserve(blocks);
         for variable in alike(variables) {
-            pieces.reserve(variable.block_count);
             let visited = variable.blocks(|block| {
                 match self.piece(variable.element, block, &mut divisible) {
                     Ok(piece) => pieces.extend(piece),

@@ -161,13 +161,6 @@ impl Store for Merged {
         self.bp.files.is_current()
     }
 
-    fn piece_count(&self, array: &Array) -> u64 {
-        let count = |variables: &[&Variable]| {
-            Ok(variables.iter().map(|variable| variable.block_count as u64).sum())
-        };
-        self.with_variable(array, count).unwrap_or(0)
-    }
-
     fn texts(&self, _: &str, array: &Array, selection: &Selection) -> Result<Vec<String>> {
         self.with_variable(array, |variables| self.bp.texts(variables, selection))
     }

@@ -22,7 +22,7 @@ pub use super::request::Address;
 use super::request::Request;
 use super::store::Hdf5;
 use crate::format::recognise;
-use crate::{Array, Cause, DataFile, Error, Progress, Region, Result, Selection, windows};
+use crate::{Array, Cause, DataFile, Error, Progress, Region, Result, Selection};
 
 /// About how many bytes of a dataset are read at a time.
 const WINDOW_BYTES: u64 = 4 << 20;
@@ -110,17 +110,15 @@ impl File {
                 .try_for_each(|tile| sink(&delegate(all.narrow(&tiles.get(tile)))?));
         };
         let array = Array { dtype, shape: Some(shape.clone()), key: address.key, storage: None };
-        let layout = self.0.layout_at(address.clone(), &array)?.list(shape)?;
+        let layout = self.0.layout_at(address.clone(), &array)?;
         let numbers = crate::Dataset::new(dtype, shape.clone(), layout)
             .map_err(|cause| cause.at(self.path()))?;
-        windows(&[&numbers], &all, cells).try_for_each(|window| {
-            let selection = all.narrow(&window);
+        numbers.read_rows(&all, cells, &Progress::default(), |window, slab| {
             // The engine keeps unwritten cells apart, where libhdf5 fills them in.
-            if numbers.cost(&selection)?.written < selection.cells() {
-                return sink(&delegate(selection)?);
+            match slab.written() {
+                Some(_) => sink(&delegate(all.narrow(window))?),
+                None => sink(&Values::new(datatype.clone(), slab.cells().bytes().to_owned())),
             }
-            let block = numbers.read(&selection, &Progress::default())?;
-            sink(&Values::new(datatype.clone(), block.cells().bytes().to_owned()))
         })
     }
 }
