@@ -9,6 +9,7 @@ use etcetera::BaseStrategy;
 use store::Part;
 use widgets::{Colormap, Depth, Limits, Look, Scale, Theme};
 
+use crate::figure::Page;
 use crate::view::PARTS;
 
 /// How the terminal is drawn on.
@@ -110,15 +111,15 @@ fn read(path: &Path) -> Result<Theme> {
 #[derive(Args, Clone, Default)]
 #[command(next_help_heading = "Colour scale")]
 pub struct LookArgs {
-    /// The spread of values over colours or heights
+    /// The spread of values over colours or heights [default: what suits them]
     #[arg(long, value_parser = one_of(Scale::ALL.map(|scale| (scale, scale.name()))))]
-    pub scale: Option<Scale>,
+    scale: Option<Scale>,
 
     /// A colour map in place of the theme's
     #[arg(long, value_name = "NAME", value_parser = one_of(Colormap::ALL.map(|map| (map, map.name()))))]
     colormap: Option<Colormap>,
 
-    /// Let this percentage of the values saturate at each end
+    /// Let this percentage of the values saturate at each end [default: only a spike]
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     clip: Option<f64>,
 
@@ -128,14 +129,27 @@ pub struct LookArgs {
 }
 
 impl LookArgs {
-    /// The look, with `scale` unless another was asked for.
-    pub fn or_scale(&self, scale: Scale) -> Look {
-        Look {
-            scale: self.scale.unwrap_or(scale),
-            clip: self.clip.unwrap_or(0.0),
-            lock: self.limits,
-            colormap: self.colormap,
-        }
+    pub fn look(&self) -> Look {
+        Look { scale: self.scale, clip: self.clip, lock: self.limits, colormap: self.colormap }
+    }
+}
+
+/// What a picture file looks like.
+#[derive(Args, Clone, Default)]
+#[command(next_help_heading = "Picture files")]
+pub struct PageArgs {
+    /// The title [default: the run's folder and what is shown]
+    #[arg(long, value_name = "TEXT")]
+    title: Option<String>,
+
+    /// Width and height in pixels; the lettering grows with them [default: 1280x800]
+    #[arg(long, value_name = "WxH", value_parser = size)]
+    size: Option<[u32; 2]>,
+}
+
+impl PageArgs {
+    pub fn page(&self) -> Page {
+        Page { title: self.title.clone(), size: self.size.unwrap_or(Page::default().size) }
     }
 }
 
@@ -160,6 +174,14 @@ fn percentage(text: &str) -> Result<f64, &'static str> {
     let percent =
         text.trim_end_matches('%').parse().ok().filter(|percent| (0.0..50.0).contains(percent));
     percent.map(|percent: f64| percent / 100.0).ok_or("give a percentage below 50, such as 1")
+}
+
+fn size(text: &str) -> Result<[u32; 2], &'static str> {
+    let length =
+        |text: &str| text.trim().parse().ok().filter(|length| (200..=4096).contains(length));
+    let lengths =
+        text.split_once(['x', 'X', '×', ',']).and_then(|(a, b)| Some([length(a)?, length(b)?]));
+    lengths.ok_or("give a width and a height of 200 to 4096 pixels, such as 1600x900")
 }
 
 fn limits(text: &str) -> Result<Limits, &'static str> {

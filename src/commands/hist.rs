@@ -10,7 +10,7 @@ use series::{AxisRequest, Histogram, HistogramRequest, Species, Sweep};
 use widgets::Look;
 
 use super::sweep::{self, Visit};
-use crate::appearance::{Appearance, LookArgs};
+use crate::appearance::{Appearance, LookArgs, PageArgs};
 use crate::arguments::{self, Iterations};
 use crate::json::{self, Float};
 use crate::output::Output;
@@ -60,6 +60,9 @@ pub struct Hist {
     look: LookArgs,
 
     #[command(flatten)]
+    page: PageArgs,
+
+    #[command(flatten)]
     appearance: Appearance,
 }
 
@@ -91,9 +94,9 @@ impl Hist {
             request: request.clone(),
             filter: self.cuts.clone(),
         };
-        let look = self.look.or_scale(subject.usual_scale());
+        let look = self.look.look();
         if let Some(file) = &self.output {
-            return super::plot::save(&series, &positions, &subject, look, file);
+            return super::plot::save(&series, &positions, &subject, look, &self.page.page(), file);
         }
         let count = |visit: &mut Visit<'_>| {
             let species = Species::find(visit.iteration, species)?;

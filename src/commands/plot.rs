@@ -8,9 +8,9 @@ use clap::Args;
 use series::{Detail, Role, Series, Species};
 use widgets::Look;
 
-use crate::appearance::{Appearance, LookArgs, PartArg};
+use crate::appearance::{Appearance, LookArgs, PageArgs, PartArg};
 use crate::arguments::{self, Iterations, RegionArgs};
-use crate::figure::Format;
+use crate::figure::{Format, Page};
 use crate::output::Output;
 use crate::progress::Meter;
 use crate::view::{self, Cut, Export, Field, ReadBudget, Reader, Reading, Scene, Subject};
@@ -46,6 +46,9 @@ pub struct Plot {
     look: LookArgs,
 
     #[command(flatten)]
+    page: PageArgs,
+
+    #[command(flatten)]
     appearance: Appearance,
 }
 
@@ -56,9 +59,9 @@ impl Plot {
         let series = arguments::open(&names)?;
         let positions = self.iterations.or_last(&series)?;
         let subject = self.subject(&series, &positions, path)?;
-        let look = self.look.or_scale(subject.usual_scale());
+        let look = self.look.look();
         if let Some(file) = &self.output {
-            return save(&series, &positions, &subject, look, file);
+            return save(&series, &positions, &subject, look, &self.page.page(), file);
         }
         let mut out = Output::stdout()?;
         let meter = Meter::new(positions.len());
@@ -138,12 +141,13 @@ pub fn save(
     positions: &[usize],
     subject: &Subject,
     look: Look,
+    page: &Page,
     file: &Path,
 ) -> Result<()> {
     let format = Format::of(file)?;
     let mut out = Output::create(Some(file), format.ending())?;
     let meter = Meter::new(1);
-    let export = Export { series, positions, subject, look, progress: meter.progress() };
+    let export = Export { series, positions, subject, look, page, progress: meter.progress() };
     export.write(format, &mut out)?.into_iter().for_each(status::problem);
     out.finish()
 }

@@ -5,19 +5,22 @@ use std::{collections::HashMap, io::Write};
 use anyhow::Result;
 use widgets::{Look, Plot, Rgb, Shader};
 
-use super::{Figure, SIZE, sheet};
+use super::{Figure, Page, panel};
 
 /// In hundredths of a second.
 const FRAME_TIME: u16 = 20;
 
 /// A GIF that plays for ever.
-pub struct Animation<W: Write>(gif::Encoder<W>);
+pub struct Animation<'a, W: Write> {
+    encoder: gif::Encoder<W>,
+    page: &'a Page,
+}
 
-impl<W: Write> Animation<W> {
-    pub fn new(out: W) -> Result<Self> {
-        let mut encoder = gif::Encoder::new(out, SIZE.0 as u16, SIZE.1 as u16, &[])?;
+impl<'a, W: Write> Animation<'a, W> {
+    pub fn new(page: &'a Page, out: W) -> Result<Self> {
+        let mut encoder = gif::Encoder::new(out, page.size[0] as u16, page.size[1] as u16, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self(encoder))
+        Ok(Self { encoder, page })
     }
 
     /// Appends a frame. Lock the range of `look` to give all frames the same colours.
@@ -25,15 +28,15 @@ impl<W: Write> Animation<W> {
         let palette = palette(figure, look);
         let mut known = HashMap::new();
         let mut indices = Vec::new();
-        for run in figure.bitmap(look)?.as_chunks().0.chunk_by(Rgb::eq) {
+        for run in figure.sheet(look, self.page)?.bitmap()?.as_chunks().0.chunk_by(Rgb::eq) {
             let index = known.entry(run[0]).or_insert_with(|| nearest(&palette, run[0]));
             indices.resize(indices.len() + run.len(), *index);
         }
-        let (width, height) = (SIZE.0 as u16, SIZE.1 as u16);
+        let [width, height] = self.page.size.map(|length| length as u16);
         let colors = palette.as_flattened();
         let mut frame = gif::Frame::from_palette_pixels(width, height, indices, colors, None);
         frame.delay = FRAME_TIME;
-        Ok(self.0.write_frame(&frame)?)
+        Ok(self.encoder.write_frame(&frame)?)
     }
 }
 
@@ -41,10 +44,15 @@ impl<W: Write> Animation<W> {
 fn palette(figure: &Figure, look: &Look) -> Vec<Rgb> {
     let greys = (0..=u8::MAX).step_by(15).map(|grey| [grey; 3]);
     let mut palette: Vec<_> = greys.chain([Shader::NOT_FINITE, Shader::HATCH]).collect();
-    match &figure.plot {
-        Plot::Heatmap(heatmap) => palette.extend(sheet::shader(heatmap, look).palette()),
-        Plot::Chart(_) => palette.extend(sheet::INKS),
+    for plot in &figure.plots {
+        match plot {
+            Plot::Heatmap(heatmap) => {
+                palette.extend(heatmap.palette(&panel::shader(heatmap, look)))
+            }
+            Plot::Chart(chart) => palette.extend(chart.inks()),
+        }
     }
+    palette.truncate(256);
     palette
 }
 

@@ -1,20 +1,18 @@
 //! Plots as picture files: PNG, SVG, and GIF over iterations. They need no display or system font.
 
 mod animation;
+mod layout;
+mod panel;
 mod sheet;
 
-use std::{io::Write, path::Path};
+use std::io::Write;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Result, anyhow, bail};
-use base64::{Engine, prelude::BASE64_STANDARD};
-use image::{GenericImage, ImageEncoder, RgbImage, codecs::png::PngEncoder};
-use plotters::prelude::*;
+use anyhow::{Result, bail};
 use widgets::{Look, Plot};
 
-pub use animation::Animation;
-
-const SIZE: (u32, u32) = (1280, 800);
-const FONT: &str = "sans-serif";
+pub use self::animation::Animation;
+use self::sheet::{Sheet, write_png};
 
 /// A kind of picture file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -36,7 +34,7 @@ impl Format {
         }
     }
 
-    /// How the names of its files end.
+    /// The usual ending of such a file.
     pub fn ending(self) -> &'static str {
         match self {
             Self::Png => "png",
@@ -46,62 +44,65 @@ impl Format {
     }
 }
 
-/// A plot with what it takes to stand alone on a slide.
+/// What the user chooses about a picture file.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Page {
+    /// In place of the figure's own.
+    pub title: Option<String>,
+    /// Width and height in pixels. The lettering grows with them.
+    pub size: [u32; 2],
+}
+
+impl Default for Page {
+    fn default() -> Self {
+        Self { title: None, size: layout::USUAL_SIZE }
+    }
+}
+
+/// Plots with what it takes to stand alone on a slide.
 #[derive(Clone, Debug)]
 pub struct Figure {
     /// What is shown.
     pub title: String,
-    /// Where and when: the series, the iteration, the slice.
+    /// Where and when: the run, the iteration, the slice.
     pub caption: String,
-    pub plot: Plot,
+    /// The numbers that go beneath, most important first.
+    pub facts: Vec<String>,
+    /// A panel for each.
+    pub plots: Vec<Plot>,
 }
 
 impl Figure {
     /// Writes the picture. As a GIF it is an animation of one frame.
-    pub fn write(&self, look: &Look, format: Format, mut out: impl Write) -> Result<()> {
+    pub fn write(
+        &self,
+        look: &Look,
+        page: &Page,
+        format: Format,
+        mut out: impl Write,
+    ) -> Result<()> {
         match format {
-            Format::Png => write_png(&self.bitmap(look)?, out),
-            Format::Svg => Ok(out.write_all(self.svg(look)?.as_bytes())?),
-            Format::Gif => Animation::new(out)?.add(self, look),
+            Format::Png => write_png(&self.sheet(look, page)?.bitmap()?, out),
+            Format::Svg => Ok(out.write_all(self.sheet(look, page)?.svg()?.as_bytes())?),
+            Format::Gif => Animation::new(page, out)?.add(self, look),
         }
     }
 
-    fn bitmap(&self, look: &Look) -> Result<RgbImage> {
-        load_font()?;
-        let mut bitmap = RgbImage::new(SIZE.0, SIZE.1);
-        let backend = BitMapBackend::with_buffer(&mut bitmap, SIZE);
-        for raster in sheet::draw(backend, self, look)? {
-            bitmap.copy_from(&raster.pixels, raster.left, raster.top)?;
-        }
-        Ok(bitmap)
-    }
-
-    /// Heatmaps are embedded as PNG, since a rectangle for each pixel would choke a viewer.
-    fn svg(&self, look: &Look) -> Result<String> {
-        load_font()?;
-        let mut svg = String::new();
-        let rasters = sheet::draw(SVGBackend::with_string(&mut svg, SIZE), self, look)?;
-        for sheet::Raster { left, top, pixels } in rasters {
-            let mut png = Vec::new();
-            write_png(&pixels, &mut png)?;
-            let ((width, height), png) = (pixels.dimensions(), BASE64_STANDARD.encode(png));
-            let image = format!(
-                "<image x=\"{left}\" y=\"{top}\" width=\"{width}\" height=\"{height}\" \
-                 href=\"data:image/png;base64,{png}\"/>\n"
-            );
-            svg.insert_str(svg.rfind("</svg>").unwrap_or(svg.len()), &image);
-        }
-        Ok(svg)
+    fn sheet(&self, look: &Look, page: &Page) -> Result<Sheet> {
+        let mut sheet = Sheet::new(page.size)?;
+        let title = page.title.as_ref().unwrap_or(&self.title);
+        let body = layout::lettering(&mut sheet, title, &self.caption, &self.facts);
+        layout::panels(&mut sheet, body, &self.plots, look);
+        Ok(sheet)
     }
 }
 
-fn write_png(pixels: &RgbImage, out: impl Write) -> Result<()> {
-    let color = image::ExtendedColorType::Rgb8;
-    Ok(PngEncoder::new(out).write_image(pixels, pixels.width(), pixels.height(), color)?)
-}
-
-fn load_font() -> Result<()> {
-    let font = include_bytes!("../../assets/fonts/DejaVuSans.ttf");
-    plotters::style::register_font(FONT, FontStyle::Normal, font)
-        .map_err(|_| anyhow!("the built-in font is damaged"))
+/// `stem.ending`, or with the lowest number behind the stem that no file has yet.
+#[allow(dead_code)]
+pub fn free_name(stem: &str, ending: &str) -> PathBuf {
+    let name = |number: u32| match number {
+        1 => PathBuf::from(format!("{stem}.{ending}")),
+        _ => PathBuf::from(format!("{stem}-{number}.{ending}")),
+    };
+    (1..1000).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_else(|| name(1))
 }

@@ -9,28 +9,14 @@ use std::borrow::Cow;
 use series::{Scale, Time};
 use store::Value;
 
+pub use widgets::escape;
+
 pub use self::table::{Align, Table};
 
 /// Significant digits of a derived number.
 pub const DIGITS: usize = 6;
 /// List entries that are shown before the rest is only counted.
 const LISTED: usize = 32;
-
-/// Text from a file, with whatever could steer a terminal spelled out.
-pub fn escape(text: &str) -> Cow<'_, str> {
-    let steers = |char: char| {
-        char.is_control()
-            || matches!(char, '\u{202a}'..='\u{202e}' | '\u{2066}'..='\u{2069}' | '\u{2028}' | '\u{2029}')
-    };
-    if !text.contains(steers) {
-        return text.into();
-    }
-    let mut safe = String::new();
-    for char in text.chars() {
-        if steers(char) { safe.extend(char.escape_default()) } else { safe.push(char) }
-    }
-    safe.into()
-}
 
 /// A word as a shell must get it.
 pub fn quote(word: &str) -> Cow<'_, str> {

@@ -1,6 +1,8 @@
 //! A subject as a picture file: of one iteration, or as a GIF of many with one colour range.
 
+use std::borrow::Cow;
 use std::io::Write;
+use std::path::Path;
 
 use anyhow::{Result, bail};
 use series::Series;
@@ -8,7 +10,7 @@ use store::Progress;
 use widgets::{Limits, Look};
 
 use super::{ReadBudget, Scene, Subject};
-use crate::figure::{Animation, Figure, Format};
+use crate::figure::{Animation, Figure, Format, Page};
 use crate::text;
 
 /// All that a picture file is made from.
@@ -18,6 +20,7 @@ pub struct Export<'a> {
     pub positions: &'a [usize],
     pub subject: &'a Subject,
     pub look: Look,
+    pub page: &'a Page,
     pub progress: &'a Progress,
 }
 
@@ -27,7 +30,7 @@ impl Export<'_> {
         match (self.positions, format) {
             ([] | [_], _) => self
                 .figure(self.positions.first().copied())?
-                .write(&self.look, format, out)
+                .write(&self.look, self.page, format, out)
                 .map(|()| Vec::new()),
             (_, Format::Gif) => self.animate(out),
             _ => bail!("a PNG or SVG shows one iteration; choose it with -i, or write a .gif"),
@@ -40,7 +43,7 @@ impl Export<'_> {
         for &position in self.positions {
             match self.figure(Some(position)) {
                 Ok(figure) => {
-                    limits = limits.union(figure.plot.limits(self.look.clip));
+                    limits = limits.union(figure.plots[0].limits(&self.look));
                     readable.push(position);
                 }
                 Err(error) => errors.push(error),
@@ -50,8 +53,10 @@ impl Export<'_> {
         if let (Some(error), []) = (errors.last(), &readable[..]) {
             bail!(error.clone());
         }
-        let (look, mut animation) =
-            (Look { lock: self.look.lock.or(Some(limits)), ..self.look }, Animation::new(out)?);
+        let (look, mut animation) = (
+            Look { lock: self.look.lock.or(Some(limits)), ..self.look },
+            Animation::new(self.page, out)?,
+        );
         for position in readable {
             animation.add(&self.figure(Some(position))?, &look)?;
         }
@@ -67,19 +72,35 @@ impl Export<'_> {
     }
 }
 
+/// The folder of a run, and those below it that tell its diagnostics apart: `scan3/lab`.
+pub fn run_name(series: &Series) -> String {
+    /// Where codes put their output, below the run's folder.
+    const OUTPUT: [&str; 3] = ["diags", "lab_diags", "simoutput"];
+    const NAMELESS: [&str; 6] = ["diag", "diag1", "hdf5", "openpmd", "output", "data"];
+    let is_in = |names: &[&str], name: &str| names.contains(&name.to_lowercase().as_str());
+    let folder = Path::new(".").join(series.pattern()).with_file_name("");
+    let folder = folder.canonicalize().unwrap_or(folder);
+    let names: Vec<_> = folder.iter().map(|name| name.to_string_lossy()).collect();
+    let output =
+        names.iter().rposition(|name| is_in(&OUTPUT, name)).filter(|at| names.len() - at <= 3);
+    let telling = |name: &&Cow<'_, str>| !is_in(&OUTPUT, name) && !is_in(&NAMELESS, name);
+    let (above, below) = names.split_at(output.unwrap_or(names.len()));
+    text::join(above.iter().rfind(telling).into_iter().chain(below.iter().filter(telling)), "/")
+}
+
 impl Scene {
     /// The scene with a caption that says what it is from.
     pub fn into_figure(self, series: &Series, moment: &str) -> Figure {
-        let name = series.pattern().file_name().unwrap_or_default().to_string_lossy();
         let partial = if self.share < 1.0 {
             format!("from {} of the data", text::percent(self.share))
         } else {
             String::new()
         };
         let caption = text::join(
-            [&name, moment, &self.place, &partial].into_iter().filter(|part| !part.is_empty()),
+            [moment, &self.place, &partial].into_iter().filter(|part| !part.is_empty()),
             "  ·  ",
         );
-        Figure { title: self.title, caption, plot: self.plot }
+        let title = format!("{}: {}", run_name(series), self.title);
+        Figure { title, caption, facts: self.facts, plots: vec![self.plot] }
     }
 }

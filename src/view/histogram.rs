@@ -1,7 +1,7 @@
 //! The scene of a histogram: a spectrum as bars, a phase space as a heatmap.
 
 use series::{AxisRequest, Histogram, HistogramAxis, HistogramRequest, Result, Species};
-use widgets::{Axis, Chart, Grid, Heatmap, Label, Plot, Sample};
+use widgets::{Axis, Chart, Grid, Heatmap, Label, Plot, Sample, Scale};
 
 use super::{ReadBudget, Reader, Scene, Subject};
 use crate::text;
@@ -91,7 +91,7 @@ pub fn plot(histogram: &Histogram) -> Plot {
             let grid = Grid::from_fn(columns, rows, |column, row| {
                 sample(&histogram.counts[column * rows + row])
             });
-            Plot::Heatmap(Heatmap::new(axis(x), axis(y), value, grid))
+            Plot::Heatmap(Heatmap::new(axis(x), axis(y), value, grid).on_scale(Scale::Log))
         }
         axes => Plot::Chart(Chart {
             bars: true,

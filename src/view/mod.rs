@@ -7,18 +7,27 @@ mod histogram;
 mod inline;
 mod picture;
 pub mod recipe;
+#[allow(dead_code)]
+mod trend;
+#[allow(dead_code)]
+mod waterfall;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 
 use series::{Detail, HistogramRequest, Item, Iteration, Result, Series};
 use store::{Dataset, Progress};
-use widgets::{Plot, Scale};
+use widgets::Plot;
 
 pub use self::cut::{Cut, Section};
-pub use self::export::Export;
+#[allow(unused_imports)]
+pub use self::export::{Export, run_name};
 pub use self::field::{Field, PARTS, Reading};
 pub use self::histogram::{plot as histogram_plot, summary as histogram_summary, usual_quantities};
 pub use self::inline::print;
+#[allow(unused_imports)]
+pub use self::trend::{Trace, chart as trend_chart, charts as trend_charts};
+#[allow(unused_imports)]
+pub use self::waterfall::Waterfall;
 use crate::{arguments, text};
 
 /// Enough for the components of a vector and one more.
@@ -84,14 +93,6 @@ impl Subject {
             Self::Histogram { .. } => None,
         };
         Ok(Reader::new(arguments::holder(series, position, self.path(), Detail::PHYSICS)?, theta))
-    }
-
-    /// The scale that suits it: the counts of a phase space span many decades.
-    pub fn usual_scale(&self) -> Scale {
-        match self {
-            Self::Histogram { request, .. } if request.axes.len() > 1 => Scale::Log,
-            _ => Scale::Linear,
-        }
     }
 
     pub fn scene(&self, reader: &Reader, effort: ReadBudget<'_>) -> Result<Scene> {

@@ -61,12 +61,9 @@ impl Recipe<'_> {
         words.extend(
             self.iteration.number.into_iter().flat_map(|number| ["-i".into(), number.to_string()]),
         );
-        words.extend(
-            (look.scale != self.subject.usual_scale())
-                .then(|| format!("--scale={}", look.scale.name())),
-        );
+        words.extend(look.scale.map(|scale| format!("--scale={}", scale.name())));
         words.extend(look.colormap.map(|map| format!("--colormap={}", map.name())));
-        words.extend((look.clip > 0.0).then(|| format!("--clip={}", look.clip * 100.0)));
+        words.extend(look.clip.map(|clip| format!("--clip={}", clip * 100.0)));
         words.extend(
             look.lock
                 .filter(|lock| lock.min < lock.max)

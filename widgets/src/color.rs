@@ -48,6 +48,19 @@ impl Depth {
             _ => color,
         }
     }
+
+    /// The nearest that this depth has to a true colour.
+    pub(crate) fn rgb(self, [r, g, b]: Rgb) -> Color {
+        self.fit(Color::Rgb(r, g, b))
+    }
+}
+
+/// `over` on top of `beneath`, hiding that share of it.
+pub(crate) fn mix(beneath: Rgb, over: Rgb, share: f64) -> Rgb {
+    std::array::from_fn(|channel| {
+        let [a, b] = [beneath[channel], over[channel]].map(f64::from);
+        (a + (b - a) * share).round() as u8
+    })
 }
 
 /// Indices below 16 are left out, since users redefine them.
@@ -56,7 +69,10 @@ fn nearest_index(rgb: Rgb) -> u8 {
         let channels = xterm_rgb(*index).into_iter().zip(rgb);
         channels.map(|(a, b)| u32::from(a.abs_diff(b)).pow(2)).sum()
     };
-    (16..=255).min_by_key(distance).unwrap_or(16)
+    let [r, g, b] = rgb.map(|level| if level < 48 { 0 } else { ((level - 35) / 40).max(1) });
+    let mean = (rgb.into_iter().map(u16::from).sum::<u16>() / 3) as u8;
+    let (cube, grey) = (16 + 36 * r + 6 * g + b, 232 + (mean.saturating_sub(3) / 10).min(23));
+    std::cmp::min_by_key(cube, grey, distance)
 }
 
 /// The colour of an index from 16 up: a 6 x 6 x 6 cube, then 24 greys.

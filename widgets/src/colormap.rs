@@ -5,6 +5,7 @@
 use ratatui::style::Color;
 use serde::Deserialize;
 
+use crate::color::mix;
 use crate::{Depth, Rgb};
 
 /// A map from fractions between 0 and 1 to colours.
@@ -133,11 +134,7 @@ pub(crate) fn pick<T: Copy>(ramp: &[T], fraction: f64) -> T {
 fn blend(stops: &[Rgb], fraction: f64) -> Rgb {
     let place = fraction * (stops.len() - 1) as f64;
     let below = (place as usize).min(stops.len() - 2);
-    let share = place - below as f64;
-    std::array::from_fn(|channel| {
-        let [a, b] = [below, below + 1].map(|stop| f64::from(stops[stop][channel]));
-        (a + (b - a) * share).round() as u8
-    })
+    mix(stops[below], stops[below + 1], place - below as f64)
 }
 
 #[cfg(test)]

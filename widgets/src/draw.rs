@@ -3,8 +3,10 @@
 mod chart;
 mod frame;
 mod heatmap;
+mod legend;
+mod outline;
 
-use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
+use ratatui::{buffer::Buffer, layout::Rect, style::Style, widgets::Widget};
 
 use crate::{Axis, Look, Plot, State, Theme};
 use frame::Frame;
@@ -29,7 +31,7 @@ impl<'a> PlotView<'a> {
         Self { cursor, ..self }
     }
 
-    /// Frames a box of a heatmap, given as a pair of fractions on each axis.
+    /// Frames a box, given as a pair of fractions on each axis.
     pub fn outline(self, outline: Option<[[f64; 2]; 2]>) -> Self {
         Self { outline, ..self }
     }
@@ -37,29 +39,48 @@ impl<'a> PlotView<'a> {
     /// The columns and rows of samples that `area` usually has room for, with a colour bar or not.
     pub fn resolution(area: Rect, heatmap: bool) -> [usize; 2] {
         let axis = Axis::counting("", 0, 0);
-        let canvas = Frame::new(area, &axis, &axis, heatmap.then_some(&axis)).canvas;
+        let canvas = Frame::new(area, &axis, &axis, heatmap.then_some(&axis), false).canvas;
         [canvas.width.into(), 2 * usize::from(canvas.height)]
     }
 
-    /// Draws the plot, and returns the part of `area` that the data fills.
+    /// The part of `area` that the data fills.
+    pub fn canvas(&self, area: Rect) -> Rect {
+        self.frame(area).canvas
+    }
+
+    /// Draws the plot, and returns its [`canvas`](Self::canvas).
     pub fn draw(&self, area: Rect, buffer: &mut Buffer) -> Rect {
-        let area = area.intersection(buffer.area);
+        let frame = self.frame(area.intersection(buffer.area));
+        if frame.canvas.is_empty() {
+            return frame.canvas;
+        }
+        frame.draw(self.theme, buffer);
+        match self.plot {
+            Plot::Heatmap(data) => heatmap::draw(self, data, &frame, buffer),
+            Plot::Chart(data) => chart::draw(self, data, &frame, buffer),
+        }
+        if let Some(ends) = self.outline {
+            // A box that ends on the border between two cells does not reach into the next.
+            let ends = ends.map(|[from, to]| [from, (to - 1e-9).max(from)]);
+            outline::draw(&crate::plot::frame(ends), self.marker(), &frame, buffer);
+        }
+        frame.canvas
+    }
+
+    fn frame(&self, area: Rect) -> Frame {
         match self.plot {
             Plot::Heatmap(data) => {
-                let shader = data.shader(self.look, self.theme);
-                let frame = Frame::new(area, &data.x, &data.y, Some(&shader.axis));
-                frame.draw(self.theme, buffer);
-                heatmap::draw(self, data, &shader, &frame, buffer);
-                frame.canvas
+                let bar = data.shader(self.look, self.theme).axis;
+                Frame::new(area, &data.x, &data.y, Some(&bar), !data.layers.is_empty())
             }
             Plot::Chart(data) => {
-                let y = data.y(self.look);
-                let frame = Frame::new(area, &data.x, &y, None);
-                frame.draw(self.theme, buffer);
-                chart::draw(self, data, &y, &frame, buffer);
-                frame.canvas
+                Frame::new(area, &data.x, &data.y(self.look), None, data.curves.len() > 2)
             }
         }
+    }
+
+    fn marker(&self) -> Style {
+        Style::new().fg(self.theme.selected_text).bg(self.theme.selection)
     }
 }
 
@@ -91,8 +112,8 @@ pub fn to_ascii(buffer: &mut Buffer) {
             '⠀'..='⣿' | '•' | '●' | '◆' => '*',
             '▸' | '›' | '→' | '▶' => '>',
             '‹' | '←' => '<',
-            '▾' | '↓' => 'v',
-            '↑' => '^',
+            '▾' | '↓' | '▼' => 'v',
+            '↑' | '▲' => '^',
             '×' => 'x',
             'µ' => 'u',
             'θ' => 't',

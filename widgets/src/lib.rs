@@ -20,6 +20,7 @@
 mod color;
 mod colormap;
 mod draw;
+mod escape;
 mod number;
 mod plot;
 mod theme;
@@ -29,7 +30,8 @@ mod tree;
 pub use color::{Depth, Rgb};
 pub use colormap::Colormap;
 pub use draw::{PlotView, to_ascii};
-pub use number::{number, si};
+pub use escape::escape;
+pub use number::{number, prefixed, si, thousands};
 pub use plot::{
     Axis, Chart, Curve, Grid, Heatmap, Label, Limits, Look, Plot, Sample, Scale, Shade, Shader,
     State, Tick, Ticks,

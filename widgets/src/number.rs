@@ -34,12 +34,12 @@ pub fn si(value: f64, unit: &str, digits: usize) -> String {
 }
 
 /// The multiple of three that leaves `value` between 1 and 1000 as a power of ten.
-pub(crate) fn thousands(value: f64) -> i32 {
+pub fn thousands(value: f64) -> i32 {
     if value.is_normal() { 3 * ((value.abs().log10() + 1e-9) / 3.0).floor() as i32 } else { 0 }
 }
 
 /// `unit` times ten to the `power`, if a prefix can say that.
-pub(crate) fn prefixed(unit: &str, power: i32) -> Option<String> {
+pub fn prefixed(unit: &str, power: i32) -> Option<String> {
     let first = unit.split(['/', ' ', '·', '*']).next()?;
     let prefix = PREFIXES.get(usize::try_from(power / 3 + 6).ok()?)?;
     PREFIXABLE.contains(&first).then(|| format!("{prefix}{unit}"))

@@ -3,16 +3,23 @@
 mod axis;
 mod chart;
 mod heatmap;
+mod layer;
 mod look;
+mod outline;
 mod sample;
+mod shader;
 mod ticks;
 
 pub use axis::{Axis, Label, Scale};
 pub use chart::{Chart, Curve};
-pub use heatmap::{Heatmap, Shade, Shader};
+pub use heatmap::Heatmap;
 pub use look::{Limits, Look};
+pub(crate) use outline::{Segment, frame};
 pub use sample::{Grid, Sample, State};
+pub use shader::{Shade, Shader};
 pub use ticks::{Tick, Ticks};
+
+use crate::Rgb;
 
 /// Data with its axes.
 #[derive(Clone, Debug)]
@@ -24,11 +31,27 @@ pub enum Plot {
 }
 
 impl Plot {
-    /// The range of the values, leaving out the share `clip` of a heatmap's at each end.
-    pub fn limits(&self, clip: f64) -> Limits {
+    /// The range of the values that `look` leaves unsaturated, unless it locks another.
+    pub fn limits(&self, look: &Look) -> Limits {
         match self {
-            Self::Heatmap(heatmap) => heatmap.limits(clip),
+            Self::Heatmap(heatmap) => heatmap.limits(look),
             Self::Chart(chart) => chart.limits(),
+        }
+    }
+
+    /// The scale that `look` asks for, or else the plot's own.
+    pub fn scale(&self, look: &Look) -> Scale {
+        look.scale.unwrap_or(match self {
+            Self::Heatmap(heatmap) => heatmap.scale,
+            Self::Chart(chart) => chart.scale,
+        })
+    }
+
+    /// The axis from left to right.
+    pub fn x(&self) -> &Axis {
+        match self {
+            Self::Heatmap(heatmap) => &heatmap.x,
+            Self::Chart(chart) => &chart.x,
         }
     }
 
@@ -38,5 +61,28 @@ impl Plot {
             Self::Heatmap(heatmap) => &heatmap.value,
             Self::Chart(chart) => &chart.value,
         }
+    }
+
+    /// The names of its curves or layers, each with its colour.
+    pub fn legend(&self) -> Vec<(&str, Rgb)> {
+        let entries: Vec<_> = match self {
+            Self::Heatmap(heatmap) => {
+                heatmap.layers.iter().map(|layer| (layer.name.as_str(), layer.ink)).collect()
+            }
+            Self::Chart(chart) => {
+                chart.curves.iter().map(|curve| curve.name.as_str()).zip(chart.inks()).collect()
+            }
+        };
+        entries.into_iter().filter(|(name, _)| !name.is_empty()).collect()
+    }
+}
+
+impl Look {
+    /// The look that gives all of `plots` one range, on the scale of the last.
+    pub fn shared<'a>(&self, plots: impl IntoIterator<Item = &'a Plot>) -> Self {
+        let (limits, scale) = plots.into_iter().fold((None, self.scale), |(all, _), plot| {
+            (Some(plot.limits(self).union(all.unwrap_or(Limits::NONE))), Some(plot.scale(self)))
+        });
+        Self { lock: self.lock.or(limits), scale, ..*self }
     }
 }

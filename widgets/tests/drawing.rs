@@ -80,6 +80,35 @@ fn bars_stand_on_zero() {
 }
 
 #[test]
+fn curves_are_told_apart_without_colour_and_say_where_they_leave_the_range() {
+    let curve = |number: i32| Curve {
+        name: format!("run{number}"),
+        points: (-9..=9)
+            .map(|at| (f64::from(at) * 1e-6, Sample::of(f64::from(at * number))))
+            .collect(),
+    };
+    let plot =
+        Plot::Chart(Chart::new(axis("z"), Label::new("a0", ""), (1..8).map(curve).collect()));
+    let look = Look { lock: Some(Limits::between(-70.0, 50.0)), ..Look::default() };
+    let theme = Theme::default().at(Depth::Plain);
+    insta::assert_snapshot!(screen(56, 16, |area, buffer| {
+        PlotView::new(&plot, &look, &theme).render(area, buffer);
+    }));
+}
+
+#[test]
+fn patches_are_outlined_and_layers_named() {
+    let part = |start: f64, end: f64, value: f64| {
+        let axis = |name| Axis::new(Label::new(name, "m"), start, end);
+        let grid = Grid::from_fn(8, 8, |column, _| Sample::of(value + column as f64));
+        Heatmap::new(axis("z"), axis("x"), Label::new("rho", ""), grid)
+    };
+    let mut heatmap = part(0.0, 8.0, 0.0).refine(&part(1.0, 4.0, 8.0), [64, 64]);
+    heatmap.overlay("beam\u{202e}".into(), &part(6.0, 7.0, 9.0), [64, 64]);
+    insta::assert_snapshot!(plain(&Plot::Heatmap(heatmap), 56, 14));
+}
+
+#[test]
 fn a_long_tree_scrolls_to_what_is_revealed() {
     let (mut tree, theme) = (tree(100_000), Theme::default());
     assert!(tree.reveal("leaf70000"));
@@ -114,7 +143,7 @@ proptest! {
         amplitude in prop::num::f64::ANY,
         scale in prop::sample::select(&Scale::ALL[..]),
     ) {
-        let (theme, look) = (Theme::default(), Look { scale, ..Look::default() });
+        let (theme, look) = (Theme::default(), Look { scale: Some(scale), ..Look::default() });
         for plot in [field(amplitude), pulse(amplitude, false), pulse(amplitude, true)] {
             let mut buffer = Buffer::empty(Rect::new(0, 0, 44, 14));
             let area = Rect::new(2, 1, width, height);

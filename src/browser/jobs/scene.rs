@@ -8,7 +8,7 @@ use widgets::Look;
 
 use super::trend::Trend;
 use crate::browser::loader::{Job, Same};
-use crate::figure::Format;
+use crate::figure::{Format, Page};
 use crate::output::Output;
 use crate::text;
 use crate::view::{Export, ReadBudget, Reader, Scene, Subject};
@@ -94,14 +94,21 @@ impl Save {
                 let positions: Vec<_> = (0..series.entries().len())
                     .filter(|position| self.format == Format::Gif || position == shown)
                     .collect();
-                Export { series, positions: &positions, subject, look, progress }
-                    .write(self.format, &mut out)?
+                Export {
+                    series,
+                    positions: &positions,
+                    subject,
+                    look,
+                    page: &Page::default(),
+                    progress,
+                }
+                .write(self.format, &mut out)?
             }
             Picture::Trend(trend) => trend
                 .scene
                 .clone()
                 .into_figure(series, "")
-                .write(&look, self.format, &mut out)
+                .write(&look, &Page::default(), self.format, &mut out)
                 .map(|()| Vec::new())?,
         };
         out.finish()?;

@@ -227,12 +227,8 @@ impl ReadTrend {
         };
         let [first, last] =
             [entries.first(), entries.last()].map(|entry| entry.map_or(0, |entry| entry.number));
-        let chart = Chart {
-            x: Axis::counting("iteration", first, last),
-            value: Label::new(self.measure.name(), unit),
-            curves,
-            bars: false,
-        };
+        let x = Axis::counting("iteration", first, last);
+        let chart = Chart::new(x, Label::new(self.measure.name(), unit), curves);
         let marked = |mark| {
             points
                 .iter()

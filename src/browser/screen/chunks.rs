@@ -152,7 +152,10 @@ fn map(
     let grid = Grid::from_fn(size[0], size[1], |column, row| samples[row * size[0] + column]);
     let plot = Plot::Heatmap(Heatmap::new(axis(0), axis(1), Label::new("stored", "B"), grid));
     let look = Look {
-        lock: Some(plot.limits(0.0).union(widgets::Limits::between(0.0, 0.0))),
+        lock: Some(
+            plot.limits(&Look { clip: Some(0.0), ..Look::default() })
+                .union(widgets::Limits::between(0.0, 0.0)),
+        ),
         colormap: Some(widgets::Colormap::Cividis),
         ..Look::default()
     };

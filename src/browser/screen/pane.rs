@@ -5,7 +5,7 @@ use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::Stylize;
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use widgets::{Look, Plot, PlotView, Scale, Theme};
+use widgets::{Look, Plot, PlotView, Theme};
 
 use super::facts::{flowed, readout, status};
 use super::{chunks, fitted, frame, list, message, split_line, table};
@@ -90,8 +90,8 @@ fn tabs(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
 
 /// What is unusual about the colours.
 fn look(look: &Look) -> String {
-    let scale = (look.scale != Scale::Linear).then(|| look.scale.name().into());
-    let clip = (look.clip > 0.0).then(|| format!("clip {}", text::percent(look.clip)));
+    let scale = look.scale.map(|scale| scale.name().into());
+    let clip = look.clip.map(|clip| format!("clip {}", text::percent(clip)));
     let flags = [
         scale,
         look.colormap.map(|map| map.name().into()),
@@ -150,7 +150,7 @@ fn plots(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) 
                 area,
                 buffer,
                 |scene, buffer| {
-                    let look = Look { clip: 0.0, ..*session.look() };
+                    let look = Look { clip: None, ..*session.look() };
                     PlotView::new(&scene.plot, &look, theme)
                         .cursor(cursor.map(|cursor| [cursor[side], 0.0]))
                         .draw(area, buffer)

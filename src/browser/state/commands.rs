@@ -14,7 +14,7 @@ use crate::browser::loader::Same;
 use crate::view::{PARTS, Scene};
 
 /// The shares of values that saturate at each end, in the order of the key.
-const CLIPS: [f64; 4] = [0.0, 0.001, 0.01, 0.05];
+const CLIPS: [Option<f64>; 5] = [None, Some(0.0), Some(0.001), Some(0.01), Some(0.05)];
 
 impl Session {
     /// Does what a command asks, or returns the dialog that has to come first.
@@ -46,14 +46,17 @@ impl Session {
             Command::Modes => self.switch_modes(),
             Command::Variant if self.view != View::Time => self.next_part(),
             Command::Spectrum => self.spectrum(),
-            Command::Scale => self.look_mut().scale = after(&Scale::ALL, self.look().scale),
+            Command::Scale => {
+                let scale = self.scene().map(|scene| scene.plot.scale(self.look()));
+                self.look_mut().scale = Some(after(&Scale::ALL, scale.unwrap_or_default()));
+            }
             Command::Colormap => {
                 let maps: Vec<_> = [None].into_iter().chain(Colormap::ALL.map(Some)).collect();
                 self.look_mut().colormap = after(&maps, self.look().colormap);
             }
             Command::Clip => self.look_mut().clip = after(&CLIPS, self.look().clip),
             Command::Lock => {
-                let range = self.scene().map(|scene| scene.plot.limits(self.look().clip));
+                let range = self.scene().map(|scene| scene.plot.limits(self.look()));
                 self.look_mut().lock = range.filter(|_| self.look().lock.is_none());
             }
             Command::ReadRest => self.budget = u64::MAX,

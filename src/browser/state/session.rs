@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use ratatui::layout::Rect;
 use series::{Item, Series};
-use widgets::{Look, Mark, Scale, Tree};
+use widgets::{Look, Mark, Tree};
 
 use super::Content;
 use super::requests::Slots;
@@ -116,7 +116,7 @@ impl Session {
         path: Option<String>,
         arguments: &Browse,
     ) -> Self {
-        let (look, region) = (arguments.look.or_scale(Scale::Linear), arguments.region.clone());
+        let (look, region) = (arguments.look.look(), arguments.region.clone());
         Self {
             position: position.unwrap_or(series.entries().len().saturating_sub(1)),
             path: String::new(),
@@ -147,7 +147,7 @@ impl Session {
             target: None,
             poller: Poller::start(series.clone()),
             cuts: HashMap::new(),
-            looks: [look, arguments.look.or_scale(Scale::Log), look, look],
+            looks: [look; 4],
             series,
         }
     }

@@ -5,23 +5,19 @@ use ratatui::{
     layout::Rect,
     style::Color,
     symbols::Marker,
-    text::{Line, Span},
     widgets::{
         Widget,
         canvas::{self, Canvas},
     },
 };
 
-use super::{Frame, PlotView, lacking};
-use crate::{Axis, Chart, Sample, Scale, State, Theme};
+use super::{Frame, PlotView, lacking, legend};
+use crate::{Chart, Depth, Sample, Scale, State, Theme};
 
 const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 
-pub(super) fn draw(view: &PlotView, chart: &Chart, y: &Axis, frame: &Frame, buffer: &mut Buffer) {
-    let (canvas, theme) = (frame.canvas, view.theme);
-    if canvas.is_empty() {
-        return;
-    }
+pub(super) fn draw(view: &PlotView, chart: &Chart, frame: &Frame, buffer: &mut Buffer) {
+    let (canvas, theme, y) = (frame.canvas, view.theme, &chart.y(view.look));
     if y.scale != Scale::Log && y.start < 0.0 && y.end > 0.0 {
         let zero = "·".repeat(canvas.width.into());
         buffer.set_string(canvas.x, frame.row(y.fraction(0.0)), zero, theme.border);
@@ -32,21 +28,33 @@ pub(super) fn draw(view: &PlotView, chart: &Chart, y: &Axis, frame: &Frame, buff
             cell.set_char('┊').set_fg(theme.accent);
         }
     }
-    let mut legend = Line::default().right_aligned();
-    for (curve, &color) in chart.curves.iter().zip(theme.curves.iter().cycle()) {
-        let per_cell = if chart.bars { 1 } else { 2 };
-        let columns = chart.columns(curve, y, per_cell * usize::from(canvas.width));
+    let colors: Vec<_> = match chart.curves.len() <= theme.curves.len() {
+        true => theme.curves.into(),
+        false => chart.inks().map(|ink| theme.depth.rgb(ink)).collect(),
+    };
+    let (width, per_cell) = (usize::from(canvas.width), if chart.bars { 1 } else { 2 });
+    for (number, (curve, &color)) in chart.curves.iter().zip(&colors).enumerate() {
+        let columns = chart.columns(curve, y, per_cell * width);
         if chart.bars {
             draw_bars(&columns, color, canvas, buffer);
         } else {
             draw_curve(&columns, color, theme, canvas, buffer);
         }
+        for (x, [below, above]) in (canvas.x..).zip(chart.saturated(curve, y, width)) {
+            let ends = [(below, '▼', canvas.bottom() - 1), (above, '▲', canvas.top())];
+            for (_, arrow, row) in ends.into_iter().filter(|end| end.0) {
+                buffer[(x, row)].set_char(arrow).set_fg(theme.warning);
+            }
+        }
         mark_gaps(columns.chunks(per_cell), theme, canvas, buffer);
-        if !curve.name.is_empty() {
-            legend.push_span(Span::styled(format!(" ━ {} ", curve.name), color));
+        let last = columns.iter().rposition(|sample| sample.span().is_some());
+        if let Some(last) = last.filter(|_| theme.depth == Depth::Plain && !curve.name.is_empty()) {
+            let place = (canvas.x + (last / per_cell) as u16, frame.row(columns[last].max));
+            buffer[place].set_char(legend::letter(number));
         }
     }
-    legend.render(frame.heading(), buffer);
+    let names = chart.curves.iter().map(|curve| curve.name.as_str());
+    legend::draw(names.zip(colors), theme, frame.legend(), buffer);
 }
 
 fn draw_bars(columns: &[Sample], color: Color, canvas: Rect, buffer: &mut Buffer) {

@@ -33,8 +33,10 @@ struct Lettering {
 }
 
 impl Frame {
-    pub fn new(area: Rect, x: &Axis, y: &Axis, bar: Option<&Axis>) -> Self {
-        let height = area.height.saturating_sub(3);
+    /// A long `legend` gets a line of its own, where the plot can spare one.
+    pub fn new(area: Rect, x: &Axis, y: &Axis, bar: Option<&Axis>, legend: bool) -> Self {
+        let above = 1 + u16::from(legend && area.height > 9);
+        let height = area.height.saturating_sub(above + 2);
         let upright = |axis: &Axis| {
             let roomy = axis.ticks(usize::from(height / 2).clamp(3, 9));
             if roomy.marks.len() < 3 { axis.ticks(usize::from(height).min(7)) } else { roomy }
@@ -46,7 +48,7 @@ impl Frame {
         if height < 2 || width < 6 {
             return Self { area, canvas: area, bar: Rect::ZERO, lettering: None };
         }
-        let canvas = Rect::new(area.x + left, area.y + 1, width, height);
+        let canvas = Rect::new(area.x + left, area.y + above, width, height);
         let x = x.ticks(usize::from(width / 8).min(12));
         Self {
             area,
@@ -60,8 +62,22 @@ impl Frame {
     }
 
     /// The line above the canvas, if there is one.
-    pub fn heading(&self) -> Rect {
-        Rect { height: self.canvas.y - self.area.y, ..self.area }
+    fn heading(&self) -> Rect {
+        let y = self.canvas.y.saturating_sub(1).max(self.area.y);
+        Rect { y, height: self.canvas.y - y, ..self.area }
+    }
+
+    /// The legend's own line, or else what the titles leave of theirs.
+    pub fn legend(&self) -> Rect {
+        let (heading, Some(Lettering { y, bar, .. })) = (self.heading(), &self.lettering) else {
+            return Rect::ZERO;
+        };
+        if heading.y > self.area.y {
+            return Rect { y: self.area.y, ..heading };
+        }
+        let taken = |ticks: &Ticks| (ticks.title.width() + 1).min(heading.width.into()) as u16;
+        let width = (heading.width - taken(y)).saturating_sub(bar.as_ref().map_or(0, taken));
+        Rect { x: heading.x + taken(y), width, ..heading }
     }
 
     pub fn draw(&self, theme: &Theme, buffer: &mut Buffer) {

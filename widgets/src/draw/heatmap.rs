@@ -2,78 +2,78 @@
 
 use ratatui::{
     buffer::{Buffer, Cell},
-    layout::Rect,
-    style::{Color, Modifier, Style},
-    widgets::{Block, Widget},
+    style::{Color, Modifier},
 };
 
-use super::{Frame, PlotView};
+use super::{Frame, PlotView, legend, outline};
 use crate::{Depth, Heatmap, Shade, Shader, State, Theme, colormap::pick};
 
 const RAMP: &[u8] = b".,:-=+*#%@";
 /// Round letters below zero, and sharp signs above.
 const DIVERGING_RAMP: &[u8] = b"@Oo-.:+*#";
 
-pub(super) fn draw(
-    view: &PlotView,
-    heatmap: &Heatmap,
-    shader: &Shader,
-    frame: &Frame,
-    buffer: &mut Buffer,
-) {
+pub(super) fn draw(view: &PlotView, heatmap: &Heatmap, frame: &Frame, buffer: &mut Buffer) {
     let (canvas, theme) = (frame.canvas, view.theme);
-    if canvas.is_empty() {
-        return;
-    }
+    let shader = &heatmap.shader(view.look, theme);
     let halves = if theme.depth == Depth::Plain { 1 } else { 2 };
-    let rows = halves * usize::from(canvas.height);
-    let grid = heatmap.grid().resized(canvas.width.into(), rows);
-    let top_half = |y: u16| halves * usize::from(canvas.bottom() - y) - 1;
+    let (columns, rows) = (usize::from(canvas.width), halves * usize::from(canvas.height));
+    let shades = heatmap.shades(shader, [columns, rows]);
+    let rows_at = |y: u16| {
+        let top = halves * usize::from(canvas.bottom() - y) - 1;
+        [top, top + 1 - halves]
+    };
     for place in canvas.positions() {
-        let shade = |row| shader.shade(grid.get(usize::from(place.x - canvas.x), row));
-        let row = top_half(place.y);
-        let shades = [shade(row), shade(row + 1 - halves)];
-        paint(&mut buffer[place], shades, shader, theme);
+        let shade = |row| shades[row * columns + usize::from(place.x - canvas.x)];
+        paint(&mut buffer[place], rows_at(place.y).map(shade), shader, theme);
     }
     for place in frame.bar.positions() {
         let shade = |row| Shade::Level((row as f64 + 0.5) / rows as f64);
-        let row = top_half(place.y);
-        let shades = [shade(row), shade(row + 1 - halves)];
-        paint(&mut buffer[place], shades, shader, theme);
+        paint(&mut buffer[place], rows_at(place.y).map(shade), shader, theme);
+    }
+    let ends = [frame.bar.rows().next_back(), frame.bar.rows().next()];
+    for ((row, saturated), (arrow, level)) in
+        ends.into_iter().zip(shader.saturated).zip([('▼', 0.0), ('▲', 1.0)])
+    {
+        for place in row.filter(|_| saturated).into_iter().flat_map(|row| row.positions()) {
+            let color = theme.depth.fit(shader.color(level, theme.depth));
+            buffer[place].set_char(arrow).set_fg(theme.muted).set_bg(color);
+        }
     }
 
-    let marker = Style::new().fg(theme.selected_text).bg(theme.selection);
-    if let Some([[left, right], [bottom, top]]) = view.outline {
-        let (x, y) = (frame.column(left), frame.row(top - 1e-9));
-        let width = frame.column(right - 1e-9).saturating_sub(x) + 1;
-        let height = frame.row(bottom).saturating_sub(y) + 1;
-        let outline = Block::bordered().border_style(marker);
-        outline.render(Rect::new(x, y, width, height), buffer);
-    }
+    outline::draw(&heatmap.outlines, theme.text.into(), frame, buffer);
+    let layers = heatmap.layers.iter().map(|layer| (&*layer.name, theme.depth.rgb(layer.ink)));
+    legend::draw(layers, theme, frame.legend(), buffer);
     if let Some([x, y]) = view.cursor {
-        let style = marker.add_modifier(Modifier::REVERSED | Modifier::BOLD);
+        let style = view.marker().add_modifier(Modifier::REVERSED | Modifier::BOLD);
         let place = (frame.column(x), frame.row(y));
         buffer[place].set_char('┼').set_style(style);
     }
 }
 
 fn paint(cell: &mut Cell, shades: [Shade; 2], shader: &Shader, theme: &Theme) {
-    use Shade::{Lacking, Level};
-    let color = |level| shader.colormap.color(level, theme.depth);
+    use Shade::{Lacking, Level, Tinted};
+    let color = |shade| match shade {
+        Level(level) => shader.color(level, theme.depth),
+        Tinted(rgb, _) => theme.depth.rgb(rgb),
+        Lacking(_) => theme.background,
+    };
     match shades {
         [Lacking(State::NotFinite), _] | [_, Lacking(State::NotFinite)] => {
             let ink = theme.depth.fit(Color::Indexed(16));
             cell.set_char('×').set_fg(ink).set_bg(theme.not_finite)
         }
-        [Level(level), _] if theme.depth == Depth::Plain => {
-            let ramp = if shader.diverging { DIVERGING_RAMP } else { RAMP };
-            cell.set_char(pick(ramp, level).into())
-        }
-        [Level(top), Level(bottom)] => cell.set_char('▀').set_fg(color(top)).set_bg(color(bottom)),
-        [Level(top), _] => cell.set_char('▀').set_fg(color(top)),
-        [_, Level(bottom)] => cell.set_char('▄').set_fg(color(bottom)),
         [Lacking(top), Lacking(bottom)] => {
             cell.set_char(super::lacking(top.max(bottom))).set_fg(theme.border)
         }
+        [Level(level), _] if theme.depth == Depth::Plain => {
+            let ramp = if shader.diverging { DIVERGING_RAMP } else { RAMP };
+            cell.set_char(pick(ramp, shader.along_map(level)).into())
+        }
+        [Tinted(_, layer), _] if theme.depth == Depth::Plain => {
+            cell.set_char(layer.map_or('\'', legend::letter))
+        }
+        [top, Lacking(_)] => cell.set_char('▀').set_fg(color(top)),
+        [Lacking(_), bottom] => cell.set_char('▄').set_fg(color(bottom)),
+        [top, bottom] => cell.set_char('▀').set_fg(color(top)).set_bg(color(bottom)),
     };
 }

@@ -81,6 +81,17 @@ impl Axis {
         if fraction.is_nan() { 0.5 } else { fraction.clamp(0.0, 1.0) }
     }
 
+    /// The value that lies at `fraction`.
+    pub fn value(&self, fraction: f64) -> f64 {
+        let [start, end] = [self.start, self.end].map(|value| self.spread(value));
+        let spread = start + fraction * (end - start);
+        match self.scale {
+            Scale::Linear => spread * self.reach(),
+            Scale::Log => spread.exp(),
+            Scale::Symlog => spread.sinh() * LINEAR_SHARE * self.reach(),
+        }
+    }
+
     /// The greater magnitude of the two ends.
     pub(super) fn reach(&self) -> f64 {
         self.start.abs().max(self.end.abs())

@@ -2,6 +2,18 @@
 
 use super::sample::sources;
 use super::{Axis, Label, Limits, Look, Sample, Scale, State};
+use crate::{Colormap, Rgb};
+
+/// Colours of curves that show on black and on white.
+const INKS: [Rgb; 7] = [
+    [31, 119, 200],
+    [232, 112, 16],
+    [40, 156, 72],
+    [214, 48, 56],
+    [152, 104, 208],
+    [16, 176, 192],
+    [160, 120, 64],
+];
 
 /// Samples along an axis.
 #[derive(Clone, Debug)]
@@ -23,15 +35,31 @@ pub struct Chart {
     pub curves: Vec<Curve>,
     /// Whether the points are bins of equal width that fill the axis.
     pub bars: bool,
+    /// The spread of heights that suits the values, unless a [`Look`] asks for another.
+    pub scale: Scale,
 }
 
 impl Chart {
+    /// Curves on a linear scale.
+    pub fn new(x: Axis, value: Label, curves: Vec<Curve>) -> Self {
+        Self { x, value, curves, bars: false, scale: Scale::Linear }
+    }
+
     /// One curve through samples that are evenly spread over `x`.
     pub fn even(x: Axis, value: Label, samples: impl ExactSizeIterator<Item = Sample>) -> Self {
         let step = (x.end - x.start) / samples.len() as f64;
         let places = (0u32..).map(|index| x.start + (f64::from(index) + 0.5) * step);
         let curve = Curve { name: String::new(), points: places.zip(samples).collect() };
-        Self { x, value, curves: vec![curve], bars: false }
+        Self::new(x, value, vec![curve])
+    }
+
+    /// The colour of each curve. Many curves are a scan, so they get a ramp in their order.
+    pub fn inks(&self) -> impl Iterator<Item = Rgb> {
+        let count = self.curves.len();
+        (0..count).map(move |number| match count <= INKS.len() {
+            true => INKS[number],
+            false => Colormap::Viridis.rgb(0.15 + 0.75 * number as f64 / (count - 1) as f64),
+        })
     }
 
     pub(super) fn limits(&self) -> Limits {
@@ -46,7 +74,7 @@ impl Chart {
             limits = limits.union(Limits::between(0.0, 0.0));
             limits.faintest /= 2.0;
         }
-        let mut y = look.axis(&self.value, limits);
+        let mut y = limits.axis(&self.value, look.scale.unwrap_or(self.scale));
         let room = (y.end / 32.0 - y.start / 32.0).min(f64::MAX - y.reach());
         if y.scale == Scale::Linear {
             y.end += room;
@@ -58,6 +86,16 @@ impl Chart {
     /// What falls into each of `count` columns, as fractions of `y`. A column between two points
     /// of a curve is empty.
     pub fn columns(&self, curve: &Curve, y: &Axis, count: usize) -> Vec<Sample> {
+        self.gather(curve, count).into_iter().map(|sample| heights(sample, y)).collect()
+    }
+
+    /// For each of `count` columns, whether the curve leaves `y` there at the bottom and at the top.
+    pub fn saturated(&self, curve: &Curve, y: &Axis, count: usize) -> Vec<[bool; 2]> {
+        let overshoot = |sample| y.overshoot(Limits::of([sample].into_iter()));
+        self.gather(curve, count).into_iter().map(overshoot).collect()
+    }
+
+    fn gather(&self, curve: &Curve, count: usize) -> Vec<Sample> {
         let mut columns = vec![Sample::default(); count];
         if self.bars {
             for (index, column) in columns.iter_mut().enumerate() {
@@ -70,7 +108,7 @@ impl Chart {
                 *column = column.merge(sample);
             }
         }
-        columns.into_iter().map(|s| heights(s, y)).collect()
+        columns
     }
 
     /// The strokes that draw `columns` as a curve, each from one (column, fraction) to another:

@@ -1,7 +1,8 @@
-//! Values over two axes, and the colour that each place gets.
+//! Values over two axes, with finer patches set into them and layers laid over them.
 
-use super::{Axis, Grid, Label, Limits, Look, Sample, Scale, State};
-use crate::{Colormap, Rgb, Theme};
+use super::layer::Layer;
+use super::outline::{self, Segment};
+use super::{Axis, Grid, Label, Limits, Look, Scale, State};
 
 /// Percentiles are taken from about this many samples. A prime, so as not to fall on one column.
 const PERCENTILE_SAMPLES: usize = 8191;
@@ -15,10 +16,15 @@ pub struct Heatmap {
     pub y: Axis,
     /// What the colours stand for.
     pub value: Label,
+    /// The spread of colours that suits the values, unless a [`Look`] asks for another.
+    pub scale: Scale,
+    pub(crate) layers: Vec<Layer>,
+    /// The edges of the finer patches.
+    pub(crate) outlines: Vec<Segment>,
     grid: Grid,
-    limits: Limits,
+    extremes: Limits,
     /// Whether some places are empty.
-    sparse: bool,
+    pub(super) sparse: bool,
     /// Some of the values, in ascending order.
     ranked: Vec<f64>,
 }
@@ -35,11 +41,19 @@ impl Heatmap {
             x,
             y,
             value,
-            limits: Limits::of(grid.samples().iter().copied()),
+            scale: Scale::Linear,
+            layers: Vec::new(),
+            outlines: Vec::new(),
+            extremes: Limits::of(grid.samples().iter().copied()),
             sparse: grid.samples().iter().any(|sample| sample.state == State::Empty),
             grid,
             ranked,
         }
+    }
+
+    /// The same heatmap, with `scale` as its own.
+    pub fn on_scale(self, scale: Scale) -> Self {
+        Self { scale, ..self }
     }
 
     /// The samples.
@@ -47,122 +61,91 @@ impl Heatmap {
         &self.grid
     }
 
-    pub(super) fn limits(&self, clip: f64) -> Limits {
-        match (self.percentile(clip), self.percentile(1.0 - clip)) {
-            (Some(min), Some(max)) if clip > 0.0 && min < max => Limits { min, max, ..self.limits },
-            _ => self.limits,
-        }
+    /// The range of all values.
+    pub fn extremes(&self) -> Limits {
+        self.extremes
     }
 
-    fn percentile(&self, share: f64) -> Option<f64> {
+    /// Takes the values of `finer` wherever it has any, and outlines them. The result is as sharp
+    /// as `finer`, up to `most` columns and rows.
+    pub fn refine(self, finer: &Self, most: [usize; 2]) -> Self {
+        let [columns, rows] = self.sharpness(finer, most);
+        let (coarse, fine) = (self.grid.resized(columns, rows), self.place(finer, [columns, rows]));
+        let inside = |column, row| fine.get(column, row).state >= State::Finite;
+        let grid = Grid::from_fn(columns, rows, |column, row| {
+            if inside(column, row) { &fine } else { &coarse }.get(column, row)
+        });
+        let mut outlines = self.outlines;
+        outlines.extend(outline::boundary([columns, rows], inside));
+        let (layers, scale) = (self.layers, self.scale);
+        Self { outlines, layers, scale, ..Self::new(self.x, self.y, self.value, grid) }
+    }
+
+    /// Lays the magnitude of `other` over it. On any scale of its own but the linear, as for
+    /// particles, every place that has a value shows.
+    pub fn overlay(&mut self, name: String, other: &Self, most: [usize; 2]) {
+        let grid = self.place(other, self.sharpness(other, most));
+        self.layers.push(Layer::new(self.layers.len(), name, grid, other.scale));
+    }
+
+    /// The columns and rows that resolve both heatmaps over the axes of this one.
+    fn sharpness(&self, other: &Self, most: [usize; 2]) -> [usize; 2] {
+        let axes = [(&self.x, &other.x), (&self.y, &other.y)];
+        std::array::from_fn(|side| {
+            let ((own, theirs), count) = (axes[side], other.grid.size()[side] as f64);
+            let needed = (count * (own.end - own.start) / (theirs.end - theirs.start)).abs();
+            (needed.round() as usize).min(most[side]).max(self.grid.size()[side])
+        })
+    }
+
+    fn place(&self, other: &Self, size: [usize; 2]) -> Grid {
+        other.grid.placed([&other.x, &other.y], [&self.x, &self.y], size)
+    }
+
+    pub(super) fn limits(&self, look: &Look) -> Limits {
+        let ends = match look.clip {
+            Some(0.0) => None,
+            Some(clip) => self.percentile(clip).zip(self.percentile(1.0 - clip)),
+            None if look.scale.unwrap_or(self.scale) == Scale::Linear => self.without_spike(),
+            None => None,
+        };
+        let ends = ends.filter(|(min, max)| min < max);
+        ends.map_or(self.extremes, |(min, max)| Limits { min, max, ..self.extremes })
+    }
+
+    /// The range of the bulk, if a spike towers over it, as at the back of a plasma bubble. The
+    /// flanks of a lone pulse fall too steeply to count as a bulk, and noise is too faint.
+    fn without_spike(&self) -> Option<(f64, f64)> {
+        let reach = |share: f64| {
+            Some(self.percentile(share)?.abs().max(self.percentile(1.0 - share)?.abs()))
+        };
+        let Limits { min, max, .. } = self.extremes;
+        let (peak, rim, bulk) = (min.abs().max(max.abs()), reach(0.01)?, reach(0.1)?);
+        let top = 1.5 * rim;
+        let is_spike = peak > 2.0 * top && bulk > rim / 50.0 && rim > peak / 1e3;
+        is_spike.then(|| (min.max(-top), max.min(top)))
+    }
+
+    pub(super) fn percentile(&self, share: f64) -> Option<f64> {
         let last = self.ranked.len().checked_sub(1)?;
         let rank = (share * last as f64).round() as usize;
         self.ranked.get(rank).copied()
-    }
-
-    /// The colouring of this heatmap. Values of both signs get a diverging map centred on zero.
-    pub fn shader(&self, look: &Look, theme: &Theme) -> Shader {
-        let mut limits = look.lock.unwrap_or_else(|| self.limits(look.clip));
-        let diverging = limits.signed() && look.scale != Scale::Log;
-        if diverging {
-            limits.max = limits.max.max(-limits.min);
-            limits.min = -limits.max;
-        }
-        let (usual, background) = match look.scale {
-            _ if diverging => (theme.diverging, None),
-            Scale::Log => (theme.sequential, None),
-            _ => (theme.sequential, self.percentile(0.5)),
-        };
-        let mut axis = look.axis(&self.value, limits);
-        if self.sparse && look.scale == Scale::Log {
-            // The foot of a colour map could be taken for the blanks beside it.
-            axis.start *= (axis.start / axis.end).powf(0.2);
-        }
-        Shader {
-            axis,
-            colormap: look.colormap.unwrap_or(usual),
-            diverging,
-            background: background.unwrap_or(0.0),
-        }
-    }
-
-    /// The heatmap as rows of pixels from the top, with `paper` where it has no values.
-    pub fn pixels(&self, shader: &Shader, [width, height]: [usize; 2], paper: Rgb) -> Vec<Rgb> {
-        let [columns, rows] = self.grid.size();
-        let (columns, rows) = (columns.min(width), rows.min(height));
-        let grid = self.grid.resized(columns, rows);
-        let shades: Vec<_> = grid.samples().iter().map(|&s| shader.shade(s)).collect();
-        let palette: Vec<_> = shader.palette().collect();
-        let places = (0..height).rev().flat_map(|y| (0..width).map(move |x| (x, y)));
-        places
-            .map(|(x, y)| {
-                let place = y * rows / height * columns + x * columns / width;
-                match shades.get(place) {
-                    Some(Shade::Level(level)) => palette[(level * Shader::STEPS).round() as usize],
-                    Some(Shade::Lacking(State::NotFinite)) => Shader::NOT_FINITE,
-                    Some(Shade::Lacking(State::Unwritten)) if (x + y) % 8 == 0 => Shader::HATCH,
-                    Some(Shade::Lacking(State::Unread)) if x % 6 + y % 6 == 0 => Shader::HATCH,
-                    _ => paper,
-                }
-            })
-            .collect()
-    }
-}
-
-/// What a place of a heatmap is painted with.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Shade {
-    /// The colour at this fraction of the map.
-    Level(f64),
-    /// Something that no value looks like.
-    Lacking(State),
-}
-
-/// Turns samples into shades.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Shader {
-    /// The axis of the colour bar.
-    pub axis: Axis,
-    /// The colours along it.
-    pub colormap: Colormap,
-    /// Whether zero is in the middle.
-    pub diverging: bool,
-    /// Of the values that share a place, the one furthest from this is shown, peak or hole.
-    background: f64,
-}
-
-impl Shader {
-    /// The pixels of a NaN or an infinity: no colour map comes near it.
-    pub const NOT_FINITE: Rgb = [255, 0, 255];
-    /// The pixels of the pattern over what is unwritten or unread.
-    pub const HATCH: Rgb = [128; 3];
-    /// Few enough to leave a GIF room for its lettering.
-    const STEPS: f64 = 200.0;
-
-    /// Every colour that a value's pixel can have, in ascending order.
-    pub fn palette(&self) -> impl Iterator<Item = Rgb> {
-        (0..=Self::STEPS as u32).map(|step| self.colormap.rgb(f64::from(step) / Self::STEPS))
-    }
-
-    /// The shade of a sample.
-    pub fn shade(&self, sample: Sample) -> Shade {
-        if sample.state != State::Finite {
-            return Shade::Lacking(sample.state);
-        }
-        let lower = self.background - sample.min > sample.max - self.background;
-        let shown = if lower { sample.min } else { sample.max };
-        Shade::Level(self.axis.fraction(shown))
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::{Sample, Shade, Theme};
 
     fn row(values: &[f64]) -> Heatmap {
-        let axis = || Axis::counting("i", 0, 0);
+        between(0.0, 1.0, values)
+    }
+
+    fn between(start: f64, end: f64, values: &[f64]) -> Heatmap {
         let grid = Grid::from_fn(values.len(), 1, |column, _| Sample::of(values[column]));
-        Heatmap::new(axis(), axis(), Label::default(), grid)
+        let x = Axis::new(Label::default(), start, end);
+        Heatmap::new(x, Axis::counting("i", 0, 0), Label::default(), grid)
     }
 
     #[test]
@@ -176,9 +159,7 @@ mod tests {
     fn a_hole_survives_shrinking_as_a_peak_does() {
         let heatmap = row(&[5.0, 5.0, 1.0, 5.0, 5.0, 9.0]);
         let shader = heatmap.shader(&Look::default(), &Theme::default());
-        let shrunk = heatmap.grid().resized(3, 1);
-        let shades: Vec<_> = shrunk.samples().iter().map(|&s| shader.shade(s)).collect();
-        for (shade, expected) in shades.into_iter().zip([0.5, 0.0, 1.0]) {
+        for (shade, expected) in heatmap.shades(&shader, [3, 1]).into_iter().zip([0.5, 0.0, 1.0]) {
             assert!(matches!(shade, Shade::Level(level) if (level - expected).abs() < 1e-12));
         }
     }
@@ -186,7 +167,26 @@ mod tests {
     #[test]
     fn clipping_ignores_outliers() {
         let values: Vec<_> = (0..200).map(f64::from).chain([1e9]).collect();
-        let limits = row(&values).limits(0.01);
+        let limits = row(&values).limits(&Look { clip: Some(0.01), ..Look::default() });
         assert_eq!((limits.min, limits.max), (2.0, 198.0));
+    }
+
+    #[test]
+    fn a_spike_saturates_but_a_lone_pulse_does_not() {
+        let saturated =
+            |values: Vec<f64>| row(&values).shader(&Look::default(), &Theme::default()).saturated;
+        let pulse = |at: i32| 50.0 * (-(f64::from(at - 500) / 2.0).powi(2)).exp();
+        let wake = |at: i32| 1.0 + (f64::from(at) / 50.0).sin();
+        assert_eq!(saturated((0..1000).map(|at| pulse(at) + wake(at)).collect()), [false, true]);
+        assert_eq!(saturated((0..1000).map(pulse).collect()), [false, false]);
+        assert_eq!(saturated((0..1000).map(wake).collect()), [false, false]);
+    }
+
+    #[test]
+    fn a_finer_patch_takes_its_place_and_is_outlined() {
+        let refined = between(0.0, 4.0, &[1.0; 4]).refine(&between(1.0, 2.0, &[2.0, 3.0]), [99, 1]);
+        let values: Vec<_> = refined.grid.samples().iter().map(|sample| sample.max).collect();
+        assert_eq!(values, [1.0, 1.0, 2.0, 3.0, 1.0, 1.0, 1.0, 1.0]);
+        assert_eq!(refined.outlines, [[[0.25, 0.0], [0.25, 1.0]], [[0.5, 0.0], [0.5, 1.0]]]);
     }
 }

@@ -46,31 +46,16 @@ impl Limits {
     pub(super) fn signed(self) -> bool {
         self.min < 0.0 && self.max > 0.0
     }
-}
 
-/// How values are turned into colours or heights.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Look {
-    /// The spread of values.
-    pub scale: Scale,
-    /// The share of a heatmap's values at each end that may saturate, such as 0.01.
-    pub clip: f64,
-    /// A range to use whatever the values are.
-    pub lock: Option<Limits>,
-    /// A colour map in place of the theme's.
-    pub colormap: Option<Colormap>,
-}
-
-impl Look {
-    /// An axis of some length that holds `limits`.
-    pub(super) fn axis(&self, label: &Label, limits: Limits) -> Axis {
-        let Limits { min, max, faintest } = limits;
+    /// An axis of some length that holds the range.
+    pub(super) fn axis(self, label: &Label, scale: Scale) -> Axis {
+        let Self { min, max, faintest } = self;
         let reach = min.abs().max(max.abs());
         let mut label = label.clone();
-        if self.scale == Scale::Log && min < 0.0 {
+        if scale == Scale::Log && min < 0.0 {
             label.name = format!("|{}|", label.name);
         }
-        let (start, end) = match self.scale {
+        let (start, end) = match scale {
             Scale::Log if !reach.is_normal() => (0.1, 1.0),
             Scale::Log if faintest >= reach => (reach / 10.0, reach),
             Scale::Log => (faintest.max(reach * LOG_DEPTH), reach),
@@ -78,6 +63,31 @@ impl Look {
             _ if reach.is_normal() => (min.min(0.0), max.max(0.0)),
             _ => (0.0, 1.0),
         };
-        Axis { scale: self.scale, ..Axis::new(label, start, end) }
+        Axis { scale, ..Axis::new(label, start, end) }
     }
+}
+
+impl Axis {
+    /// Whether `values` reach below its start, and above its end. A logarithmic axis always ends
+    /// short of zero, so that does not count.
+    pub(super) fn overshoot(&self, values: Limits) -> [bool; 2] {
+        match self.scale {
+            Scale::Log => [false, values.max.max(-values.min) > self.end],
+            _ => [values.min < self.start, values.max > self.end],
+        }
+    }
+}
+
+/// How values are turned into colours or heights. What it leaves open, the plot chooses.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Look {
+    /// The spread of values.
+    pub scale: Option<Scale>,
+    /// The share of a heatmap's values at each end that may saturate, such as 0.01. Without one,
+    /// only a spike does.
+    pub clip: Option<f64>,
+    /// A range to use whatever the values are.
+    pub lock: Option<Limits>,
+    /// A colour map in place of the theme's.
+    pub colormap: Option<Colormap>,
 }

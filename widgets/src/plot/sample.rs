@@ -2,6 +2,8 @@
 
 use std::ops::Range;
 
+use super::Axis;
+
 /// What is known of a place. When places merge, the later variant wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum State {
@@ -46,6 +48,11 @@ impl Sample {
     /// The least and the greatest finite value, if there is one.
     pub fn span(self) -> Option<(f64, f64)> {
         (self.min <= self.max).then_some((self.min, self.max))
+    }
+
+    /// The greatest finite magnitude, if there is one.
+    pub fn magnitude(self) -> Option<f64> {
+        self.span().map(|(min, max)| max.max(-min))
     }
 
     /// Both samples in one place.
@@ -108,11 +115,24 @@ impl Grid {
 
     /// The grid at another size: samples are merged to shrink it and repeated to stretch it.
     pub fn resized(&self, columns: usize, rows: usize) -> Self {
-        let across: Vec<_> =
-            (0..columns).map(|column| sources(column, columns, self.columns)).collect();
+        let ranges = |to, from| (0..to).map(|index| sources(index, to, from)).collect();
+        self.gathered([ranges(columns, self.columns), ranges(rows, self.rows)])
+    }
+
+    /// The grid that spans the axes `from`, as one of `size` over the axes `onto`. It is empty
+    /// where those reach further.
+    pub fn placed(&self, from: [&Axis; 2], onto: [&Axis; 2], size: [usize; 2]) -> Self {
+        self.gathered(std::array::from_fn(|side| {
+            overlaps(from[side], self.size()[side], onto[side], size[side])
+        }))
+    }
+
+    /// A grid in which each place merges a range of columns and a range of rows.
+    fn gathered(&self, [across, up]: [Vec<Range<usize>>; 2]) -> Self {
+        let (columns, rows) = (across.len(), up.len());
         let mut samples = vec![Sample::default(); columns * rows];
-        for (row, line) in samples.chunks_mut(columns.max(1)).enumerate() {
-            for source in sources(row, rows, self.rows) {
+        for (line, sources) in samples.chunks_mut(columns.max(1)).zip(up) {
+            for source in sources {
                 let source = &self.samples[source * self.columns..];
                 for (merged, range) in line.iter_mut().zip(&across) {
                     *merged = source[range.clone()].iter().copied().fold(*merged, Sample::merge);
@@ -121,6 +141,22 @@ impl Grid {
         }
         Self { columns, rows, samples }
     }
+}
+
+/// The [`sources`] of each of `count` places on `onto`, among `places` on another axis.
+fn overlaps(from: &Axis, places: usize, onto: &Axis, count: usize) -> Vec<Range<usize>> {
+    let edge = |index: usize| {
+        let value = onto.start + (onto.end - onto.start) * index as f64 / count as f64;
+        (value - from.start) / (from.end - from.start) * places as f64
+    };
+    let whole = |place: f64| (place as usize).min(places);
+    let overlap = |index| {
+        let (a, b) = (edge(index), edge(index + 1));
+        let centred = whole((a.min(b) - 0.5).ceil())..whole((a.max(b) - 0.5).ceil());
+        let under = f64::midpoint(a, b).floor();
+        if centred.is_empty() { whole(under)..whole(under + 1.0) } else { centred }
+    };
+    (0..count).map(overlap).collect()
 }
 
 /// Which of `from` places make up place `index` of `to`: those whose centres lie in it, or else

@@ -1,7 +1,10 @@
 //! Round values along an axis, and the prefix that keeps their labels short.
 
 use super::axis::{Axis, LINEAR_SHARE, Scale};
+use crate::escape;
 use crate::number::{number, prefixed, rounded, thousands};
+
+const DIGITS: [f64; 9] = [1.0, 2.0, 3.0, 4.0, 5.0, 6.0, 7.0, 8.0, 9.0];
 
 /// A labelled place on an axis.
 #[derive(Clone, Debug, PartialEq)]
@@ -15,10 +18,12 @@ pub struct Tick {
 /// The lettering of an axis.
 #[derive(Clone, Debug, PartialEq)]
 pub struct Ticks {
-    /// The name with the ticks' unit: `z (µm)`.
+    /// The name with the ticks' unit and any unusual scale: `z (µm)`, `rho (C/m³, log)`.
     pub title: String,
     /// In ascending order of value.
     pub marks: Vec<Tick>,
+    /// The fractions at which a logarithmic axis has ticks without a label.
+    pub minor: Vec<f64>,
 }
 
 impl Axis {
@@ -29,7 +34,7 @@ impl Axis {
         let (power, unit) = self.tick_unit();
         let values = match self.scale {
             _ if !(self.start.is_finite() && self.end.is_finite()) => Vec::new(),
-            Scale::Log if high / low >= 30.0 => decades(low, high, most),
+            Scale::Log if high / low >= 4.0 => logarithmic(low, high, most),
             Scale::Symlog => {
                 let side = decades(self.reach() * LINEAR_SHARE * 3.0, self.reach(), most / 2);
                 let below = side.iter().rev().map(|value| -value);
@@ -51,12 +56,18 @@ impl Axis {
                 },
             })
             .collect();
-        let name = &self.label.name;
-        let title = match unit.trim() {
-            "" => name.clone(),
-            unit => format!("{name} ({unit})"),
+        let scale = if self.scale == Scale::Linear { "" } else { self.scale.name() };
+        let details: Vec<_> = [unit.trim(), scale].into_iter().filter(|s| !s.is_empty()).collect();
+        let title = match details.join(", ").as_str() {
+            "" => self.label.name.clone(),
+            details => format!("{} ({details})", self.label.name),
         };
-        Ticks { title, marks }
+        let minor = match self.scale {
+            Scale::Log if high / low <= 1e9 => within_decades(low, high, &DIGITS),
+            _ => Vec::new(),
+        };
+        let minor = minor.into_iter().map(|value| self.fraction(value)).collect();
+        Ticks { title: escape(&title).into(), marks, minor }
     }
 
     /// The power of ten that is taken out of the labels, and the unit which says so.
@@ -90,10 +101,24 @@ fn multiples(low: f64, high: f64, most: usize, whole: bool) -> Vec<f64> {
     values
 }
 
+/// The most round values from `low` to `high` that are still few enough.
+fn logarithmic(low: f64, high: f64, most: usize) -> Vec<f64> {
+    let finer = [&[1.0, 2.0, 5.0][..], &[1.0, 3.0]].into_iter().filter(|_| high / low < 1e4);
+    let mut finer = finer.map(|digits| within_decades(low, high, digits));
+    finer.find(|values| values.len() <= most).unwrap_or_else(|| decades(low, high, most))
+}
+
+/// Each of `digits` times each power of ten, from `low` to `high`.
+fn within_decades(low: f64, high: f64, digits: &[f64]) -> Vec<f64> {
+    let powers = decades(low / 10.0, high, usize::MAX).into_iter();
+    let values = powers.flat_map(|power| digits.iter().map(move |digit| digit * power));
+    values.filter(|value| (low..=high).contains(value)).collect()
+}
+
 /// Powers of ten from `high` down to `low`, in ascending order.
 fn decades(low: f64, high: f64, most: usize) -> Vec<f64> {
     let first = low.max(f64::MIN_POSITIVE).log10().ceil() as i32;
-    let last = high.max(f64::MIN_POSITIVE).log10().floor() as i32;
+    let last = high.clamp(f64::MIN_POSITIVE, f64::MAX).log10().floor() as i32;
     let stride = (first.abs_diff(last) as usize + 1).div_ceil(most.max(1));
     let powers = (first..=last).rev().step_by(stride);
     let mut values: Vec<_> = powers.map(|power| 10f64.powi(power)).collect();
@@ -123,8 +148,9 @@ mod tests {
             ("V/m", -1.3e12, 1.3e12, Linear, "q (GV/m): -1000 0 1000"),
             ("m", 1.0, 0.0, Linear, "q (m): 0 0.2 0.4 0.6 0.8 1"),
             ("1/m³", 0.0, 7e24, Linear, "q (1e24 1/m³): 0 2 4 6"),
-            ("", 0.5, 2e6, Log, "q: 1 100 1e4 1e6"),
-            ("T", -20.0, 20.0, Symlog, "q (T): -10 -0.1 0 0.1 10"),
+            ("", 0.5, 2e6, Log, "q (log): 1 100 1e4 1e6"),
+            ("C", 0.8, 25.0, Log, "q (C, log): 1 2 5 10 20"),
+            ("T", -20.0, 20.0, Symlog, "q (T, symlog): -10 -0.1 0 0.1 10"),
             ("m", f64::NAN, 1.0, Linear, "q (m): "),
         ];
         for (unit, start, end, scale, expected) in cases {
