@@ -146,6 +146,9 @@ class Beam:
         xi = self.xi[self.trapped < distance]
         return -3 * np.exp(-((R[:, None] / 0.3) ** 2) - (XI - xi.mean()) ** 2 / (2 * xi.var()))
 
+    def ids(self, distance: float) -> NDArray[np.uint64]:
+        return np.flatnonzero(self.trapped < distance).astype(np.uint64) + 1
+
     def particles(self, distance: float) -> Array:
         """Rows of x, y, z in the window, u_x, u_y, u_z and weight."""
         size = self.amplitude * (14 / self.uz) ** 0.25
@@ -176,7 +179,7 @@ def rounded(values: Array, levels: int) -> NDArray[np.float32]:
 
 
 def store(
-    component: io.Record_Component, values: NDArray[np.float32], unit: float, chunks: list[int]
+    component: io.Record_Component, values: NDArray[np.number], unit: float, chunks: list[int]
 ) -> None:
     filters = [{"id": "shuffle"}, {"type": "zlib", "aggression": 9}]
     options = {"hdf5": {"dataset": {"chunks": chunks, "permanent_filters": filters}}}
@@ -201,7 +204,9 @@ def write_mesh(
         component.position = [0.0] * len(axes)
 
 
-def write_species(species: io.ParticleSpecies, rows: Array, distance: float) -> None:
+def write_species(
+    species: io.ParticleSpecies, rows: Array, ids: NDArray[np.uint64], distance: float
+) -> None:
     count = rows.shape[1]
 
     def constant(component: io.Record_Component, value: float, unit: float) -> None:
@@ -214,6 +219,7 @@ def write_species(species: io.ParticleSpecies, rows: Array, distance: float) -> 
         store(species["momentum"][axis], rounded(momentum, 8000), MASS * C, [count])
         constant(species["positionOffset"][axis], distance if axis == "z" else 0.0, SKIN)
     store(species["weighting"], rounded(rows[6], 200), 1.0, [count])
+    store(species["id"], ids, 1.0, [count])
     constant(species["charge"], -1.0, CHARGE)
     constant(species["mass"], 1.0, MASS)
     records = {
@@ -221,6 +227,7 @@ def write_species(species: io.ParticleSpecies, rows: Array, distance: float) -> 
         "positionOffset": ({Unit.L: 1}, 0.0),
         "momentum": ({Unit.L: 1, Unit.M: 1, Unit.T: -1}, 1.0),
         "weighting": ({}, 1.0),
+        "id": ({}, 0.0),
         "charge": ({Unit.T: 1, Unit.I: 1}, 1.0),
         "mass": ({Unit.M: 1}, 1.0),
     }
@@ -263,6 +270,15 @@ def write_modes(mesh: io.Mesh, laser: Laser, wake: Wake) -> None:
     mesh.geometry, mesh.geometry_parameters = io.Geometry.thetaMode, "m=2;imag=+"
 
 
+def write_patch(mesh: io.Mesh, laser: Laser, wake: Wake) -> None:
+    """rho again, in cells of half the size around the back of the first bubble."""
+    x, y, z = np.arange(-24, 25) * DX / 2, np.arange(-2, 3) * DY / 2, np.arange(224, 352) * DZ / 2
+    columns = np.stack([np.interp(z, LENGTH - XI, row) for row in wake.rho])
+    rho = at_radii(columns, np.hypot(x[:, None], y))
+    axes = {"x": (x[0], DX / 2), "y": (y[0], DY / 2), "z": (laser.distance + z[0], DZ / 2)}
+    write_mesh(mesh, "rho", axes, {"": rho})
+
+
 def create(pattern: Path, comment: str) -> io.Series:
     series = io.Series(str(pattern), io.Access.create)
     series.set_software("opmd scripts/make_demo.py")
@@ -299,8 +315,13 @@ def main() -> None:
         for name, parts in fields.items():
             write_mesh(iteration.meshes[name], name, axes, parts)
         write_modes(iteration.meshes["E_rz"], laser, wake)
-        write_species(iteration.particles["beam"], beam.particles(laser.distance), laser.distance)
-        write_species(iteration.particles["electrons"], plasma_particles(wake), laser.distance)
+        write_patch(iteration.meshes["rho_lvl1"], laser, wake)
+        rows, ids = beam.particles(laser.distance), beam.ids(laser.distance)
+        write_species(iteration.particles["beam"], rows, ids, laser.distance)
+        # The window moves on by more than its length, so no plasma electron is seen twice.
+        rows = plasma_particles(wake)
+        ids = np.arange(rows.shape[1], dtype=np.uint64) + 100 * number
+        write_species(iteration.particles["electrons"], rows, ids, laser.distance)
         iteration.close()
 
         if number in ITERATIONS[1::3]:
