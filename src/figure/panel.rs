@@ -48,18 +48,16 @@ impl Panel<'_> {
         let pixels = heatmap.pixels(&shader, canvas.size(), PAPER);
         self.sheet.raster(canvas, |x, y| pixels[y * canvas.size()[0] + x]);
 
-        let arrow = em.min(canvas.size()[1] as i32 / 4);
-        let [below, above] = shader.saturated.map(|saturated| i32::from(saturated) * arrow);
         let (left, right) = (canvas.right + em * 3 / 4, canvas.right + em * 7 / 4);
-        let bar = Area { left, right, top: canvas.top + above, bottom: canvas.bottom - below };
-        for (base, tip, level) in
-            [(bar.bottom, canvas.bottom, 0.0), (bar.top - 1, canvas.top - 1, 1.0)]
+        let bar = Area { left, right, ..canvas };
+        let ends = [(bar.bottom, 1, 0.0), (bar.top - 1, -1, 1.0)];
+        for ((base, outward, level), _) in
+            ends.into_iter().zip(shader.saturated).filter(|end| end.1)
         {
-            if base != tip {
-                let corners = vec![(left - 1, base), (left.midpoint(right), tip), (right, base)];
-                self.sheet.add(Shape::Polygon(corners.clone(), shader.rgb(level)));
-                self.sheet.add(Shape::Line(corners, 1, LINES));
-            }
+            let tip = (left.midpoint(right), base + outward * em * 3 / 4);
+            let corners = vec![(left - 1, base), tip, (right, base)];
+            self.sheet.add(Shape::Polygon(corners.clone(), shader.rgb(level)));
+            self.sheet.add(Shape::Line(corners, 1, LINES));
         }
         self.outline(bar);
         self.upright_axis(bar, &shader.axis, HPos::Left, false);

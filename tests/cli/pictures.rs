@@ -61,9 +61,9 @@ fn a_gif_has_a_frame_for_each_readable_iteration() {
         frame
             .buffer
             .chunks(1280)
-            .skip(90)
-            .flat_map(|row| row[1100..].to_vec())
-            .take(180 * 630)
+            .skip(100)
+            .flat_map(|row| row[1110..].to_vec())
+            .take(170 * 550)
             .collect()
     };
     let bars: Vec<_> = frames.map(|frame| bar(frame.unwrap())).collect();
