@@ -8,6 +8,8 @@ mod codec;
 mod engine;
 mod error;
 pub mod format;
+#[doc(hidden)]
+pub mod fuzz;
 pub mod limits;
 mod region;
 mod system;

@@ -3,6 +3,7 @@
 //! What is ordinary and asked for by the thousand is read here instead, from object headers.
 
 mod checksum;
+pub(crate) mod fuzz;
 mod gaps;
 mod header;
 pub mod inspect;
