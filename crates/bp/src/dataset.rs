@@ -6,7 +6,7 @@ use crate::error::Blame;
 use crate::header::HEADER_LEN;
 use crate::variable::Reader as _;
 use crate::window::Windowed;
-use crate::{Attribute, Cause, Format, Header, Part, Result, Source, Variable};
+use crate::{Attribute, Cause, Format, Header, Part, Result, Section, Source, Variable};
 use crate::{bp4, bp5, variable};
 
 /// What the path of a dataset names. Its extension proves nothing.
@@ -58,6 +58,23 @@ impl Dataset {
             Reader::Tables(tables) => tables.steps(),
             Reader::Records(records) => records.steps(),
         }
+    }
+
+    /// Gives back `steps`, and tells the [`Source`] ahead of time what one section of them will take.
+    pub fn scan(
+        &self,
+        mut steps: impl Iterator<Item = usize>,
+        section: Section,
+    ) -> impl Iterator<Item = usize> {
+        const AHEAD: usize = 64;
+        let batches = std::iter::from_fn(move || {
+            let batch: Vec<usize> = steps.by_ref().take(AHEAD).collect();
+            if let (Reader::Records(records), [_, _, ..]) = (&self.0, &batch[..]) {
+                records.prefetch(&batch, section);
+            }
+            (!batch.is_empty()).then_some(batch)
+        });
+        batches.flatten()
     }
 
     /// The variables that have blocks in a step, sorted by name. A step past the end has none.

@@ -55,6 +55,7 @@ mod zfp;
 
 pub use attribute::{Attribute, Values};
 pub use block::{Block, MAX_RANK, Payload};
+pub use bp5::Section;
 pub use dataset::{Container, Dataset};
 pub use element::{Number, Type};
 pub use error::{Cause, Damage, Error, Result};

@@ -1,5 +1,6 @@
 //! The files of a dataset, and the caller's way to read them.
 
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
@@ -58,4 +59,7 @@ pub trait Source: Send + Sync {
 
     /// Fills all of `buffer` from `offset` on.
     fn read(&self, part: Part, offset: u64, buffer: &mut [u8]) -> io::Result<()>;
+
+    /// Hears of ranges that are likely to be read next, one by one. They may lie outside the file.
+    fn prefetch(&self, _: Part, _ranges: &mut dyn Iterator<Item = Range<u64>>) {}
 }

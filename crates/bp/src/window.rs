@@ -12,7 +12,7 @@ use crate::{Cause, Part, Result, Source};
 
 /// A file up to this size is read in one request.
 const SMALL_FILE: u64 = 1 << 20;
-const MIN_READ: u64 = 64 << 10;
+pub const MIN_READ: u64 = 64 << 10;
 const MAX_READ_AHEAD: u64 = 2 << 20;
 /// The largest record: one rank's share of a step, or one variable's entry.
 const MAX_RECORD: u64 = 1 << 30;
@@ -111,6 +111,14 @@ impl Windowed {
         let range = start..start.saturating_add(len);
         let window = self.window(&range)?;
         Ok(Bytes { range: window.place(&range), buffer: window.buffer })
+    }
+
+    /// Announces reads. Long ones are left out, since their time does not go into waiting.
+    pub fn prefetch(&self, ranges: impl Iterator<Item = Range<u64>>) {
+        let short = ranges.filter(|range| range.end.saturating_sub(range.start) <= MAX_READ_AHEAD);
+        let as_read =
+            |range: Range<u64>| range.start..range.end.max(range.start.saturating_add(MIN_READ));
+        self.source.prefetch(self.part, &mut short.map(as_read));
     }
 
     pub fn scan(&self) -> Scan<'_> {

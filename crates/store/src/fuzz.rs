@@ -6,8 +6,9 @@ pub use crate::format::hdf5::fuzz::object_header;
 
 /// Undoes an HDF5 filter. The input is the number of parameters, those, and a chunk.
 pub fn filter(id: u32, input: &[u8]) {
-    let Some((words, chunk)) =
-        input.split_first().and_then(|(&count, rest)| rest.split_at_checked(4 * usize::from(count)))
+    let Some((words, chunk)) = input
+        .split_first()
+        .and_then(|(&count, rest)| rest.split_at_checked(4 * usize::from(count)))
     else {
         return;
     };

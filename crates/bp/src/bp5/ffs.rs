@@ -9,7 +9,7 @@ use std::sync::{Arc, Mutex, PoisonError};
 
 use crate::cursor::Cursor;
 use crate::error::{Blame, Cause, Damage, Parsed};
-use crate::window::{Bytes, Windowed};
+use crate::window::{Bytes, MIN_READ, Windowed};
 use crate::{Part, Result, Source};
 
 type Id = [u8; 12];
@@ -19,6 +19,8 @@ const ENTRY_HEAD: u64 = 16 + size_of::<Id>() as u64;
 /// What precedes the first layout of a description.
 const DESCRIPTION_HEAD: usize = 8;
 const FIELD_LEN: u64 = 16;
+/// How many entries are fetched ahead of a search.
+const AHEAD: usize = 32;
 
 pub struct Formats {
     file: Windowed,
@@ -30,6 +32,8 @@ struct Search {
     /// The offset and length of each description met so far.
     found: HashMap<Id, (u64, u64)>,
     next: u64,
+    /// The length of the last description.
+    last_len: u64,
 }
 
 impl Formats {
@@ -58,7 +62,30 @@ impl Formats {
             let start = search.next + ENTRY_HEAD;
             search.found.entry(id).or_insert((start, len));
             search.next = start.saturating_add(len);
+            if len > MIN_READ && search.found.len().is_multiple_of(AHEAD) {
+                self.prefetch_heads(search.next, len, len.saturating_sub(search.last_len));
+            }
+            search.last_len = len;
         }
+    }
+
+    /// Only an entry tells where the next one starts. But they grow evenly, so that can be guessed.
+    fn prefetch_heads(&self, first: u64, last_len: u64, growth: u64) {
+        let heads = (1..=AHEAD as u64).scan(first, |start, number| {
+            let around = start.saturating_sub(MIN_READ / 4)..start.saturating_add(MIN_READ / 4 * 5);
+            *start = start
+                .checked_add(growth.checked_mul(number)?)?
+                .checked_add(last_len)?
+                .checked_add(ENTRY_HEAD)?;
+            Some(around)
+        });
+        self.file.prefetch(heads);
+    }
+
+    /// Announces that the layouts of some records will be read.
+    pub fn prefetch(&self, records: impl Iterator<Item = Bytes>) {
+        let found = records.filter_map(|record| self.find(*record.first_chunk()?).ok());
+        self.file.prefetch(found.map(|(start, len)| start..start.saturating_add(len)));
     }
 }
 

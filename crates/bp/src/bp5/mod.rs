@@ -7,11 +7,12 @@ mod index;
 mod lists;
 mod variables;
 
+use std::ops::Range;
 use std::sync::Arc;
 
 use crate::cursor::words;
 use crate::error::{Blame, Damage};
-use crate::window::Windowed;
+use crate::window::{MIN_READ, Windowed};
 use crate::{Header, Part, Result, Source};
 use ffs::Formats;
 use index::Index;
@@ -31,8 +32,10 @@ struct Record {
     len: u64,
 }
 
-#[derive(Clone, Copy)]
-enum Section {
+/// One of the two parts of a step's metadata.
+#[derive(Clone, Copy, Debug)]
+#[allow(missing_docs, reason = "the names say it")]
+pub enum Section {
     Variables,
     Attributes,
 }
@@ -54,6 +57,30 @@ impl Records {
 
     pub fn steps(&self) -> usize {
         self.index.steps.len()
+    }
+
+    /// Announces that one section of some steps will be read. Small steps are read ahead anyway.
+    pub fn prefetch(&self, steps: &[usize], section: Section) {
+        let range = |step: usize| Some(self.index.steps.get(step)?.metadata.clone());
+        let large = || {
+            steps
+                .iter()
+                .filter_map(|&step| Some((step, range(step)?)))
+                .filter(|(_, range)| range.end - range.start > MIN_READ)
+        };
+        match section {
+            // A step starts with the lengths of its records, and ends with its attributes.
+            Section::Attributes => self.metadata.prefetch(
+                large().flat_map(|(_, Range { start, end })| [start..start, end - MIN_READ..end]),
+            ),
+            Section::Variables => {
+                self.metadata.prefetch(large().map(|(_, range)| range));
+                self.formats.prefetch(large().filter_map(|(step, Range { start, .. })| {
+                    let lens = 8 + 16 * u64::from(self.index.steps[step].ranks);
+                    self.metadata.read(start.saturating_add(lens), MIN_READ / 4).ok()
+                }));
+            }
+        }
     }
 
     /// Visits the records of one section of a step, by rank. A rank may have none.

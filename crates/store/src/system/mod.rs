@@ -5,6 +5,7 @@ mod cores;
 pub(crate) mod files;
 pub(crate) mod memory;
 pub mod parallel;
+mod prefetch;
 mod progress;
 mod revision;
 mod stat;

@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -103,6 +104,10 @@ impl Origin for Files {
 impl bp::Source for Files {
     fn size(&self, part: Part) -> io::Result<u64> {
         self.get(part).length().map_err(io::Error::other)
+    }
+
+    fn prefetch(&self, part: Part, ranges: &mut dyn Iterator<Item = Range<u64>>) {
+        self.get(part).prefetch(ranges);
     }
 
     fn read(&self, part: Part, offset: u64, buffer: &mut [u8]) -> io::Result<()> {

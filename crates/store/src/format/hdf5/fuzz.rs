@@ -16,7 +16,8 @@ pub fn object_header(input: &[u8]) -> io::Result<()> {
     let (bytes, &address) = input.split_last_chunk().ok_or(io::ErrorKind::UnexpectedEof)?;
     let mut file = File::from(memfd_create("input", MemfdFlags::CLOEXEC)?);
     file.write_all(bytes)?;
-    let (mut file, key) = (Pages::of_open(file, bytes.len() as u64), u16::from_le_bytes(address).into());
+    let (mut file, key) =
+        (Pages::of_open(file, bytes.len() as u64), u16::from_le_bytes(address).into());
     Superblock::read(&mut file);
     let mut header = Header::default();
     header.read(&mut file, key).ok_or(io::ErrorKind::InvalidData)?;

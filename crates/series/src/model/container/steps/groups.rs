@@ -110,7 +110,8 @@ impl Holders {
     /// The steps from `first` on that hold variables of an iteration.
     pub(super) fn of(&self, bp: &Bp, encoding: &Encoding, number: u64, first: usize) -> Vec<usize> {
         let (mut searched, metadata) = (self.0.lock(), bp.metadata());
-        for step in (first..metadata.steps() - searched.count).rev() {
+        let steps = (first..metadata.steps() - searched.count).rev();
+        for step in metadata.scan(steps, bp::Section::Variables) {
             searched.count += 1;
             // A step that cannot be read is reported by the iteration that has it as its own.
             let _ = metadata.names(step, |name| {

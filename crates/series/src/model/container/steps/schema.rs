@@ -46,6 +46,12 @@ impl Schema {
         if self.of_2021 { variable.strip_suffix(ARRAY_ENDING_2021) } else { Some(variable) }
     }
 
+    /// All steps, for going through their attributes.
+    pub(super) fn steps(&self) -> impl Iterator<Item = usize> {
+        let metadata = self.bp.metadata();
+        metadata.scan(0..metadata.steps(), bp::Section::Attributes)
+    }
+
     /// Visits the names of the attributes that a step sets, and says whether it may only repeat them.
     pub(super) fn names(&self, step: usize, mut visit: impl FnMut(&[u8], bool)) -> Result<()> {
         self.stored_attributes(step, |attribute| visit(attribute.name, attribute.restated))?;

@@ -48,7 +48,7 @@ impl Survey {
 
     fn list_steps(&mut self, schema: &Schema) {
         let metadata = schema.bp.metadata();
-        for step in 0..metadata.steps() {
+        for step in schema.steps() {
             let noted = schema.names(step, |name, _| self.history.note(name, step, || false));
             self.note_damage(step, noted);
         }
@@ -61,7 +61,7 @@ impl Survey {
     fn list_snapshots(&mut self, schema: &Schema, encoding: &Encoding, snapshot: &str) {
         let metadata = schema.bp.metadata();
         let (mut found, mut first) = (BTreeMap::<u64, (Entry, Range<usize>)>::new(), 0);
-        for step in 0..metadata.steps() {
+        for step in schema.steps() {
             match self.note_snapshot(schema, encoding, step, snapshot.as_bytes(), &mut first) {
                 Ok(Some(number)) => {
                     let copies = found.get(&number).map_or(1, |(entry, _)| entry.copies + 1);
@@ -127,7 +127,7 @@ impl Survey {
         for variable in schema.bp.variables(0).unwrap_or_default().iter() {
             groups.note(&String::from_utf8_lossy(&variable.name), 0, false);
         }
-        for step in 0..schema.bp.metadata().steps() {
+        for step in schema.steps() {
             let noted = schema.names(step, |stored, restated| {
                 if groups.adds_nothing(stored, step) {
                     return;
