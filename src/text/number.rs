@@ -54,5 +54,5 @@ pub fn write_in_parallel(
         format(&mut text, number * STRETCH..count.min((number + 1) * STRETCH));
         text
     };
-    store::parallel::ordered(count.div_ceil(STRETCH), stretch, |text| out.write_all(&text))
+    store::parallel::ordered_on_cores(count.div_ceil(STRETCH), stretch, |text| out.write_all(&text))
 }

@@ -1,36 +1,47 @@
 //! Seeded damage to copies of the fixtures: no crash, no hang, no allocation out of proportion.
 //!
-//! `OPMD_DAMAGE=10000 cargo test --release --test damage` tries that many copies.
+//! `OPMD_DAMAGE=10000 cargo test --release --test cli damage` tries that many copies, and
+//! `OPMD_DAMAGE=500..600` those seeds.
 
 use std::fs;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
-use crate::common::{Folder, copy, repository};
 use proptest::prelude::RngExt;
 use proptest::test_runner::{RngAlgorithm, TestRng};
+use serde_json::Value;
 
-const COPIES: u64 = 120;
-const COMMANDS: [&str; 6] = ["info", "ls -laD", "stats", "check --deep", "du", "ls --json"];
-/// The most data that a process may map, in kilobytes. Every fixture is below 200.
+use crate::common::{Folder, copy, repository};
+
+const SEEDS: Range<u64> = 0..60;
+/// `$F` is the damaged copy of `$ORIGINAL`, in which `$A` is an array and `$S` a species.
+const COMMANDS: &[&str] = &[
+    "info $F",
+    "ls -laD $F",
+    "ls --json $F",
+    "du $F",
+    "stats $F",
+    "check --deep $F",
+    r#"diff $F "$ORIGINAL""#,
+    r#"dump $F "$A""#,
+    r#"plot $F "$A""#,
+];
+const SPECIES_COMMANDS: &[&str] = &[r#"hist $F "$S" z uz"#];
+/// The most data that a process may map, in kilobytes. Every fixture is below 500.
 const MEMORY: u64 = 1 << 20;
 
-/// Files and ADIOS2 folders.
-fn originals() -> Vec<PathBuf> {
-    let folders = ["series", "series/h5", "series/json", "series/toml", "bp"]
-        .map(|name| repository("tests/fixtures").join(name));
-    let entries = folders
-        .iter()
-        .flat_map(|folder| fs::read_dir(folder).unwrap())
-        .map(|entry| entry.unwrap().path());
-    let mut paths: Vec<_> = entries
-        .filter(|path| {
-            path.extension().is_some_and(|ending| {
-                ["h5", "json", "toml", "bp"].iter().any(|known| ending == *known)
-            })
-        })
-        .collect();
+/// Files and ADIOS2 folders, at any depth.
+fn originals(folder: &Path, found: &mut Vec<PathBuf>) {
+    let mut paths: Vec<_> =
+        fs::read_dir(folder).into_iter().flatten().map(|entry| entry.unwrap().path()).collect();
     paths.sort();
-    paths
+    for path in paths {
+        match path.extension().and_then(|ending| ending.to_str()) {
+            Some("h5" | "json" | "toml" | "bp" | "bp4" | "bp5") => found.push(path),
+            Some("dir") => {}
+            _ => originals(&path, found),
+        }
+    }
 }
 
 fn spoil(path: &Path, random: &mut TestRng) {
@@ -63,31 +74,66 @@ fn spoil(path: &Path, random: &mut TestRng) {
     fs::write(path, bytes).unwrap();
 }
 
+/// The paths of an array and of a species in a sound file, as far as it has them.
+fn subjects(original: &Path, random: &mut TestRng) -> (String, Option<String>) {
+    let rows = Folder::empty().run(&format!("ls --json '{}'", original.display())).rows();
+    let path = |row: &Value| Some(row["path"].as_str()?.to_owned());
+    let arrays: Vec<_> =
+        rows.iter().filter(|row| row["value"].is_null()).filter_map(path).collect();
+    let species = arrays.iter().find_map(|path| Some(path.strip_suffix("/momentum/z")?.to_owned()));
+    (arrays.get(random.random_range(..arrays.len().max(1))).cloned().unwrap_or_default(), species)
+}
+
+/// What went wrong with the copy that `seed` makes, if anything did.
+fn failure(seed: u64, originals: &[PathBuf]) -> Option<String> {
+    let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
+    let (folder, original) = (Folder::empty(), &originals[random.random_range(..originals.len())]);
+    let name = original.file_name().unwrap().to_str().unwrap();
+    copy(original, &folder.join(name));
+    let subfiles = original.with_added_extension("dir");
+    if subfiles.try_exists().unwrap() {
+        copy(&subfiles, &folder.join(name).with_added_extension("dir"));
+    }
+    spoil(&folder.join(name), &mut random);
+    let (array, species) = subjects(original, &mut random);
+    let own = if name.contains(".bp") { "bpls -laD $F" } else { "h5ls -rv $F" };
+    let of_species = SPECIES_COMMANDS.iter().filter(|_| species.is_some());
+    let quoted = |text: &str| shlex::try_quote(text).unwrap().into_owned();
+    let variables = format!(
+        "F={name} ORIGINAL={} A={} S={}",
+        quoted(original.to_str().unwrap()),
+        quoted(&array),
+        quoted(species.as_deref().unwrap_or_default())
+    );
+    COMMANDS.iter().chain(of_species).chain([&own]).find_map(|command| {
+        // A damaged shape can ask for any amount of output, which ends with its pipe.
+        let run = format!("timeout 60 \"$OPMD\" {command} 2>errors; echo $? >status");
+        folder.shell(&format!(
+            "{variables}; ulimit -d {MEMORY}; ({run}) | head -c 1000000 >/dev/null"
+        ));
+        let text =
+            |name| String::from_utf8_lossy(&fs::read(folder.join(name)).unwrap()).into_owned();
+        let (status, errors) = (text("status").trim().parse::<u8>().unwrap(), text("errors"));
+        // Rust says the second before it aborts.
+        let survived = status < 100
+            && !errors.contains("panicked")
+            && !errors.contains("memory allocation of");
+        (!survived)
+            .then(|| format!("seed {seed}: {variables}: {command}: status {status}: {errors}"))
+    })
+}
+
 #[test]
 fn damaged_files_get_an_answer() {
-    let copies = std::env::var("OPMD_DAMAGE").map_or(COPIES, |count| count.parse().unwrap());
-    let originals = originals();
-    let failure = |&seed: &u64| {
-        let mut random = TestRng::from_seed(RngAlgorithm::ChaCha, &seed.to_le_bytes().repeat(4));
-        let (folder, original) =
-            (Folder::empty(), &originals[random.random_range(..originals.len())]);
-        let name = original.file_name().unwrap().to_str().unwrap();
-        copy(original, &folder.join(name));
-        let subfiles = original.with_added_extension("dir");
-        if subfiles.try_exists().unwrap() {
-            copy(&subfiles, &folder.join(name).with_added_extension("dir"));
-        }
-        spoil(&folder.join(name), &mut random);
-        let own = if name.ends_with(".bp") { "bpls -laD" } else { "h5ls -rv" };
-        COMMANDS.iter().chain([&own]).find_map(|command| {
-            let run = folder.shell(&format!("ulimit -d {MEMORY}; timeout 60 \"$OPMD\" {command} {name} 2>errors >/dev/null; status=$?; grep -c panicked errors; exit $status"));
-            let survived = run.status.is_some_and(|status| status < 100) && run.text() == "0\n";
-            (!survived).then(|| format!("seed {seed}: {command} {name}: status {:?}: {}", run.status, fs::read_to_string(folder.join("errors")).unwrap_or_default()))
-        })
-    };
-    let failures: Vec<_> = store::parallel::map(&(0..copies).collect::<Vec<_>>(), failure)
-        .into_iter()
-        .flatten()
-        .collect();
+    let seeds = std::env::var("OPMD_DAMAGE").map_or(SEEDS, |seeds| {
+        let (first, end) = seeds.split_once("..").unwrap_or(("0", &seeds));
+        first.parse().unwrap()..end.parse().unwrap()
+    });
+    let mut files = Vec::new();
+    for folder in ["series", "storage", "bp", "odd-bp", "codes"] {
+        originals(&repository("tests/fixtures").join(folder), &mut files);
+    }
+    let failures = store::parallel::map(&seeds.collect::<Vec<_>>(), |&seed| failure(seed, &files));
+    let failures: Vec<_> = failures.into_iter().flatten().collect();
     assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -47,7 +47,7 @@ impl<'a> Table<'a> {
             self.push_all(&mut text, first, element, stretches[number].chunks_exact(size));
             text
         };
-        parallel::ordered(stretches.len(), format, |text| out.write_all(&text))?;
+        parallel::ordered_on_cores(stretches.len(), format, |text| out.write_all(&text))?;
         self.written += (cells.len() / size) as u64;
         Ok(())
     }

@@ -164,7 +164,7 @@ impl Printer<'_> {
                 (stretch * STRETCH..count.min((stretch + 1) * STRETCH)).map(push).collect();
             (text, ends)
         };
-        parallel::ordered(count.div_ceil(STRETCH), format, |(text, ends)| {
+        parallel::ordered_on_cores(count.div_ceil(STRETCH), format, |(text, ends)| {
             let mut start = 0;
             for end in ends {
                 let value = &text[std::mem::replace(&mut start, end)..end];
