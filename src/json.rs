@@ -29,6 +29,12 @@ pub fn push(out: &mut Vec<u8>, value: &impl Serialize) {
     }
 }
 
+/// Appends a number as [`Exact`] gives it.
+#[inline]
+pub fn push_number(out: &mut Vec<u8>, number: Number) {
+    let _ = serde_json::to_writer(out, &Exact(number));
+}
+
 /// A double; NaN and the infinities become strings.
 #[derive(Clone, Copy, Debug)]
 pub struct Float(pub f64);
@@ -86,6 +92,29 @@ impl Serialize for Nested<'_> {
             Some((_, inner)) => out.collect_seq(
                 self.1.chunks(cells(inner).max(1) as usize).map(|numbers| Nested(inner, numbers)),
             ),
+        }
+    }
+}
+
+/// An axis of a mesh.
+#[derive(serde::Serialize)]
+pub struct AxisJson<'a> {
+    label: &'a str,
+    start: Float,
+    step: Float,
+    unit: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    edges: Option<&'a [f64]>,
+}
+
+impl<'a> AxisJson<'a> {
+    pub fn new(axis: &'a series::Axis) -> Self {
+        Self {
+            label: &axis.label,
+            start: Float(axis.start),
+            step: Float(axis.step),
+            unit: axis.unit.as_deref(),
+            edges: axis.edges.as_deref(),
         }
     }
 }

@@ -11,6 +11,8 @@ mod json;
 mod output;
 mod progress;
 mod status;
+#[allow(dead_code, unused_imports)]
+mod table;
 mod text;
 mod view;
 

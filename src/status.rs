@@ -35,6 +35,45 @@ pub fn problem(message: impl Display) {
     set_incomplete();
 }
 
+/// The notes of many iterations, each told once.
+#[derive(Default)]
+pub struct Notes {
+    iterations: usize,
+    /// Each note, where it first came up, and in how many iterations.
+    notes: Vec<(String, String, usize)>,
+    dropped: bool,
+}
+
+impl Notes {
+    /// Notes that hold a count may differ in every iteration.
+    const KEPT: usize = 12;
+
+    /// Takes those of one iteration, which `place` names.
+    pub fn add(&mut self, place: impl Fn() -> String, notes: &[String]) {
+        self.iterations += 1;
+        for note in notes {
+            match self.notes.iter().position(|(own, ..)| own == note) {
+                Some(at) => self.notes[at].2 += 1,
+                None if self.notes.len() < Self::KEPT => {
+                    self.notes.push((note.clone(), place(), 1))
+                }
+                None => self.dropped = true,
+            }
+        }
+    }
+
+    /// Each note, with where it holds unless that is everywhere.
+    pub fn lines(&self) -> Vec<String> {
+        let line = |(note, place, count): &(String, String, usize)| match *count {
+            all if all >= self.iterations => note.clone(),
+            1 => format!("{note} ({place})"),
+            some => format!("{note} ({place} and {} more)", some - 1),
+        };
+        let more = self.dropped.then(|| "there are more notes; choose iterations with -i".into());
+        self.notes.iter().map(line).chain(more).collect()
+    }
+}
+
 /// Makes a command that ends well exit with 1.
 pub fn set_incomplete() {
     INCOMPLETE.store(true, Relaxed);

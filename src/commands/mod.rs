@@ -10,7 +10,10 @@ pub mod dump;
 pub mod hist;
 pub mod info;
 pub mod ls;
+#[allow(dead_code)]
+mod over_time;
 pub mod plot;
+mod shard;
 pub mod stand_in;
 pub mod stats;
 mod sweep;

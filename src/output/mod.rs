@@ -62,7 +62,6 @@ impl Output {
     }
 
     /// Whether it is a new file, in which one can seek.
-    #[allow(dead_code)]
     pub fn is_file(&self) -> bool {
         self.draft.is_some()
     }

@@ -1,7 +1,7 @@
 //! Facts as short text for people: names made safe, sizes, shapes, units and attribute values.
 
 pub mod number;
-
+mod sparkline;
 mod table;
 
 use std::borrow::Cow;
@@ -11,6 +11,7 @@ use store::Value;
 
 pub use widgets::escape;
 
+pub use self::sparkline::sparkline;
 pub use self::table::{Align, Table};
 
 /// Significant digits of a derived number.

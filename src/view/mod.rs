@@ -7,9 +7,7 @@ mod histogram;
 mod inline;
 mod picture;
 pub mod recipe;
-#[allow(dead_code)]
 mod trend;
-#[allow(dead_code)]
 mod waterfall;
 
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
@@ -19,14 +17,11 @@ use store::{Dataset, Progress};
 use widgets::Plot;
 
 pub use self::cut::{Cut, Section};
-#[allow(unused_imports)]
 pub use self::export::{Export, run_name};
 pub use self::field::{Field, PARTS, Reading};
 pub use self::histogram::{plot as histogram_plot, summary as histogram_summary, usual_quantities};
 pub use self::inline::print;
-#[allow(unused_imports)]
 pub use self::trend::{Trace, chart as trend_chart, charts as trend_charts};
-#[allow(unused_imports)]
 pub use self::waterfall::Waterfall;
 use crate::{arguments, text};
 

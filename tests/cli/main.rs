@@ -19,3 +19,4 @@ mod pictures;
 mod producers;
 mod reading;
 mod restart;
+mod scans;

@@ -1,6 +1,6 @@
 //! Named columns with units: what is measured in an iteration, and what tables are written from.
 
-use store::Number;
+use store::{Dtype, Number, Slab};
 
 /// Some rows of a table.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -9,6 +9,8 @@ pub struct Table {
     pub rows: usize,
     /// Each has a value for every row, or one value that stands in all of them.
     pub columns: Vec<Column>,
+    /// If the rows lie along a line, as slices do: the position of the column with their coordinate.
+    pub along: Option<usize>,
     /// What changes how the numbers are to be read.
     pub notes: Vec<String>,
 }
@@ -17,7 +19,7 @@ impl Table {
     /// A table with as many rows as its longest column.
     pub fn new(columns: Vec<Column>) -> Self {
         let rows = columns.iter().map(|column| column.values.len()).max().unwrap_or(0);
-        Self { rows, columns, notes: Vec::new() }
+        Self { rows, columns, along: None, notes: Vec::new() }
     }
 
     /// The first column of that name.
@@ -99,6 +101,44 @@ impl Column {
             values.into_iter().map(|value| (value.is_some(), value.unwrap_or_default())).unzip();
         let present = present.contains(&false).then_some(present);
         Self { present, ..Self::new(name, unit, wrap(values)) }
+    }
+
+    /// The cells of a slab, with null for those that are unwritten. See [`Column::of_bytes`].
+    pub fn of_slab(name: &str, unit: Option<&str>, slab: &Slab) -> Vec<Self> {
+        Self::of_bytes(name, unit, slab.cells().dtype(), slab.cells().bytes(), slab.written())
+    }
+
+    /// Packed cells as one column, or complex ones as the two `real(name)` and `imag(name)`.
+    pub fn of_bytes(
+        name: &str,
+        unit: Option<&str>,
+        dtype: Dtype,
+        bytes: &[u8],
+        written: Option<&[bool]>,
+    ) -> Vec<Self> {
+        let numbers =
+            || bytes.chunks_exact(dtype.size().max(1)).filter_map(|cell| dtype.number(cell));
+        let integers = || numbers().filter_map(Number::to_integer);
+        let part = |at: usize| Values::F64(numbers().map(|number| number.parts()[at]).collect());
+        let column = |name: &str, values| Self {
+            present: written.map(<[bool]>::to_vec),
+            ..Self::new(name, unit, values)
+        };
+        let values = match dtype {
+            _ if dtype.is_complex() => {
+                let names = ["real", "imag"].into_iter().enumerate();
+                return names
+                    .map(|(at, own)| column(&format!("{own}({name})"), part(at)))
+                    .collect();
+            }
+            Dtype::Float16 | Dtype::Float32 => {
+                Values::F32(numbers().map(|number| number.to_f64() as f32).collect())
+            }
+            _ if dtype.is_float() => part(0),
+            Dtype::UInt64 => Values::UInt(integers().map(|integer| integer as u64).collect()),
+            _ => Values::Int(integers().map(|integer| integer as i64).collect()),
+        };
+        vec![column(name, values)]
     }
 
     /// Whether its one value stands in every row.

@@ -5,7 +5,7 @@ use series::{Component, Iteration, Role};
 use store::{Number, Piece};
 
 use super::{Listed, Options};
-use crate::json::{self, AttributeMap, Exact, Float};
+use crate::json::{self, AttributeMap, AxisJson, Exact, Float};
 
 #[derive(Serialize)]
 struct Line<'a> {
@@ -36,19 +36,9 @@ struct Values<'a> {
     #[serde(skip_serializing_if = "Option::is_none")]
     geometry: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
-    axes: Option<Vec<Axis<'a>>>,
+    axes: Option<Vec<AxisJson<'a>>>,
     #[serde(skip_serializing_if = "<[_]>::is_empty")]
     notes: &'a [String],
-}
-
-#[derive(Serialize)]
-struct Axis<'a> {
-    label: &'a str,
-    start: Float,
-    step: Float,
-    unit: Option<&'a str>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    edges: Option<&'a [f64]>,
 }
 
 #[derive(Serialize)]
@@ -104,15 +94,6 @@ pub(super) fn push(
 }
 
 fn values(component: &Component) -> Values<'_> {
-    fn axis(axis: &series::Axis) -> Axis<'_> {
-        Axis {
-            label: &axis.label,
-            start: Float(axis.start),
-            step: Float(axis.step),
-            unit: axis.unit.as_deref(),
-            edges: axis.edges.as_deref(),
-        }
-    }
     Values {
         dtype: component.dtype.name(),
         shape: component.shape.as_deref(),
@@ -120,7 +101,7 @@ fn values(component: &Component) -> Values<'_> {
         unit: component.scale.unit.as_deref(),
         value: component.constant.map(Exact),
         geometry: component.grid.as_ref().map(|grid| grid.geometry.as_str()),
-        axes: component.grid.as_ref().map(|grid| grid.axes.iter().map(axis).collect()),
+        axes: component.grid.as_ref().map(|grid| grid.axes.iter().map(AxisJson::new).collect()),
         notes: &component.notes,
     }
 }

@@ -3,12 +3,17 @@
 use serde::{Deserialize, Serialize};
 use series::{Component, Item, Iteration, Stats};
 
+use crate::commands::shard::Origin;
 use crate::json::{Exact, Float};
 use crate::text;
 
 #[derive(Serialize, Deserialize)]
 pub(super) struct Line {
     pub(super) iteration: Option<u64>,
+    #[serde(default)]
+    pub(super) time: Option<Float>,
+    #[serde(default)]
+    pub(super) time_unit: Option<String>,
     pub(super) path: String,
     pub(super) count: u64,
     pub(super) min: Option<Exact>,
@@ -29,6 +34,8 @@ pub(super) struct Line {
     pub(super) scale: Option<String>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) shard: Option<Origin>,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -63,6 +70,9 @@ impl Line {
             .then(|| "complex: these are statistics of the modulus".into());
         Self {
             iteration: iteration.number,
+            time: iteration.time.map(|time| Float(time.value)),
+            time_unit: iteration.time.and_then(|time| time.unit).map(Into::into),
+            shard: None,
             path: item.path.clone(),
             count: stats.count,
             min: stats.range.map(|(min, _)| Exact(min)),

@@ -2,9 +2,10 @@
 
 mod line;
 mod report;
-mod shard;
 
+use std::collections::HashSet;
 use std::io::Write;
+use std::path::PathBuf;
 
 use anyhow::{Result, bail};
 use clap::Args;
@@ -13,6 +14,7 @@ use store::{Progress, parallel};
 
 use self::line::Line;
 use self::report::Report;
+use super::shard::{self, Origin, ShardArgs};
 use super::sweep::{self, Visit};
 use crate::arguments::{Components, Iterations, RegionArgs};
 use crate::json;
@@ -25,6 +27,7 @@ use crate::status::Reported;
   opmd stats assets/demo E
   opmd stats assets/demo E/z -i last --at x=0,y=0 --si
   opmd stats assets/demo --shard 0/2 --json")]
+#[command(mut_arg("merge", |merge| merge.conflicts_with_all(["si", "RegionArgs"])))]
 pub struct Stats {
     #[command(flatten)]
     components: Components,
@@ -39,13 +42,8 @@ pub struct Stats {
     #[arg(long)]
     si: bool,
 
-    /// Do every Nth iteration from the Kth, counted from 0; "slurm" takes both from srun
-    #[arg(long, value_name = "K/N", value_parser = shard::parse)]
-    shard: Option<Shard>,
-
-    /// Read the JSON of shards instead of a series, and print what one run would have
-    #[arg(long, conflicts_with_all = ["shard", "si", "pick", "slice", "at", "block", "theta"])]
-    merge: bool,
+    #[command(flatten)]
+    shards: ShardArgs,
 
     /// Give a row for each iteration, instead of trends
     #[arg(long)]
@@ -69,13 +67,13 @@ impl Stats {
             json::push_line(&mut text, &line);
             // One write for each line, so that tasks which share a pipe do not mix theirs.
             out.write_all(&text)?;
-            if self.shard.is_some() {
+            if self.shards.shard.is_some() {
                 out.flush()?;
             }
             anyhow::Ok(())
         };
-        let outcome = if self.merge {
-            shard::merge(&self.components.words, sink)
+        let outcome = if self.shards.merge {
+            merge(&self.components.words, sink)
         } else {
             self.scan(&mut sink)
         };
@@ -85,9 +83,11 @@ impl Stats {
 
     fn scan(&self, mut sink: impl FnMut(Line) -> Result<()>) -> Result<()> {
         let (series, patterns) = self.components.open()?;
-        let sweep = Sweep::new(&series, self.iterations.or_all(&series)?)
+        let positions = self.iterations.or_all(&series)?;
+        let origin = self.shards.shard.map(|shard| Origin::new(shard, positions.len()));
+        let sweep = Sweep::new(&series, positions)
             .with_outside()
-            .shard(self.shard.unwrap_or(Shard::WHOLE));
+            .shard(self.shards.shard.unwrap_or(Shard::WHOLE));
         let scan = |visit: &mut Visit<'_>| {
             let (iteration, progress) = (&*self.region.view(visit.iteration), visit.progress);
             let mut items = patterns.choose(iteration);
@@ -110,13 +110,13 @@ impl Stats {
         sweep::run(&sweep, scan, |(lines, refused)| {
             printed |= !lines.is_empty();
             refusals |= refused;
-            lines.into_iter().try_for_each(&mut sink)
+            lines.into_iter().try_for_each(|line| sink(Line { shard: origin, ..line }))
         })?;
         if refusals && !printed {
             bail!(Reported);
         }
         // What one shard lacks, another may have.
-        if self.shard.is_none() {
+        if self.shards.shard.is_none() {
             patterns.require_matched()?;
         }
         Ok(())
@@ -142,4 +142,20 @@ impl Stats {
         };
         Ok(Line::new(iteration, item, component, stats, self.si, self.region.block.is_none()))
     }
+}
+
+/// Hands over the lines of all shards in the order of one run.
+fn merge(files: &[PathBuf], mut sink: impl FnMut(Line) -> Result<()>) -> Result<()> {
+    let mut lines: Vec<Line> = shard::read(files, "opmd stats --json")?;
+    shard::report_missing(lines.iter().filter_map(|line| line.shard))?;
+    lines.sort_by_key(|line| line.iteration);
+    let mut seen = HashSet::new();
+    if let Some(twice) = lines.iter().find(|line| !seen.insert((line.iteration, &line.path))) {
+        bail!(
+            "{} of iteration {} is there twice; name each shard once, and only those of one run",
+            twice.path,
+            twice.iteration.unwrap_or(0)
+        );
+    }
+    lines.into_iter().try_for_each(|line| sink(Line { shard: None, ..line }))
 }

@@ -11,8 +11,6 @@ use crate::json::{Exact, Float};
 use crate::text::number::exact;
 use crate::text::{self, Align, DIGITS, Table};
 
-const SPARKLINE_CELLS: usize = 20;
-
 pub(super) struct Report {
     each: bool,
     iterations: Vec<u64>,
@@ -24,8 +22,8 @@ pub(super) struct Report {
 struct Component {
     /// The first line and that of the first NaN; with `--each`, all.
     lines: Vec<Line>,
-    /// For each iteration: its position, the largest magnitude, and whether any value is not finite.
-    peaks: Vec<(u32, Option<f64>, bool)>,
+    /// For each iteration: its position, and the largest magnitude, or NaN if any value is not finite.
+    peaks: Vec<(u32, Option<f64>)>,
     range: Option<(Number, Number)>,
     nan: u64,
     inf: u64,
@@ -57,11 +55,8 @@ impl Report {
         let component = &mut self.components[at];
         let range = line.min.zip(line.max).map(|(Exact(min), Exact(max))| (min, max));
         let peak = range.map(|(min, max)| min.to_f64().abs().max(max.to_f64().abs()));
-        component.peaks.push((
-            self.iterations.len().saturating_sub(1) as u32,
-            peak,
-            line.nan + line.inf > 0,
-        ));
+        let peak = if line.nan > 0 || line.inf > 0 { Some(f64::NAN) } else { peak };
+        component.peaks.push((self.iterations.len().saturating_sub(1) as u32, peak));
         let wider = |a: (Number, Number), b: (Number, Number)| {
             (
                 std::cmp::min_by(a.0, b.0, Number::total_cmp),
@@ -182,24 +177,10 @@ impl Report {
     /// The largest magnitude from 0 up, with `!` where there are NaNs or infinities.
     fn sparkline(&self, component: &Component) -> Option<String> {
         component.lines.first()?.iteration?;
-        let mut cells = vec![(None::<f64>, false); self.iterations.len().min(SPARKLINE_CELLS)];
-        for &(position, peak, spoiled) in &component.peaks {
-            let at = position as usize * cells.len() / self.iterations.len();
-            cells[at] =
-                (cells[at].0.into_iter().chain(peak).reduce(f64::max), cells[at].1 || spoiled);
-        }
-        let top = cells.iter().filter_map(|&(peak, _)| peak).fold(f64::MIN_POSITIVE, f64::max);
-        let bar = |peak: f64| "▁▂▃▄▅▆▇█".chars().nth((peak / top * 7.0).round() as usize);
-        Some(
-            cells
-                .into_iter()
-                .map(
-                    |(peak, spoiled)| {
-                        if spoiled { '!' } else { peak.and_then(bar).unwrap_or(' ') }
-                    },
-                )
-                .collect(),
-        )
+        let mut peaks = vec![None; self.iterations.len()];
+        component.peaks.iter().for_each(|&(position, peak)| peaks[position as usize] = peak);
+        let top = peaks.iter().flatten().copied().fold(0.0, f64::max);
+        Some(text::sparkline(&peaks, 0.0..top))
     }
 }
 
