@@ -23,6 +23,7 @@ mod model;
 mod natural;
 mod physics;
 mod reduce;
+mod rules;
 mod sweep;
 mod table;
 

@@ -100,7 +100,7 @@ impl Axis {
 
 impl Grid {
     /// Reads the attributes of a mesh and of its component, and adds to `notes` what it assumed.
-    pub(super) fn new(
+    pub(crate) fn new(
         mesh: &Attributes,
         component: &Attributes,
         shape: &[u64],

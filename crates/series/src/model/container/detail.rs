@@ -18,6 +18,7 @@ const OUTLINE: &[&str] = &[
     "softwareVersion",
     "openPMDextension",
     producer::PRODUCER_MARK,
+    producer::marks::TIME_MARK,
 ];
 /// The other attributes that values, units and axes depend on.
 const PHYSICS: &[&str] = &[

@@ -174,7 +174,10 @@ fn normalised_mesh(subject: &mut Subject<'_>, plasma: Option<Plasma>) {
     if subject.grid_factor() == 1.0 {
         for axis in subject.axes() {
             match plasma {
-                Some(plasma) => axis.scale(plasma.skin_depth()),
+                Some(plasma) => {
+                    axis.scale(plasma.skin_depth());
+                    axis.unit = Dimension::LENGTH.unit();
+                }
                 None => axis.unit = None,
             }
         }

@@ -8,6 +8,7 @@ mod beam_physics;
 mod fbpic;
 mod hipace;
 mod impactx;
+pub(crate) mod marks;
 mod picongpu;
 mod smilei;
 mod subject;
@@ -21,10 +22,11 @@ use super::iteration::Iteration;
 use super::paths;
 
 /// The attributes that the producers read. One that begins with `_` stands for all that end so.
-pub(super) const ATTRIBUTES: [&[&str]; 6] = [
+pub(super) const ATTRIBUTES: [&[&str]; 7] = [
     beam_physics::ATTRIBUTES,
     hipace::ATTRIBUTES,
     impactx::ATTRIBUTES,
+    marks::ATTRIBUTES,
     picongpu::ATTRIBUTES,
     smilei::ATTRIBUTES,
     warpx::ATTRIBUTES,
@@ -86,6 +88,9 @@ impl Producer {
     pub(super) fn interpret(self, iteration: &mut Iteration, density: Option<f64>) {
         let name = NAMES.iter().find(|(_, producer)| *producer == self);
         iteration.producer_name = name.map_or("", |(name, _)| name);
+        if subject::is_corrected(iteration) {
+            marks::interpret(iteration);
+        }
         match self {
             Self::Other => {}
             Self::BeamPhysics => beam_physics::interpret(iteration),

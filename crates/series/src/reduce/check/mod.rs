@@ -1,7 +1,6 @@
 //! Whether a series is whole, whether it is openPMD, and why other readers refuse it.
 
 mod integrity;
-mod rules;
 mod standard;
 mod verdict;
 

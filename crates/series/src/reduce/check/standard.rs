@@ -1,9 +1,9 @@
 //! Where a file departs from the openPMD standard, and what openPMD-api makes of that.
 
-use store::{Attributes, Format, Value};
+use store::{Format, Value};
 
-use super::rules::{self, Dialect, Rule};
 use super::{Findings, Loss};
+use crate::rules::{self, Rule, Strictness};
 use crate::{Item, Iteration, Role, Series};
 
 const REFUSED: &str = "; openPMD-api refuses the series for it";
@@ -12,7 +12,7 @@ const BASE_PATH: &str = "/data/%T/";
 
 struct Checker<'a> {
     iteration: &'a Iteration,
-    dialect: Dialect,
+    strictness: Strictness,
     findings: &'a mut Findings,
 }
 
@@ -56,15 +56,11 @@ pub(super) fn iteration(iteration: &Iteration, findings: &mut Findings) {
     checker.unreadable_attributes();
     // BeamPhysics has rules of its own, and openPMD-api never gets as far as its iterations.
     if !crate::model::is_openpmd(&iteration.series)
-        || iteration.own_rules && !checker.dialect.version_1
+        || iteration.own_rules && !checker.strictness.version_1
     {
         return;
     }
-    let extensions = iteration.series.get("openPMDextension");
-    let pic = extensions.is_some_and(|extensions| {
-        extensions.number().and_then(|mask| mask.to_integer()).is_some_and(|mask| mask & 1 == 1)
-            || extensions.texts().any(|name| name.contains("ED-PIC"))
-    });
+    let pic = rules::declares_pic(&iteration.series);
     for item in &iteration.items {
         checker.item(item);
         if pic {
@@ -77,12 +73,12 @@ impl<'a> Checker<'a> {
     fn new(iteration: &'a Iteration, findings: &'a mut Findings) -> Self {
         let version_1 =
             iteration.series.text("openPMD").is_none_or(|version| !version.starts_with('2'));
-        Self { iteration, dialect: Dialect { version_1, format: iteration.format }, findings }
+        Self { iteration, strictness: Strictness { version_1, format: iteration.format }, findings }
     }
 
     /// `consequence` is what openPMD-api does about a missing attribute.
     fn apply(&mut self, item: &Item, rules: &[Rule], consequence: &str) {
-        let missing = self.dialect.missing(&item.attributes, rules);
+        let missing = self.strictness.missing(&item.attributes, rules);
         if !missing.is_empty() {
             // The library has no use for the parameters of a geometry.
             let consequence = if missing == ["geometryParameters"] { "" } else { consequence };
@@ -90,7 +86,7 @@ impl<'a> Checker<'a> {
                 .warn(item, format!("it lacks the required {}{consequence}", missing.join(", ")));
         }
         for rule in rules {
-            if let Some(wrong) = self.dialect.mistyped(&item.attributes, rule) {
+            if let Some(wrong) = self.strictness.mistyped(&item.attributes, rule) {
                 let refused =
                     rule.0 == "openPMDextension" && item.attributes.text(rule.0).is_some();
                 self.findings.warn(item, wrong + if refused { REFUSED } else { "" });
@@ -135,7 +131,7 @@ impl<'a> Checker<'a> {
             ),
             ("meshesPath", &|path| path.ends_with('/'), "a path that ends with /"),
             ("particlesPath", &|path| path.ends_with('/'), "a path that ends with /"),
-            ("date", &is_date, "of the form 2024-12-31 23:59:59 +0100"),
+            ("date", &rules::is_date, "of the form 2024-12-31 23:59:59 +0100"),
         ];
         for (name, fits, form) in forms {
             if let Some(value) = text(name).filter(|value| !fits(value)) {
@@ -281,35 +277,15 @@ impl<'a> Checker<'a> {
             Role::Mesh => self.apply(item, rules::PIC_MESH, " of ED-PIC"),
             Role::Species => {
                 self.apply(item, rules::PIC_SPECIES, " of ED-PIC");
-                self.require_members(item, &["momentum", "charge", "mass", "weighting"]);
+                self.require_members(item, rules::PIC_RECORDS);
             }
             Role::Record if in_species => {
                 self.apply(item, rules::PIC_RECORD, " of ED-PIC");
-                if item.name() == "weighting" && !is_plain_weighting(&item.attributes) {
+                if item.name() == "weighting" && !rules::is_plain_weighting(&item.attributes) {
                     self.findings.warn(item, "ED-PIC wants unitSI, weightingPower and macroWeighted to be 1 here, and unitDimension all 0");
                 }
             }
             _ => {}
         }
     }
-}
-
-fn is_plain_weighting(attributes: &Attributes) -> bool {
-    let ones = ["unitSI", "weightingPower", "macroWeighted"]
-        .iter()
-        .all(|name| attributes.float(name).is_none_or(|value| value == 1.0));
-    ones && attributes.floats("unitDimension").iter().all(|&power| power == 0.0)
-}
-
-fn is_date(date: &str) -> bool {
-    let form = date.bytes().map(|byte| {
-        if byte.is_ascii_digit() {
-            b'0'
-        } else if byte == b'+' {
-            b'-'
-        } else {
-            byte
-        }
-    });
-    form.eq(*b"0000-00-00 00:00:00 -0000")
 }

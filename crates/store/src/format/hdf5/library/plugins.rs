@@ -33,7 +33,7 @@ pub(super) fn register() -> Result<()> {
     // SAFETY: it only sets a mask.
     check(unsafe { H5PLset_loading_state(if is_asked_for { FILTER_PLUGINS } else { 0 }) })?;
     // A filter's function is not told which filter it is.
-    let functions: [_; LENT.len()] = [
+    let functions: [unsafe extern "C" fn(_, _, _, _, _, _) -> _; LENT.len()] = [
         undo::<0>, undo::<1>, undo::<2>, undo::<3>, undo::<4>, undo::<5>, undo::<6>, undo::<7>,
         undo::<8>,
     ];

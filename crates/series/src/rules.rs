@@ -1,8 +1,13 @@
 //! The attributes that the standard asks for, as tables.
 
+use store::{Attributes, Dtype, Format, Value};
+
+use Need::{Always, If, InVersion1, Never, With};
+use Type::{List, One, Text, Texts};
+
 /// The type that an attribute must have.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Type {
+pub(crate) enum Type {
     Text,
     Texts,
     /// One number of any of these types.
@@ -13,7 +18,7 @@ pub(super) enum Type {
 
 /// When an attribute must be there.
 #[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Need {
+pub(crate) enum Need {
     Always,
     /// Up to version 1.1 of the standard.
     InVersion1,
@@ -24,12 +29,7 @@ pub(super) enum Need {
     Never,
 }
 
-pub(super) type Rule = (&'static str, Need, Type);
-
-use store::{Attributes, Dtype, Format, Value};
-
-use Need::{Always, If, InVersion1, Never, With};
-use Type::{List, One, Text, Texts};
+pub(crate) type Rule = (&'static str, Need, Type);
 
 const DOUBLE: &[Dtype] = &[Dtype::Float64];
 const FLOAT: &[Dtype] = &[Dtype::Float32, Dtype::Float64, Dtype::Float128];
@@ -37,7 +37,7 @@ const FLOAT: &[Dtype] = &[Dtype::Float32, Dtype::Float64, Dtype::Float128];
 const SHORT_FLOAT: &[Dtype] = &[Dtype::Float32, Dtype::Float64];
 const UINT32: &[Dtype] = &[Dtype::UInt32];
 
-pub(super) const ROOT: &[Rule] = &[
+pub(crate) const ROOT: &[Rule] = &[
     ("openPMD", Always, Text),
     ("openPMDextension", Always, One(UINT32)),
     ("basePath", Always, Text),
@@ -54,13 +54,13 @@ pub(super) const ROOT: &[Rule] = &[
     ("comment", Never, Text),
 ];
 
-pub(super) const ITERATION: &[Rule] = &[
+pub(crate) const ITERATION: &[Rule] = &[
     ("time", Always, One(FLOAT)),
     ("dt", Always, One(FLOAT)),
     ("timeUnitSI", InVersion1, One(DOUBLE)),
 ];
 
-pub(super) const MESH: &[Rule] = &[
+pub(crate) const MESH: &[Rule] = &[
     ("geometry", Always, Text),
     ("geometryParameters", If("geometry", &["thetaMode"]), Text),
     ("dataOrder", InVersion1, Text),
@@ -72,14 +72,14 @@ pub(super) const MESH: &[Rule] = &[
     ("timeOffset", Always, One(SHORT_FLOAT)),
 ];
 
-pub(super) const MESH_COMPONENT: &[Rule] = &[("position", Always, List(FLOAT))];
-pub(super) const COMPONENT: &[Rule] = &[("unitSI", InVersion1, One(DOUBLE))];
-pub(super) const CONSTANT: &[Rule] = &[("shape", InVersion1, List(&[Dtype::UInt64]))];
-pub(super) const RECORD: &[Rule] =
+pub(crate) const MESH_COMPONENT: &[Rule] = &[("position", Always, List(FLOAT))];
+pub(crate) const COMPONENT: &[Rule] = &[("unitSI", InVersion1, One(DOUBLE))];
+pub(crate) const CONSTANT: &[Rule] = &[("shape", InVersion1, List(&[Dtype::UInt64]))];
+pub(crate) const RECORD: &[Rule] =
     &[("unitDimension", InVersion1, List(DOUBLE)), ("timeOffset", Always, One(FLOAT))];
-pub(super) const PATCH_RECORD: &[Rule] = &[("unitDimension", InVersion1, List(DOUBLE))];
+pub(crate) const PATCH_RECORD: &[Rule] = &[("unitDimension", InVersion1, List(DOUBLE))];
 
-pub(super) const PIC_MESHES: &[Rule] = &[
+pub(crate) const PIC_MESHES: &[Rule] = &[
     ("fieldSolver", Always, Text),
     ("fieldSolverParameters", If("fieldSolver", &["other", "GPSTD"]), Text),
     ("fieldBoundary", Always, Texts),
@@ -92,10 +92,10 @@ pub(super) const PIC_MESHES: &[Rule] = &[
     ("chargeCorrectionParameters", With("chargeCorrection"), Text),
 ];
 
-pub(super) const PIC_MESH: &[Rule] =
+pub(crate) const PIC_MESH: &[Rule] =
     &[("fieldSmoothing", Always, Text), ("fieldSmoothingParameters", With("fieldSmoothing"), Text)];
 
-pub(super) const PIC_SPECIES: &[Rule] = &[
+pub(crate) const PIC_SPECIES: &[Rule] = &[
     ("particleShape", Always, One(FLOAT)),
     ("currentDeposition", Always, Text),
     ("particlePush", Always, Text),
@@ -104,19 +104,51 @@ pub(super) const PIC_SPECIES: &[Rule] = &[
     ("particleSmoothingParameters", With("particleSmoothing"), Text),
 ];
 
-pub(super) const PIC_RECORD: &[Rule] =
+pub(crate) const PIC_RECORD: &[Rule] =
     &[("weightingPower", Always, One(DOUBLE)), ("macroWeighted", Always, One(UINT32))];
+
+pub(crate) const PIC_RECORDS: &[&str] = &["momentum", "charge", "mass", "weighting"];
+
+/// Whether a series' attributes declare the extension for particle-in-cell codes.
+pub(crate) fn declares_pic(series: &Attributes) -> bool {
+    series.get("openPMDextension").is_some_and(|extensions| {
+        extensions.number().and_then(|mask| mask.to_integer()).is_some_and(|mask| mask & 1 == 1)
+            || extensions.texts().any(|name| name.contains("ED-PIC"))
+    })
+}
+
+/// Whether the attributes of `weighting` are as ED-PIC wants them.
+pub(crate) fn is_plain_weighting(attributes: &Attributes) -> bool {
+    let ones = ["unitSI", "weightingPower", "macroWeighted"]
+        .iter()
+        .all(|name| attributes.float(name).is_none_or(|value| value == 1.0));
+    ones && attributes.floats("unitDimension").iter().all(|&power| power == 0.0)
+}
+
+/// Whether a date has the form `2024-12-31 23:59:59 +0100`.
+pub(crate) fn is_date(date: &str) -> bool {
+    let form = date.bytes().map(|byte| {
+        if byte.is_ascii_digit() {
+            b'0'
+        } else if byte == b'+' {
+            b'-'
+        } else {
+            byte
+        }
+    });
+    form.eq(*b"0000-00-00 00:00:00 -0000")
+}
 
 /// What the rules depend on in a file.
 #[derive(Clone, Copy)]
-pub(super) struct Dialect {
-    pub(super) version_1: bool,
-    pub(super) format: Format,
+pub(crate) struct Strictness {
+    pub(crate) version_1: bool,
+    pub(crate) format: Format,
 }
 
-impl Dialect {
+impl Strictness {
     /// The names of the required attributes that are missing.
-    pub(super) fn missing(self, attributes: &Attributes, rules: &[Rule]) -> Vec<&'static str> {
+    pub(crate) fn missing(self, attributes: &Attributes, rules: &[Rule]) -> Vec<&'static str> {
         let values = |name: &str| attributes.get(name).into_iter().flat_map(Value::texts);
         let needed = |need: Need| match need {
             Always => true,
@@ -133,7 +165,7 @@ impl Dialect {
     }
 
     /// What is wrong with the type of an attribute.
-    pub(super) fn mistyped(
+    pub(crate) fn mistyped(
         self,
         attributes: &Attributes,
         &(name, need, wanted): &Rule,
