@@ -2,14 +2,16 @@
 //!
 //! Rows come from a sweep or from shards, pass through a [`Collector`], and end in a [`Destination`].
 
+mod beam_line;
 mod collect;
+mod digest;
 mod merge;
 mod picture;
 mod report;
 mod row;
 mod stream;
 
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 use std::io::Write;
 use std::path::PathBuf;
 
@@ -18,7 +20,9 @@ use clap::Args;
 use series::{Detail, Error, Iteration, IterationRef, Series, Shard, Table};
 use store::{Progress, parallel};
 
+use self::beam_line::BeamLines;
 use self::collect::{Choice, Collector};
+use self::digest::{Digest, Digested};
 use self::picture::{Canvas, Picture};
 use self::row::{Destination, When};
 use super::shard::{Origin, ShardArgs};
@@ -56,6 +60,9 @@ pub struct OverTime {
 
     #[command(flatten)]
     appearance: Appearance,
+
+    #[arg(skip)]
+    digest: Option<Digest>,
 }
 
 /// What gives the rows of an iteration. It fails with [`Error::Absent`] if that lacks what they are of.
@@ -73,6 +80,12 @@ struct Job<'a, M> {
 }
 
 impl OverTime {
+    /// Has text and pictures show the rows through `digest`.
+    #[allow(dead_code)]
+    pub fn with_digest(self, digest: Digest) -> Self {
+        Self { digest: Some(digest), ..self }
+    }
+
     /// Measures the chosen iterations of each series, with what `prepare` gives for it.
     pub fn run<M: Measure>(
         &self,
@@ -84,7 +97,8 @@ impl OverTime {
         let prepared = parallel::map(&all, |Named { series, .. }| {
             Ok((self.iterations.or_all(series)?, prepare(series, progress)?))
         });
-        let (jobs, shard) = (jobs(&all, &prepared)?, self.shards.shard.unwrap_or(Shard::WHOLE));
+        let lines = BeamLines::of(&all);
+        let (jobs, shard) = (jobs(&all, &prepared, &lines)?, self.shards.shard.unwrap_or(Shard::WHOLE));
         let origin = Origin::new(shard, jobs.len());
         let jobs: Vec<_> = shard.select(jobs).collect();
         if self.shards.shard.is_some() && self.table.format() == Format::Json {
@@ -104,7 +118,10 @@ impl OverTime {
         }
         let names = all.iter().map(|named| named.name.as_str());
         let mut collector = self.collector(out, names, all.first().map(|named| &named.series));
-        measure_all(&jobs, all.len() > 1, progress, |_, when, rows| collector.add(when, rows))?;
+        measure_all(&jobs, all.len() > 1, progress, |_, when, rows| {
+            let joined = lines.joined_name(&when.series).filter(|_| self.is_for_people());
+            collector.add(When { series: joined.unwrap_or(when.series), ..when }, rows)
+        })?;
         drop(meter);
         collector.finish()
     }
@@ -116,6 +133,10 @@ impl OverTime {
         let mut collector = self.collector(out, names, None);
         iterations.into_iter().try_for_each(|(when, rows)| collector.add(when, rows))?;
         collector.finish()
+    }
+
+    fn is_for_people(&self) -> bool {
+        self.picture().is_some() || self.table.format() == Format::Text
     }
 
     fn picture(&self) -> Option<figure::Format> {
@@ -152,10 +173,15 @@ impl OverTime {
                         (is_waterfall && on_screen).then_some(Canvas::Terminal(&self.appearance))
                     }
                 };
-                match (canvas, self.table.format()) {
+                let inner: Box<dyn Destination> = match (canvas, self.table.format()) {
                     (Some(canvas), _) => Box::new(Picture::new(canvas, self.look.look(), out)),
                     (None, Format::Text) => Box::new(report::Report::new(out)),
                     (None, format) => Box::new(stream::Stream::new(format, out, longest_name)),
+                };
+                let chosen = !self.columns.is_empty();
+                match self.digest.filter(|_| self.is_for_people()) {
+                    Some(digest) => Box::new(Digested { digest, chosen, iterations: Vec::new(), inner }),
+                    None => inner,
                 }
             },
         )
@@ -166,6 +192,7 @@ impl OverTime {
 fn jobs<'a, M>(
     all: &'a [Named],
     prepared: &'a [series::Result<(Vec<usize>, M)>],
+    lines: &BeamLines<'_>,
 ) -> Result<Vec<Job<'a, M>>> {
     let mut jobs = Vec::new();
     for (named, prepared) in all.iter().zip(prepared) {
@@ -183,6 +210,13 @@ fn jobs<'a, M>(
         }
     }
     ensure!(!jobs.is_empty(), Reported);
+    // The monitors of a beam line count the same steps, so their iterations are in the order of s.
+    let places: HashMap<_, _> = all.iter().map(|named| named.name.as_str()).zip(0..).collect();
+    jobs.sort_by_cached_key(|job| match lines.first(&job.named.name) {
+        Some(first) => (places[first], job.iteration.number()),
+        None => (places[job.named.name.as_str()], None),
+    });
+    jobs.iter_mut().zip(0..).for_each(|(job, position)| job.position = position);
     Ok(jobs)
 }
 

@@ -44,7 +44,7 @@ pub use self::lookup::Patterns;
 pub use self::numbering::Numbering;
 pub(crate) use self::paths::is_openpmd;
 pub use self::pick::Pick;
-pub use self::producer::PRODUCER_MARK;
+pub use self::producer::{PRODUCER_MARK, assume_density, assumed_density};
 pub use self::series::{Seen, Series};
 pub use self::unfilled::PossiblyUnwritten;
 pub use self::unit::{Dimension, SiUnit, parse_quantity};

@@ -5,6 +5,7 @@ use store::Attributes;
 use super::subject::{self, Subject, is_corrected};
 use crate::model::constants::ELEMENTARY_CHARGE;
 use crate::model::grid::{Axis, Grid};
+use crate::model::item::Item;
 use crate::model::iteration::Iteration;
 use crate::model::unit::Dimension;
 
@@ -29,7 +30,7 @@ pub(super) fn interpret(iteration: &mut Iteration) {
     subject::each(iteration, |subject| {
         // The extension itself puts `unitDimension` on components.
         subject.component.notes.retain(|note| !note.starts_with("unitDimension"));
-        let has_total = |species: &crate::Item| species.attributes.get("totalCharge").is_some();
+        let has_total = |species: &Item| species.attributes.get("totalCharge").is_some();
         if subject.record.name() == "weight"
             && subject.component.scale.unit.is_none()
             && subject.species().is_some_and(has_total)

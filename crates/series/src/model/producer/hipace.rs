@@ -3,6 +3,8 @@
 //! Its files need not name it, its meshes have no `unitDimension`, and only a beam says whether
 //! the units are normalised.
 
+use std::sync::OnceLock;
+
 use store::Attributes;
 
 use super::subject::{self, Subject};
@@ -29,6 +31,19 @@ const OWN_MESHES: [&str; 4] = ["ExmBy", "EypBx", "rhomjz", "aabs"];
 pub(crate) enum Units {
     Si,
     Normalised,
+}
+
+static ASSUMED_DENSITY: OnceLock<f64> = OnceLock::new();
+
+/// Sets the plasma density in 1/m³ that normalised units stand for, so that all series in such
+/// units are read in SI. Only the first call counts.
+pub fn assume_density(density: f64) {
+    ASSUMED_DENSITY.get_or_init(|| density);
+}
+
+/// What [`assume_density`] has set.
+pub fn assumed_density() -> Option<f64> {
+    ASSUMED_DENSITY.get().copied()
 }
 
 /// The name of a mesh without that of its species, level or diagnostic.
@@ -138,12 +153,11 @@ impl Plasma {
     }
 }
 
-/// `density` is in 1/m³.
-pub(super) fn interpret(iteration: &mut Iteration, units: Units, density: Option<f64>) {
+pub(super) fn interpret(iteration: &mut Iteration, units: Units) {
     if units == Units::Si {
         return subject::each(iteration, name_unit);
     }
-    let plasma = density.map(Plasma::new);
+    let plasma = assumed_density().map(Plasma::new);
     if iteration.items[0].attributes.float("timeUnitSI").is_none_or(|unit| unit == 1.0) {
         let (factor, unit) =
             plasma.map_or((1.0, None), |plasma| (plasma.frequency.recip(), Some("s")));

@@ -18,6 +18,7 @@ mod warpx;
 use store::Attributes;
 
 pub use self::subject::PRODUCER_MARK;
+pub use self::hipace::{assume_density, assumed_density};
 use super::iteration::Iteration;
 use super::paths;
 
@@ -79,13 +80,13 @@ impl Producer {
         hipace::recognise(iterations).map_or(Self::Other, Self::Hipace)
     }
 
-    /// Whether the time of an iteration may lie with its species.
-    pub(super) fn times_need_species(series: &Attributes) -> bool {
+    /// Whether a series steps along a beam line, whose path length may lie with its species.
+    pub(super) fn steps_along_beam_line(series: &Attributes) -> bool {
         Self::named(series) == Some(Self::ImpactX)
     }
 
-    /// Corrects an iteration. `density` is the plasma's in 1/m³, to which units may be normalised.
-    pub(super) fn interpret(self, iteration: &mut Iteration, density: Option<f64>) {
+    /// Corrects an iteration.
+    pub(super) fn interpret(self, iteration: &mut Iteration) {
         let name = NAMES.iter().find(|(_, producer)| *producer == self);
         iteration.producer_name = name.map_or("", |(name, _)| name);
         if subject::is_corrected(iteration) {
@@ -94,7 +95,7 @@ impl Producer {
         match self {
             Self::Other => {}
             Self::BeamPhysics => beam_physics::interpret(iteration),
-            Self::Hipace(units) => hipace::interpret(iteration, units, density),
+            Self::Hipace(units) => hipace::interpret(iteration, units),
             Self::ImpactX => impactx::interpret(iteration),
             Self::PIConGpu => picongpu::interpret(iteration),
             Self::Smilei => smilei::interpret(iteration),

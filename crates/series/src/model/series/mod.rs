@@ -118,6 +118,11 @@ impl Series {
         paths::is_openpmd(self.attributes())
     }
 
+    /// Whether its time is the path length of a reference particle.
+    pub fn steps_along_beam_line(&self) -> bool {
+        Producer::steps_along_beam_line(self.attributes())
+    }
+
     /// Its iterations, ascending. Other methods take a position in this list.
     pub fn entries(&self) -> &[Entry] {
         match &self.files {
@@ -177,7 +182,7 @@ impl Series {
     ///
     /// In a series of many files, it includes what its file holds outside of the iteration.
     pub fn iteration(&self, position: usize, detail: Detail) -> Result<Iteration> {
-        let outline = detail.outline && !Producer::times_need_species(self.attributes());
+        let outline = detail.outline && !self.steps_along_beam_line();
         Ok(self.interpret(self.as_written(position, Detail { outline, ..detail })?))
     }
 
@@ -190,7 +195,7 @@ impl Series {
         let producer = Producer::evident(self.attributes(), &iteration).unwrap_or_else(|| {
             *self.producer.get_or_init(|| Producer::infer(read::ends(&*self.first, &**last)))
         });
-        producer.interpret(&mut iteration, None);
+        producer.interpret(&mut iteration);
         iteration
     }
 
