@@ -7,7 +7,7 @@ use std::path::Path;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::browser::Browse;
-use crate::commands::{about, check, diff, du, dump, hist, info, ls, plot, stand_in, stats};
+use crate::commands::{about, check, diff, du, dump, hist, info, laser, ls, plot, stand_in, stats};
 
 /// The tools that opmd stands in for: as a command, and through a link of that name.
 const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
@@ -31,6 +31,10 @@ pub struct Cli {
     #[arg(long, global = true, value_name = "N", display_order = 100)]
     threads: Option<NonZero<usize>>,
 
+    /// The plasma density that HiPACE++'s normalised units stand for, such as 1e17cm^-3; gives SI
+    #[arg(long, global = true, value_name = "N", display_order = 99, value_parser = density)]
+    density: Option<f64>,
+
     /// Print the version; with -v, also those of the libraries inside
     #[arg(short = 'V', long, display_order = 101)]
     version: bool,
@@ -51,12 +55,19 @@ enum Command {
     Stats(stats::Stats),
     Hist(hist::Hist),
     Plot(plot::Plot),
+    Laser(laser::Laser),
     Check(check::Check),
     Diff(diff::Diff),
     H5ls(Box<compat::H5ls>),
     Bpls(Box<compat::Bpls>),
     Completions(about::Completions),
     Manpages(about::Manpages),
+}
+
+fn density(text: &str) -> anyhow::Result<f64> {
+    let density: f64 = text.parse()?;
+    anyhow::ensure!(density > 0.0 && density.is_finite(), "a density is a positive number");
+    Ok(density)
 }
 
 fn parse() -> Cli {
@@ -85,6 +96,9 @@ pub fn run() -> anyhow::Result<()> {
     if let Some(threads) = cli.threads {
         store::Budget { threads: threads.get(), ..Default::default() }.install();
     }
+    if let Some(density) = cli.density {
+        series::assume_density(density);
+    }
     if cli.version {
         return about::version(cli.verbose);
     }
@@ -100,6 +114,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Stats(command) => command.run(),
         Command::Hist(command) => command.run(),
         Command::Plot(command) => command.run(),
+        Command::Laser(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),
         Command::H5ls(command) => command.run(&stand_in::Console),

@@ -36,7 +36,9 @@ impl Laser {
         let (names, meshes) = arguments::split_several(&self.words, 0);
         ensure!(meshes.len() <= 1, "name one mesh, not {}", meshes.join(" and "));
         let mesh = meshes.first().map(String::as_str);
-        let measure = move |iteration: &Iteration, progress: &Progress| series::laser(iteration, mesh, progress);
+        let measure = move |iteration: &Iteration, progress: &Progress| {
+            series::laser(iteration, mesh, progress)
+        };
         self.over_time.run(&names, |_, _| Ok(measure))
     }
 }

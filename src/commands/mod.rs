@@ -9,8 +9,8 @@ pub mod dump;
 
 pub mod hist;
 pub mod info;
+pub mod laser;
 pub mod ls;
-#[allow(dead_code)]
 mod over_time;
 pub mod plot;
 mod shard;

@@ -18,15 +18,22 @@ pub struct BeamLines<'a> {
 impl<'a> BeamLines<'a> {
     pub fn of(all: &'a [Named]) -> Self {
         let folder = |named: &'a Named| named.series.pattern().parent();
-        let neighbours = all.chunk_by(|a, b| a.series.pattern().parent() == b.series.pattern().parent());
+        let neighbours =
+            all.chunk_by(|a, b| a.series.pattern().parent() == b.series.pattern().parent());
         let candidates: Vec<_> = neighbours.filter(|run| run.len() > 1).flatten().collect();
         let verdicts = parallel::map(&candidates, |named| is_monitor(&named.series));
-        let found: Vec<_> = candidates.into_iter().zip(verdicts).filter_map(|(named, is)| is.then_some(named)).collect();
+        let found: Vec<_> = candidates
+            .into_iter()
+            .zip(verdicts)
+            .filter_map(|(named, is)| is.then_some(named))
+            .collect();
         let mut lines = Self::default();
         for line in found.chunk_by(|a, b| folder(a) == folder(b)).filter(|line| line.len() > 1) {
             let first = line[0].name.as_str();
             let joined = Path::new(first).with_file_name("monitors").to_string_lossy().into_owned();
-            lines.monitors.extend(line.iter().map(|named| (named.name.as_str(), (first, joined.clone()))));
+            lines
+                .monitors
+                .extend(line.iter().map(|named| (named.name.as_str(), (first, joined.clone()))));
         }
         lines
     }

@@ -98,7 +98,8 @@ impl OverTime {
             Ok((self.iterations.or_all(series)?, prepare(series, progress)?))
         });
         let lines = BeamLines::of(&all);
-        let (jobs, shard) = (jobs(&all, &prepared, &lines)?, self.shards.shard.unwrap_or(Shard::WHOLE));
+        let (jobs, shard) =
+            (jobs(&all, &prepared, &lines)?, self.shards.shard.unwrap_or(Shard::WHOLE));
         let origin = Origin::new(shard, jobs.len());
         let jobs: Vec<_> = shard.select(jobs).collect();
         if self.shards.shard.is_some() && self.table.format() == Format::Json {
@@ -180,7 +181,9 @@ impl OverTime {
                 };
                 let chosen = !self.columns.is_empty();
                 match self.digest.filter(|_| self.is_for_people()) {
-                    Some(digest) => Box::new(Digested { digest, chosen, iterations: Vec::new(), inner }),
+                    Some(digest) => {
+                        Box::new(Digested { digest, chosen, iterations: Vec::new(), inner })
+                    }
                     None => inner,
                 }
             },

@@ -17,8 +17,8 @@ mod warpx;
 
 use store::Attributes;
 
-pub use self::subject::PRODUCER_MARK;
 pub use self::hipace::{assume_density, assumed_density};
+pub use self::subject::PRODUCER_MARK;
 use super::iteration::Iteration;
 use super::paths;
 
