@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
-use series::Table;
+use series::{Column, Table};
 
 use super::row::{self, Destination, Measured, When};
 use crate::status::Notes;
@@ -12,6 +12,8 @@ type Open<'a> = Box<dyn FnOnce(&Table) -> Box<dyn Destination + 'a> + 'a>;
 
 pub struct Collector<'a> {
     choice: Choice<'a>,
+    /// Whether there is more than one series.
+    several: bool,
     /// Makes the destination, which depends on the first rows.
     open: Option<Open<'a>>,
     destination: Option<Box<dyn Destination + 'a>>,
@@ -28,10 +30,12 @@ pub struct Collector<'a> {
 impl<'a> Collector<'a> {
     pub fn new(
         choice: Choice<'a>,
+        several: bool,
         open: impl FnOnce(&Table) -> Box<dyn Destination + 'a> + 'a,
     ) -> Self {
         Self {
             choice,
+            several,
             open: Some(Box::new(open)),
             destination: None,
             nulls: None,
@@ -50,8 +54,9 @@ impl<'a> Collector<'a> {
         let rows = match rows {
             Ok(rows) => {
                 let rows = self.choice.apply(rows)?;
-                self.notes.add(|| place(&when), &rows.notes);
-                self.units.add(&when, &rows);
+                let place = || place(&when, self.several);
+                self.notes.add(place, &rows.notes);
+                self.units.add(place, &rows);
                 self.nulls = Some((when.series.clone(), row::nulls(&rows)));
                 Some(rows)
             }
@@ -132,27 +137,30 @@ impl<'a> Choice<'a> {
 #[derive(Default)]
 struct Units {
     /// The first unit of each column, and where that was.
-    first: HashMap<String, (Option<String>, When)>,
+    first: HashMap<String, (Option<String>, String)>,
     /// For each column whose unit changes, its name and a warning.
     changes: Vec<(String, String)>,
 }
 
 impl Units {
-    fn add(&mut self, when: &When, rows: &Table) {
-        for column in rows.columns.iter().filter(|column| column.index(0).is_some()) {
-            let (name, first) = (&column.name, || (column.unit.clone(), when.clone()));
-            let (unit, since) = self.first.entry(name.clone()).or_insert_with(first);
-            if *unit != column.unit && self.changes.iter().all(|(own, _)| own != name) {
-                let describe = |unit: &Option<String>, when| {
-                    format!("{} in {}", unit.as_deref().unwrap_or("no unit"), place(when))
-                };
-                let (before, now) = (describe(unit, since), describe(&column.unit, when));
-                self.changes.push((name.clone(), format!("{name} has {before}, but {now}")));
+    fn add(&mut self, place: impl Fn() -> String, rows: &Table) {
+        for Column { name, unit, .. } in rows.columns.iter().filter(|own| own.index(0).is_some()) {
+            let (first, since) =
+                self.first.entry(name.clone()).or_insert_with(|| (unit.clone(), place()));
+            if first != unit && self.changes.iter().all(|(own, _)| own != name) {
+                let [first, unit] =
+                    [&*first, unit].map(|unit| unit.as_deref().unwrap_or("no unit"));
+                let warning = format!("{name} has {first} in {since}, but {unit} in {}", place());
+                self.changes.push((name.clone(), warning));
             }
         }
     }
 }
 
-fn place(When { series, iteration, .. }: &When) -> String {
-    iteration.map_or_else(|| series.clone(), |number| format!("iteration {number} of {series}"))
+fn place(When { series, iteration, .. }: &When, several: bool) -> String {
+    match iteration {
+        Some(number) if several => format!("iteration {number} of {series}"),
+        Some(number) => format!("iteration {number}"),
+        None => series.clone(),
+    }
 }

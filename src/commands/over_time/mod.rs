@@ -161,10 +161,12 @@ impl OverTime {
         names: impl Iterator<Item = &'n str>,
         first: Option<&Series>,
     ) -> Collector<'a> {
-        let longest_name = names.map(|name| name.chars().count()).max().unwrap_or(0);
+        let names: HashSet<_> = names.collect();
+        let longest_name = names.iter().map(|name| name.chars().count()).max().unwrap_or(0);
         let run = first.map(crate::view::run_name).unwrap_or_default();
         Collector::new(
             Choice::new(&self.columns),
+            names.len() > 1,
             move |rows: &Table| -> Box<dyn Destination + 'a> {
                 let is_waterfall = rows.along.is_some() && rows.columns.len() == 2;
                 let on_screen = self.table.chosen().is_none() && self.table.output.is_none();

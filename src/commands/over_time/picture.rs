@@ -1,5 +1,6 @@
 //! The rows as a picture: curves over time, curves along one iteration's line, or waterfalls.
 
+use std::collections::HashSet;
 use std::io::Write;
 
 use anyhow::{Result, ensure};
@@ -15,6 +16,8 @@ use crate::view::{self, Trace, Waterfall};
 
 /// How many waterfalls fit into one picture.
 const WATERFALLS: usize = 16;
+/// How many columns a title names.
+const TITLE_NAMES: usize = 3;
 
 /// What a picture is drawn on.
 pub enum Canvas<'a> {
@@ -104,14 +107,15 @@ impl Destination for Picture<'_> {
         ensure!(!plots.is_empty(), "there is no number to draw");
         let first = self.iterations.first().into_iter().flat_map(|own| value_columns(&own.rows));
         let names: Vec<_> = first.map(|column| column.name.as_str()).collect();
-        let title = match &names[..] {
-            [few @ .., _] if few.len() < 3 => names.join(", "),
-            many => text::counted(many.len() as u64, "column"),
-        };
+        let more = (names.len() > TITLE_NAMES).then_some("…");
+        let shown = text::join(names.into_iter().take(TITLE_NAMES).chain(more), ", ");
         match self.canvas {
             Canvas::File(format, page, run) => {
-                let caption =
-                    if short.is_empty() { run } else { format!("{} series", short.len()) };
+                let (title, caption) = match short.len() {
+                    0 if run.is_empty() => (shown, series.concat()),
+                    0 => (format!("{run}: {shown}"), series.concat()),
+                    several => (shown, format!("{several} series")),
+                };
                 let figure = Figure { title, caption, facts: notes.to_vec(), plots };
                 figure.write(&self.look, &page, format, &mut self.out)?;
             }
@@ -155,7 +159,12 @@ fn charts(iterations: &[&Measured], name: impl Fn(&str) -> String) -> Vec<Plot> 
         }
         traces.extend(own);
     }
-    traces.retain(|trace| trace.points.iter().any(|&(_, sample)| sample != Sample::default()));
+    // A series without values stays in a chart that others fill, so that all keep their colours.
+    let has_values =
+        |trace: &&Trace| trace.points.iter().any(|&(_, sample)| sample != Sample::default());
+    let filled: HashSet<_> =
+        traces.iter().filter(has_values).map(|trace| trace.value.name.clone()).collect();
+    traces.retain(|trace| filled.contains(&trace.value.name));
     view::trend_charts(&across, &traces)
 }
 
@@ -177,12 +186,18 @@ fn value_columns(rows: &Table) -> impl Iterator<Item = &Column> {
     numbered.filter(|&(at, _)| rows.along != Some(at)).map(|(_, column)| column)
 }
 
-/// From the outer edge of a line's first sample to that of its last.
+/// From the outer edge of a line's first sample to that of its last. Uneven samples go by index.
 fn line_axis(rows: &Table) -> Option<Axis> {
     let along = coordinate(rows)?;
     let (first, last) = (along.number(0)?.to_f64(), along.number(rows.rows - 1)?.to_f64());
     let half = if rows.rows > 1 { (last - first) / (rows.rows - 1) as f64 / 2.0 } else { 0.5 };
-    Some(Axis::new(label(along), first - half, last + half))
+    let is_even = (0..rows.rows)
+        .filter_map(|row| Some((row as f64, along.number(row)?.to_f64())))
+        .all(|(row, own)| (own - first - 2.0 * half * row).abs() <= half.abs());
+    Some(match is_even {
+        true => Axis::new(label(along), first - half, last + half),
+        false => Axis::counting(format!("index along {}", along.name), 0, rows.rows as u64 - 1),
+    })
 }
 
 fn label(column: &Column) -> Label {

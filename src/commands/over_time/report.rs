@@ -141,7 +141,11 @@ impl Report {
         let series = keys.first().filter(|key| key.name == "series");
         sections.push(sparklines(&others, series, &self.runs()));
         let mut foot = Table::new(&[]);
-        notes.iter().for_each(|note| foot.line(note));
+        let paragraph = textwrap::Options::new(width).subsequent_indent("  ");
+        notes
+            .iter()
+            .flat_map(|note| textwrap::wrap(note, &paragraph))
+            .for_each(|line| foot.line(&line));
         sections.push(foot);
         sections
     }
@@ -234,7 +238,10 @@ fn sparklines(columns: &[Shown], series: Option<&Shown>, runs: &[Range<usize>]) 
     let mut table = Table::new(&[("", Align::Left); 4]);
     for column in columns {
         for run in runs.iter().filter(|run| run.len() > 1) {
-            let Some(values) = column.values.get(run.clone()) else { continue };
+            let values = column.values.get(run.clone()).unwrap_or_default();
+            if values.iter().all(Option::is_none) {
+                continue;
+            }
             let (low, high) = extremes(values);
             let end = |end| {
                 Some(&column.cells[run.start + values.iter().position(|&own| own == Some(end))?])
