@@ -11,23 +11,25 @@ use ratatui::buffer::Buffer;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 use tokio::task::{JoinHandle, spawn_blocking};
 
-use super::loader::NEWS;
+use super::app::App;
+use super::loader::WAKE_UP;
+use super::opening::Open;
 use super::pixels::{self, Pixels};
-use super::state::App;
+use super::session::Start;
+use super::supervisor::ENDINGS;
 use super::terminal::Terminal;
-use super::usher::ENDINGS;
-use super::{Browse, keys, screen};
-use crate::appearance::{Graphics, variable};
+use super::{keys, screen};
+use crate::appearance::{Appearance, Graphics, variable};
 
 /// A frame of this many bytes takes a slow link long enough to be worth a receipt.
 const LARGE_FRAME: usize = 8 << 10;
 
 /// Runs the browser until it is told to quit, or until a signal comes, which it returns.
-pub async fn run(arguments: Browse) -> Result<Option<i32>> {
-    let (theme, graphics) = (arguments.appearance.theme(true)?, arguments.appearance.graphics());
+pub async fn run(open: Open, start: Start, appearance: &Appearance) -> Result<Option<i32>> {
+    let (theme, graphics) = (appearance.theme(true)?, appearance.graphics());
     let mut signals = Signals::new()?;
     let mut input = Input::new(Pixels::worth_asking(graphics, &theme));
-    let mut app = App::new(arguments, theme);
+    let mut app = App::new(open, start, theme);
     app.pixels = Pixels::forced(graphics);
     let mut terminal = Terminal::take()?;
     let (mut dirty, mut suspending) = (true, false);
@@ -47,7 +49,7 @@ pub async fn run(arguments: Browse) -> Result<Option<i32>> {
         }
         if dirty && terminal.ready() && !input.awaits_receipt {
             let mut frame = Buffer::empty(terminal.area());
-            screen::draw(&mut app, &mut frame);
+            screen::draw(&app, &mut frame);
             if graphics == Some(Graphics::Ascii) {
                 widgets::to_ascii(&mut frame);
             }
@@ -70,7 +72,7 @@ pub async fn run(arguments: Browse) -> Result<Option<i32>> {
                 input.after_frame(bytes?);
                 continue;
             }
-            () = NEWS.notified() => {}
+            () = WAKE_UP.notified() => {}
             () = sleep_until(alarm) => app.tick(),
         }
         dirty = true;

@@ -9,9 +9,7 @@ use self::Direction::{East, North, South, West};
 /// What a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Command {
-    Move(Direction),
-    Leap(Direction),
-    Extreme(Direction),
+    Move(Direction, Stride),
     Open,
     Back,
     SwitchFocus,
@@ -32,7 +30,9 @@ pub enum Command {
     Variant,
     Spectrum,
     Quantity(usize),
-    Cut,
+    Filter,
+    Box,
+    ZoomToBox,
     Scale,
     Colormap,
     Clip,
@@ -54,7 +54,7 @@ impl Command {
                 | C::GoTo
                 | C::Variant
                 | C::Quantity(_)
-                | C::Cut
+                | C::Filter
                 | C::Copy
                 | C::Save
         )
@@ -67,6 +67,37 @@ pub enum Direction {
     South,
     North,
     East,
+}
+
+impl Direction {
+    pub fn vertical(up: bool) -> Self {
+        if up { North } else { South }
+    }
+
+    pub fn is_sideways(self) -> bool {
+        matches!(self, West | East)
+    }
+
+    /// Whether it is the way in which one reads.
+    pub fn is_forward(self) -> bool {
+        matches!(self, South | East)
+    }
+}
+
+/// How far a key moves.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Stride {
+    Step,
+    Leap,
+    End,
+}
+
+impl Stride {
+    /// In rows or columns, where a leap is so many.
+    pub fn distance(self, direction: Direction, leap: usize) -> isize {
+        let distance = [1, leap.max(1) as isize, isize::MAX][self as usize];
+        if direction.is_forward() { distance } else { -distance }
+    }
 }
 
 /// What the large pane shows.
@@ -93,6 +124,11 @@ impl View {
         (Self::Space, "space"),
         (Self::Check, "check"),
     ];
+
+    /// Whether it is about the whole series, and not about the selection.
+    pub fn is_of_series(self) -> bool {
+        matches!(self, Self::Space | Self::Check)
+    }
 }
 
 /// A line of the help, with the keys that it is about.
@@ -110,16 +146,20 @@ const fn bind(
     Binding { label, help, keys }
 }
 
+const fn step(direction: Direction) -> Command {
+    C::Move(direction, Stride::Step)
+}
+
+const fn leap(direction: Direction) -> Command {
+    C::Move(direction, Stride::Leap)
+}
+
 #[rustfmt::skip]
 pub const SECTIONS: [(&str, &[Binding]); 7] = [
     ("Views", &[
-        bind("1", "plot of the selection", &[(Char('1'), C::Show(View::Plot))]),
-        bind("2", "values, as a table", &[(Char('2'), C::Show(View::Values))]),
-        bind("3", "attributes in full", &[(Char('3'), C::Show(View::Attributes))]),
-        bind("4", "chunks or blocks", &[(Char('4'), C::Show(View::Chunks))]),
-        bind("5", "the selection over time", &[(Char('5'), C::Show(View::Time))]),
-        bind("6", "what takes the space", &[(Char('6'), C::Show(View::Space))]),
-        bind("7", "check: what is broken", &[(Char('7'), C::Show(View::Check))]),
+        bind("1 2 3", "plot, values, attributes", &[(Char('1'), C::Show(View::Plot)), (Char('2'), C::Show(View::Values)), (Char('3'), C::Show(View::Attributes))]),
+        bind("4 5", "chunks, over time", &[(Char('4'), C::Show(View::Chunks)), (Char('5'), C::Show(View::Time))]),
+        bind("6 7", "space, what is broken", &[(Char('6'), C::Show(View::Space)), (Char('7'), C::Show(View::Check))]),
     ]),
     ("Time", &[
         bind("[ ]", "previous, next iteration", &[(Char('['), C::Step(-1)), (Char(']'), C::Step(1))]),
@@ -131,12 +171,12 @@ pub const SECTIONS: [(&str, &[Binding]); 7] = [
     ]),
     ("Moving", &[
         bind("←↓↑→ hjkl", "move in the tree or view", &[
-            (Left, C::Move(West)), (Down, C::Move(South)), (Up, C::Move(North)), (Right, C::Move(East)),
-            (Char('h'), C::Move(West)), (Char('j'), C::Move(South)), (Char('k'), C::Move(North)), (Char('l'), C::Move(East)),
+            (Left, step(West)), (Down, step(South)), (Up, step(North)), (Right, step(East)),
+            (Char('h'), step(West)), (Char('j'), step(South)), (Char('k'), step(North)), (Char('l'), step(East)),
         ]),
         bind("HJKL", "move far, or pan", &[
-            (Char('H'), C::Leap(West)), (Char('J'), C::Leap(South)), (Char('K'), C::Leap(North)), (Char('L'), C::Leap(East)),
-            (PageDown, C::Leap(South)), (PageUp, C::Leap(North)), (Home, C::Extreme(North)), (End, C::Extreme(South)),
+            (Char('H'), leap(West)), (Char('J'), leap(South)), (Char('K'), leap(North)), (Char('L'), leap(East)),
+            (PageDown, leap(South)), (PageUp, leap(North)), (Home, C::Move(North, Stride::End)), (End, C::Move(South, Stride::End)),
         ]),
         bind("Tab", "from tree to view, and back", &[(Tab, C::SwitchFocus), (BackTab, C::SwitchFocus)]),
         bind("Enter Esc", "open, back", &[(Enter, C::Open), (Esc, C::Back)]),
@@ -155,7 +195,8 @@ pub const SECTIONS: [(&str, &[Binding]); 7] = [
     ("Particles", &[
         bind("e", "energy spectrum, and back", &[(Char('e'), C::Spectrum)]),
         bind("X Y", "pick the quantities", &[(Char('X'), C::Quantity(0)), (Char('Y'), C::Quantity(1))]),
-        bind("f", "filter, as in uz>50", &[(Char('f'), C::Cut)]),
+        bind("f", "filter, as in uz>50", &[(Char('f'), C::Filter)]),
+        bind("b z", "draw a box, zoom to it", &[(Char('b'), C::Box), (Char('z'), C::ZoomToBox)]),
     ]),
     ("Colours", &[
         bind("s", "linear, log, symlog", &[(Char('s'), C::Scale)]),

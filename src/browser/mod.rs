@@ -1,18 +1,30 @@
 //! The browser.
 //!
-//! Input becomes a command (`keys`) that changes the `state`. The state then says what it wants
-//! read (`jobs`), which the `loader` does in the background, and the `screen` draws whatever is
-//! there. The thread that does all this never waits for a file or for the terminal.
+//! Input becomes a command (`keys`) that changes the `session`: an open series, a cursor, and a
+//! pane. The `layout` follows from that, and then each of the `panes` says what it wants read. The
+//! `loader` does so in the background, and the `screen` draws whatever is there. The thread that
+//! does all this never waits for a file or for the terminal.
 
+mod app;
+mod context;
+mod cursor;
+mod dialog;
 mod events;
-mod jobs;
 mod keys;
+mod layout;
 mod loader;
+mod open_series;
+mod opening;
+mod paint;
+mod panes;
 mod pixels;
+mod report;
 mod screen;
-mod state;
+mod session;
+mod supervisor;
 mod terminal;
-mod usher;
+#[cfg(test)]
+mod tests;
 
 use std::io::IsTerminal;
 use std::path::PathBuf;
@@ -20,6 +32,8 @@ use std::path::PathBuf;
 use anyhow::{Context, Result};
 use clap::Args;
 
+use self::opening::Open;
+use self::session::Start;
 use crate::appearance::{Appearance, LookArgs, PartArg};
 use crate::arguments::{Components, Iterations, RegionArgs};
 use crate::commands::ls::Ls;
@@ -65,16 +79,19 @@ impl Browse {
             return Ls { components, iterations: self.iterations, options: Default::default() }
                 .run();
         }
-        let usher = usher::Usher::hire()?;
+        let supervisor = supervisor::Supervisor::spawn()?;
         require_threads()?;
         output::leave_signals_alone();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let outcome = runtime.block_on(events::run(self));
+        let start =
+            Start { path: None, region: self.region, part: self.part.part, look: self.look.look() };
+        let open = Open { words: self.words, pick: self.iterations.pick };
+        let outcome = runtime.block_on(events::run(open, start, &self.appearance));
         // A read may be stalled for good, so nothing is waited for.
         runtime.shutdown_background();
         output::discard_drafts();
         let signal = outcome?;
-        usher.into_iter().for_each(|usher| usher.dismiss(signal.is_some()));
+        supervisor.into_iter().for_each(|supervisor| supervisor.release(signal.is_some()));
         Ok(signal.map_or(Ok(()), signal_hook::low_level::emulate_default_handler)?)
     }
 }

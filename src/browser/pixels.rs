@@ -4,7 +4,6 @@ use image::{DynamicImage, RgbaImage};
 use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
 use ratatui_image::picker::{Picker, ProtocolType};
 use ratatui_image::protocol::{Protocol, kitty::Kitty, sixel::Sixel};
-use series::Error;
 use store::Progress;
 use widgets::{Depth, Plot, Shader, Theme};
 
@@ -74,44 +73,55 @@ impl Pixels {
         self.picture.want(None);
     }
 
-    /// Covers `canvas` with the scene's heatmap, once that is encoded. Without a scene it only
-    /// forgets the picture, which other text has drawn over.
-    pub fn draw(&mut self, heatmap: Option<(Same<Scene>, Shader, Rect)>, buffer: &mut Buffer) {
-        let (kitty, cell) = (self.kitty, self.cell);
-        let job = heatmap
-            .filter(|(.., canvas)| !canvas.is_empty())
-            .map(|(scene, shader, canvas)| Encode { scene, shader, canvas, kitty, cell });
-        let canvas = job.as_ref().map_or(Rect::ZERO, |job| job.canvas);
+    /// Has the picture encoded. Without one it forgets the last, which other text has drawn over.
+    pub fn update(&mut self, picture: Option<Picture>) {
+        let picture = picture.filter(|picture| !picture.canvas.is_empty());
+        let canvas = picture.as_ref().map_or(Rect::ZERO, |picture| picture.canvas);
         if std::mem::replace(&mut self.canvas, canvas) != canvas {
             self.forget();
         }
-        self.picture.want(job);
-        if let Some(picture) = self.picture.shown() {
-            ratatui_image::Image::new(picture).render(canvas, buffer);
+        self.picture.want(picture.map(|picture| Encode {
+            picture,
+            kitty: self.kitty,
+            cell: self.cell,
+        }));
+    }
+
+    pub fn draw(&self, buffer: &mut Buffer) {
+        if let Some(Some(encoded)) = self.picture.shown().map(|encoded| &**encoded) {
+            ratatui_image::Image::new(encoded).render(self.canvas, buffer);
         }
     }
 }
 
+/// A scene's heatmap, and the cells that it covers.
+#[derive(Clone, PartialEq)]
+pub struct Picture {
+    pub scene: Same<Scene>,
+    pub shader: Shader,
+    pub canvas: Rect,
+}
+
 #[derive(Clone, PartialEq)]
 struct Encode {
-    scene: Same<Scene>,
-    shader: Shader,
-    canvas: Rect,
+    picture: Picture,
     kitty: bool,
     cell: [usize; 2],
 }
 
 impl Job for Encode {
-    type Output = Protocol;
+    /// Without one, the half blocks stay.
+    type Output = Option<Protocol>;
 
-    fn run(&self, _: &Progress, _: &dyn Fn(Protocol)) -> series::Result<Protocol> {
-        let Plot::Heatmap(heatmap) = &self.scene.plot else {
-            return Err(Error::Cancelled);
+    fn run(&self, _: &Progress, _: &dyn Fn(Self::Output)) -> series::Result<Self::Output> {
+        let Picture { scene, shader, canvas } = &self.picture;
+        let Plot::Heatmap(heatmap) = &scene.plot else {
+            return Ok(None);
         };
-        let cells = self.canvas.as_size();
+        let cells = canvas.as_size();
         let (width, height) =
             (usize::from(cells.width) * self.cell[0], usize::from(cells.height) * self.cell[1]);
-        let pixels = heatmap.pixels(&self.shader, [width, height], PAPER);
+        let pixels = heatmap.pixels(shader, [width, height], PAPER);
         let image = DynamicImage::from(RgbaImage::from_fn(width as u32, height as u32, |x, y| {
             let [red, green, blue] = pixels[y as usize * width + x as usize];
             [red, green, blue, u8::MAX].into()
@@ -121,6 +131,6 @@ impl Job for Encode {
             true => Kitty::new(image, cells, KITTY_IMAGE, tmux, true, false).map(Protocol::Kitty),
             false => Sixel::new(image, cells, tmux).map(Protocol::Sixel),
         };
-        encoded.map_err(|error| Error::Request(error.to_string()))
+        Ok(encoded.ok())
     }
 }

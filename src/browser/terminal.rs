@@ -147,3 +147,45 @@ fn restore() {
     }
     let _ = terminal::disable_raw_mode();
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io::Read;
+
+    use portable_pty::{CommandBuilder, PtySize, native_pty_system};
+
+    use super::*;
+
+    const CHILD: &str = "OPMD_TEST_PANICS";
+
+    /// It runs itself again in a pseudo-terminal, where a job panics while the screen is taken.
+    #[test]
+    fn a_panic_gives_the_terminal_back_before_it_prints() {
+        if std::env::var_os(CHILD).is_some() {
+            let terminal = Terminal::take().unwrap();
+            send(&terminal.pending).unwrap();
+            let _ = std::thread::spawn(|| panic!("the reason")).join();
+            std::process::abort();
+        }
+        let pty = native_pty_system().openpty(PtySize::default()).unwrap();
+        let mut command = CommandBuilder::new(std::env::current_exe().unwrap());
+        command.args(["--nocapture", "a_panic_gives_the_terminal_back"]);
+        command.env(CHILD, "1");
+        command.env("RUST_BACKTRACE", "0");
+        let mut child = pty.slave.spawn_command(command).unwrap();
+        drop(pty.slave);
+        let mut sent = Vec::new();
+        // The end of a pseudo-terminal may be an error.
+        let _ = pty.master.try_clone_reader().unwrap().read_to_end(&mut sent);
+        assert_eq!(child.wait().unwrap().exit_code(), 101);
+
+        assert!(String::from_utf8_lossy(&sent).contains(MOUSE_ON));
+        let mut parser = vt100::Parser::default();
+        parser.process(&sent);
+        let screen = parser.screen();
+        assert!(screen.contents().contains("the reason"), "{}", screen.contents());
+        assert!(!screen.alternate_screen() && !screen.hide_cursor());
+        assert_eq!(screen.mouse_protocol_mode(), vt100::MouseProtocolMode::None);
+        assert!(format!("{:?}", pty.master.get_termios().unwrap().local_flags).contains("ICANON"));
+    }
+}

@@ -19,9 +19,17 @@ pub const DIGITS: usize = 6;
 /// List entries that are shown before the rest is only counted.
 const LISTED: usize = 32;
 
-/// A word as a shell must get it.
+/// A word as a shell must get it. A control character would act as a key when it is pasted, even
+/// between quotes, so then the word takes the form `$'\x1b'`.
 pub fn quote(word: &str) -> Cow<'_, str> {
-    shlex::try_quote(word).unwrap_or_default()
+    if !word.contains(widgets::steers) {
+        return shlex::try_quote(word).unwrap_or_default();
+    }
+    let spell = |byte: u8| match byte {
+        b'0'..=b'9' | b'a'..=b'z' | b'A'..=b'Z' | b'/' | b'_' | b'.' => char::from(byte).into(),
+        _ => format!("\\x{byte:02x}"),
+    };
+    format!("$'{}'", join(word.bytes().map(spell), "")).into()
 }
 
 /// A size, such as `1.5 MB`.

@@ -320,10 +320,12 @@ fn a_running_job_is_seen_to_grow() {
     let folder = scratch("openpmd0.17-bp5-variable-append.bp");
     let (path, index) = (folder.join("sim.bp"), fs::read(folder.join("sim.bp/md.idx")).unwrap());
     folder.truncate("sim.bp/md.idx", index.len() as u64 - 1);
-    let (series, mut since) = (series::Series::open_file(&path).unwrap(), series::Seen::default());
-    series.refresh(&mut since).unwrap();
-    assert!(series.refresh(&mut since).unwrap().is_none() && series.unfinished());
+    let series = series::Series::open_file(&path).unwrap();
+    let mut watcher = series::Watcher::new(&series);
+    let mut poll = || watcher.poll(&series, &series::Watched::default()).unwrap();
+    poll();
+    assert!(poll().is_none() && series.unfinished());
     fs::write(path.join("md.idx"), index).unwrap();
-    let grown = series.refresh(&mut since).unwrap().unwrap();
+    let grown = poll().unwrap().series;
     assert_eq!((series.entries().len(), grown.entries().len(), grown.unfinished()), (3, 4, false));
 }

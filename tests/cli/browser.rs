@@ -26,7 +26,7 @@ fn contains(bytes: &[u8], text: &str) -> bool {
 fn the_views_of_a_mesh() {
     let mut screen = demo().browse("");
     assert_snapshot!("heatmap", screen.settled("V/m"));
-    screen.press("xx").until("the line", |screen| {
+    screen.press("x").until("the line", |screen| {
         ["x = 0 m, y = 0 m", "min "].iter().all(|text| screen.text().contains(text))
     });
     assert_snapshot!("lineout", screen.settled("[48,6,128]"));
@@ -115,7 +115,7 @@ fn the_mouse_picks_rows_iterations_and_cells() {
         .shows("meshes/rho  y = 0 m")
         .click(5, 1)
         .shows("iteration 400");
-    screen.shows("min ").click(35, 17).shows("C/m³ at z=50.");
+    screen.shows("min ").click(31, 17).shows("C/m³ at z=50.");
 }
 
 #[test]
@@ -164,6 +164,8 @@ fn a_picture_is_written_but_nothing_overwritten() {
         .press("w\r")
         .shows("wrote rho_5000.png")
         .press("w\r")
+        .shows("wrote rho_5000-2.png")
+        .press("wrho_5000.png")
         .shows("exists already");
     assert!(fs::read(folder.join("rho_5000.png")).unwrap().starts_with(b"\x89PNG"));
 }

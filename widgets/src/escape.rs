@@ -14,7 +14,8 @@ pub fn escape(text: &str) -> Cow<'_, str> {
     safe.into()
 }
 
-fn steers(char: char) -> bool {
+/// Whether a character is one that [`escape`] spells out.
+pub fn steers(char: char) -> bool {
     let reorders = matches!(char, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     char.is_control() || reorders || matches!(char, '\u{fffe}' | '\u{ffff}')
 }

@@ -30,7 +30,7 @@ mod tree;
 pub use color::{Depth, Rgb};
 pub use colormap::Colormap;
 pub use draw::{PlotView, to_ascii};
-pub use escape::escape;
+pub use escape::{escape, steers};
 pub use number::{number, prefixed, si, thousands};
 pub use plot::{
     Axis, Chart, Curve, Grid, Heatmap, Label, Limits, Look, Plot, Sample, Scale, Shade, Shader,

@@ -7,7 +7,7 @@ use ratatui::{
     layout::Rect,
     style::Style,
     text::{Line, Span},
-    widgets::StatefulWidget,
+    widgets::Widget,
 };
 use unicode_width::UnicodeWidthStr;
 
@@ -90,7 +90,7 @@ impl Tree {
         self.cursor = self.cursor.saturating_add_signed(rows).min(last);
     }
 
-    /// Puts the cursor on a line of the last drawing, counted from its top.
+    /// Puts the cursor on a line of the screen, counted from the top one.
     pub fn point(&mut self, line: usize) {
         if self.scroll + line < self.rows.len() {
             self.cursor = self.scroll + line;
@@ -153,7 +153,7 @@ impl Tree {
     }
 
     /// Scrolls as little as keeps the cursor, and a row beyond it, within `height` lines.
-    fn scroll_into(&mut self, height: usize) {
+    pub fn scroll_into(&mut self, height: usize) {
         let margin = usize::from(height > 4);
         self.scroll = self
             .scroll
@@ -165,18 +165,17 @@ impl Tree {
 
 /// Draws a [`Tree`].
 pub struct TreeView<'a> {
+    /// The tree, which has been [scrolled](Tree::scroll_into) to the height.
+    pub tree: &'a Tree,
     /// The colours.
     pub theme: &'a Theme,
     /// Whether the keys move its cursor, which is then a bar.
     pub focused: bool,
 }
 
-impl StatefulWidget for TreeView<'_> {
-    type State = Tree;
-
-    fn render(self, area: Rect, buffer: &mut Buffer, tree: &mut Tree) {
-        let (area, theme) = (area.intersection(buffer.area), self.theme);
-        tree.scroll_into(area.height.into());
+impl Widget for TreeView<'_> {
+    fn render(self, area: Rect, buffer: &mut Buffer) {
+        let (area, Self { tree, theme, focused }) = (area.intersection(buffer.area), self);
         for (line, row) in area.rows().zip(tree.scroll..tree.rows.len()) {
             let node = &tree.nodes[tree.rows[row]];
             let arrow = match tree.folding(tree.rows[row]) {
@@ -203,7 +202,7 @@ impl StatefulWidget for TreeView<'_> {
             }
             if row == tree.cursor {
                 let resting = Style::new().fg(theme.accent).bold().underlined();
-                let bar = if self.focused { theme.selected() } else { resting };
+                let bar = if focused { theme.selected() } else { resting };
                 buffer.set_style(line, bar);
             }
         }

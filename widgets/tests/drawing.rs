@@ -112,8 +112,9 @@ fn patches_are_outlined_and_layers_named() {
 fn a_long_tree_scrolls_to_what_is_revealed() {
     let (mut tree, theme) = (tree(100_000), Theme::default());
     assert!(tree.reveal("leaf70000"));
-    let view = TreeView { theme: &theme, focused: true };
-    let text = screen(22, 2, |area, buffer| view.render(area, buffer, &mut tree));
+    tree.scroll_into(2);
+    let view = TreeView { tree: &tree, theme: &theme, focused: true };
+    let text = screen(22, 2, |area, buffer| view.render(area, buffer));
     assert_eq!(text, "      leaf69999   4×6 \n      leaf70000   4×6 ");
 
     tree.ascend();

@@ -1,93 +1,110 @@
 //! The lines above and below the panes: the series, its timeline, and the keys that matter now.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Margin};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
 use ratatui::widgets::Widget;
-use widgets::{Mark, Theme, Timeline};
+use widgets::{Mark, Timeline};
 
-use super::{split_line, styled};
-use crate::browser::jobs::{Row, Tone};
-use crate::browser::state::{Content, Focus, Session};
+use crate::browser::context::Context;
+use crate::browser::cursor::Playback;
+use crate::browser::layout::timeline_ends;
+use crate::browser::paint::{split_line, styled};
+use crate::browser::panes::Hint;
+use crate::browser::report::{Row, Tone};
+use crate::browser::session::Session;
 use crate::text;
 
-pub fn header(session: &Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-    let mut moment = Line::default();
-    let unfinished = session.marks.get(&session.position) == Some(&Mark::Unfinished);
-    for (flag, name) in [
-        (unfinished, "unfinished"),
-        (session.playing.is_some(), "▶ playing"),
-        (session.following, "following"),
-    ] {
-        moment.extend(flag.then(|| format!("{name}  ").fg(theme.warning)));
-    }
-    if let Some(entry) = session.series.entries().get(session.position) {
-        let label = entry
-            .label
-            .as_ref()
-            .map(|label| format!(" {}", text::escape(label)))
-            .unwrap_or_default();
-        moment.extend(["iteration ".fg(theme.muted), format!("{}{label}", entry.number).bold()]);
-    }
-    if let Some(time) = session.page().and_then(|page| page.main().iteration.time) {
-        moment.extend([format!("  {} = ", time.symbol).fg(theme.muted), text::time(time).into()]);
-    }
-    let [name, right] =
-        Layout::horizontal([Constraint::Fill(1), Constraint::Length(moment.width() as u16 + 1)])
-            .spacing(1)
-            .areas(area);
+/// They follow those of the pane, as far as there is room.
+const COMMON_HINTS: [Hint; 6] = [
+    ("/", "search"),
+    ("Space", "play"),
+    ("n", "find NaN"),
+    ("y", "copy"),
+    ("w", "write"),
+    ("o", "other series"),
+];
+
+pub fn header(session: &Session, buffer: &mut Buffer) {
+    let (series, theme) = (session.context.run.series(), &session.context.theme);
+    let moment = moment(&session.context);
+    let widths = [Constraint::Fill(1), Constraint::Length(moment.width() as u16 + 1)];
+    let [name, right] = Layout::horizontal(widths).spacing(1).areas(session.areas.header);
     moment.render(right, buffer);
 
-    let (pattern, format) =
-        (session.series.pattern().to_string_lossy(), format!("  {}", session.series.format()));
-    let pattern: Vec<char> = text::escape(&pattern).chars().collect();
-    let room = usize::from(name.width).saturating_sub(7);
+    let pattern: Vec<char> = text::escape(&series.pattern().to_string_lossy()).chars().collect();
+    let (format, room) =
+        (format!("  {}", series.format()), usize::from(name.width).saturating_sub(7));
     let shown: String = match pattern.len().checked_sub(room) {
         Some(excess @ 1..) => ['…'].iter().chain(pattern.iter().skip(excess + 1)).collect(),
         _ => pattern.iter().collect(),
     };
     let format = (shown.chars().count() + format.len() <= room).then(|| format.fg(theme.muted));
-    Line::from_iter(
-        [Span::styled(" opmd ", theme.selected().bold()), " ".into(), shown.into()]
-            .into_iter()
-            .chain(format),
-    )
-    .render(name, buffer);
+    let spans = [Span::styled(" opmd ", theme.selected().bold()), " ".into(), shown.into()];
+    Line::from_iter(spans.into_iter().chain(format)).render(name, buffer);
 }
 
-pub fn timeline(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-    let entries = session.series.entries();
-    let (Some(first), Some(last)) = (entries.first(), entries.last()) else {
-        return;
-    };
-    let count = entries.len().to_string();
-    let ends = [
-        first.number.to_string(),
-        format!("{}  {:>2$}/{count}", last.number, session.position + 1, count.len()),
+/// The iteration, its time, and what is going on with it.
+fn moment(context: &Context) -> Line<'static> {
+    let Context { run, cursor, theme, .. } = context;
+    let flags = [
+        (
+            cursor.number.and_then(|number| run.marks.get(&number)) == Some(&Mark::Unfinished),
+            "unfinished",
+        ),
+        (matches!(cursor.playback, Playback::Playing(_)), "▶ playing"),
+        (cursor.playback == Playback::Following, "following"),
     ];
-    let [start, end] = [&ends[0], &ends[1]].map(|text| Constraint::Length(text.len() as u16));
-    let [left, line, right] = Layout::horizontal([start, Constraint::Fill(1), end])
-        .spacing(1)
-        .areas(area.inner(Margin::new(1, 0)));
-    ends[0].as_str().fg(theme.muted).render(left, buffer);
-    ends[1].as_str().fg(theme.muted).render(right, buffer);
-    Timeline { count: entries.len(), current: session.position, marks: &session.marks, theme }
-        .render(line, buffer);
-    session.areas.timeline = line;
+    let flags = flags.into_iter().filter(|&(holds, _)| holds);
+    let mut line = Line::from_iter(flags.map(|(_, name)| format!("{name}  ").fg(theme.warning)));
+    if let Some(position) = position(context) {
+        let entry = &run.series().entries()[position];
+        let label = entry.label.as_ref().map(|label| format!(" {}", text::escape(label)));
+        let name = format!("{}{}", entry.number, label.unwrap_or_default());
+        line.extend(["iteration ".fg(theme.muted), name.bold()]);
+    }
+    if let Some(time) = context.page().and_then(|page| page.main().iteration.time) {
+        line.extend([format!("  {} = ", time.symbol).fg(theme.muted), text::time(time).into()]);
+    }
+    line
 }
 
-pub fn footer(session: &Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-    let area = area.inner(Margin::new(1, 0));
-    let hint = |(key, what): (&'static str, &'static str)| {
+fn position(context: &Context) -> Option<usize> {
+    context.run.snapshot.position(context.cursor.number?)
+}
+
+pub fn timeline(session: &Session, buffer: &mut Buffer) {
+    let Context { run, theme, .. } = &session.context;
+    let Some(current) = position(&session.context) else { return };
+    let ([left, line, right], entries) = (session.areas.timeline, run.series().entries());
+    for (end, area) in timeline_ends(entries, current).into_iter().zip([left, right]) {
+        end.fg(theme.muted).render(area, buffer);
+    }
+    let marks = run
+        .marks
+        .iter()
+        .filter_map(|(&number, &mark)| Some((run.snapshot.position(number)?, mark)));
+    Timeline { count: entries.len(), current, marks: &marks.collect(), theme }.render(line, buffer);
+}
+
+pub fn footer(session: &Session, opening: Option<Row>, buffer: &mut Buffer) {
+    let (context, theme) = (&session.context, &session.context.theme);
+    let area = session.areas.footer.inner(Margin::new(1, 0));
+    let hint = |(key, what): Hint| {
         [Span::styled(key, Style::from(theme.accent).bold()), format!(" {what}  ").fg(theme.muted)]
     };
     let help = Line::from_iter([("?", "help"), ("q", "quit")].into_iter().flat_map(hint));
-    if let Some(notice) = errand(session).as_ref().or(session.notice.as_ref()) {
-        return split_line(styled(notice, theme), help, area, buffer);
+    let task = session.task().map(|task| Row::new(&format!("{task}… Esc stops"), Tone::Warning));
+    let trouble = context.run.snapshot.trouble.as_ref().map(Row::error);
+    if let Some(notice) = opening.or(task).or(context.notice.clone()).or(trouble) {
+        return split_line(styled(&notice, theme), help, area, buffer);
     }
+    let step = (context.run.series().entries().len() > 1).then_some(("[ ]", "step"));
     let mut line = Line::default();
-    for spans in hints(session).into_iter().map(hint) {
+    for spans in
+        step.into_iter().chain(session.panes.shown.hints(context)).chain(COMMON_HINTS).map(hint)
+    {
         if line.width() + spans.iter().map(Span::width).sum::<usize>() + help.width()
             < area.width.into()
         {
@@ -95,67 +112,4 @@ pub fn footer(session: &Session, theme: &Theme, area: Rect, buffer: &mut Buffer)
         }
     }
     split_line(line, help, area, buffer);
-}
-
-/// Work that a key has started.
-fn errand(session: &Session) -> Option<Row> {
-    let slots = &session.slots;
-    let what = if slots.hunt.busy() {
-        format!(
-            "looking for a NaN: none in {} of {} iterations",
-            slots.hunt.output().map_or(0, |hunt| hunt.searched),
-            session.series.entries().len()
-        )
-    } else {
-        format!("writing {}", slots.save.job().filter(|_| slots.save.busy())?.file.display())
-    };
-    Some(Row::new(&format!("{what}… Esc stops"), Tone::Warning))
-}
-
-/// The most useful first, since a narrow screen has room for only a few.
-fn hints(session: &Session) -> Vec<(&'static str, &'static str)> {
-    let in_view = session.focus == Focus::View;
-    let mut hints = vec![("[ ]", "step")];
-    match &session.content {
-        Content::Field(field, section) | Content::Values(field, section) => {
-            hints.push(if in_view { ("Tab", "tree") } else { ("Tab", "cursor") });
-            hints.extend((section.shown.len() == 2).then_some(("x", "lineouts")));
-            match (field.reading.theta, field.mode_axis) {
-                (Some(_), _) => hints.extend([(", .", "angle"), ("m", "modes")]),
-                (_, Some(_)) => hints.extend([(", .", "mode"), ("m", "sum")]),
-                _ if field.free_axes().len() > section.shown.len() => {
-                    hints.extend([(", .", "slice"), ("p", "plane")])
-                }
-                _ => {}
-            }
-            hints.extend(field.dtype.is_complex().then_some(("v", "part")));
-            hints.extend([("+ -", "zoom"), ("s", "scale"), ("c", "colours"), ("r", "lock")]);
-        }
-        Content::Particles(shown) => {
-            hints.extend([
-                ("e", if shown.len() == 1 { "phase space" } else { "spectrum" }),
-                ("X Y", "quantities"),
-                ("f", "filter"),
-                ("s", "scale"),
-            ]);
-        }
-        Content::Trend(_) => {
-            hints.extend([("v", "what to plot"), ("N", "first NaN"), ("s", "scale")])
-        }
-        Content::Survey => hints = vec![("↑ ↓", "move"), ("Enter", "go there"), ("Esc", "back")],
-        Content::Chunks(_) => hints.extend([
-            if in_view { ("↑ ↓", "chunk") } else { ("Tab", "pick a chunk") },
-            ("p", "plane"),
-        ]),
-        _ => hints.push(if in_view { ("Tab", "tree") } else { ("→", "unfold") }),
-    }
-    hints.extend([
-        ("/", "search"),
-        ("Space", "play"),
-        ("n", "find NaN"),
-        ("y", "copy"),
-        ("w", "write"),
-        ("o", "other series"),
-    ]);
-    hints
 }

@@ -7,15 +7,15 @@ use ratatui::text::Line;
 use ratatui::widgets::{Paragraph, Widget};
 use widgets::Theme;
 
-use super::overlay::window;
 use crate::browser::keys::{Binding, SECTIONS};
+use crate::browser::paint::window;
 
 const KEYS: usize = 10;
 const COLUMN: u16 = 38;
 /// The sections that start the second and the third column, by the number of columns.
 const BREAKS: [&[usize]; 3] = [&[], &[3], &[2, 4]];
 
-pub fn draw(scroll: &mut usize, theme: &Theme, buffer: &mut Buffer) {
+pub fn draw(scroll: usize, theme: &Theme, buffer: &mut Buffer) {
     let area = buffer.area;
     let breaks = BREAKS[usize::from(area.width / (COLUMN + 2)).clamp(1, BREAKS.len()) - 1];
     let edges: Vec<_> =
@@ -34,12 +34,12 @@ pub fn draw(scroll: &mut usize, theme: &Theme, buffer: &mut Buffer) {
     } else {
         "Keys: press one, or Esc"
     };
-    let inside =
-        window(title, (COLUMN + 2) * columns.len() as u16 + 2, lines as u16 + 2, theme, buffer);
-    *scroll = lines.saturating_sub(inside.height.into()).min(*scroll);
+    let size = [(COLUMN + 2) * columns.len() as u16 + 2, lines as u16 + 2].map(Constraint::Length);
+    let inside = window(title, area.centered(size[0], size[1]), theme, buffer);
+    let scroll = lines.saturating_sub(inside.height.into()).min(scroll);
     let places = Layout::horizontal(vec![Constraint::Fill(1); columns.len()]).split(inside);
     for (lines, &place) in columns.into_iter().zip(places.iter()) {
-        Paragraph::new(lines).scroll((*scroll as u16, 0)).render(place, buffer);
+        Paragraph::new(lines).scroll((scroll as u16, 0)).render(place, buffer);
     }
 }
 

@@ -1,38 +1,26 @@
 //! Windows over the panes: help, dialogs, and copied text.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Margin, Rect};
+use ratatui::layout::{Constraint, Layout, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::Line;
-use ratatui::widgets::{Clear, Paragraph, Widget, Wrap};
+use ratatui::widgets::{Borders, Clear, Paragraph, Widget, Wrap};
 use unicode_width::UnicodeWidthStr;
 use widgets::Theme;
 
-use super::{clipped, frame, help, scroll};
-use crate::browser::state::{Dialog, Overlay};
+use super::help;
+use crate::browser::app::Overlay;
+use crate::browser::dialog::Dialog;
+use crate::browser::layout::first_row;
+use crate::browser::paint::{self, frame};
 use crate::text;
 
-const DIALOG_WIDTH: u16 = 76;
-const CHOICES: usize = 14;
-
-pub fn draw(overlay: &mut Overlay, theme: &Theme, buffer: &mut Buffer) {
+pub fn draw(overlay: &Overlay, theme: &Theme, buffer: &mut Buffer) {
     match overlay {
-        Overlay::Help(scroll) => help::draw(scroll, theme, buffer),
+        Overlay::Help(scroll) => help::draw(*scroll, theme, buffer),
         Overlay::Copied(text) => copied(text, theme, buffer),
         Overlay::Dialog(dialog) => ask(dialog, theme, buffer),
     }
-}
-
-/// Clears and frames a window of at most this size, and gives its inside.
-pub fn window(title: &str, width: u16, height: u16, theme: &Theme, buffer: &mut Buffer) -> Rect {
-    let area = buffer.area.centered(Constraint::Length(width), Constraint::Length(height));
-    let block = frame(theme, true)
-        .title(format!(" {title} ").bold())
-        .style(Style::new().fg(theme.text).bg(theme.background));
-    let inside = block.inner(area).inner(Margin::new(1, 0));
-    Clear.render(area, buffer);
-    block.render(area, buffer);
-    inside
 }
 
 /// Across the whole screen and without sides, so that the text can be selected by hand.
@@ -41,8 +29,7 @@ fn copied(text: &str, theme: &Theme, buffer: &mut Buffer) {
     let lines: Vec<_> = text.lines().map(text::escape).collect();
     let height: usize = lines.iter().map(|line| line.width() / width + 1).sum();
     let area = buffer.area.centered_vertically(Constraint::Length(height.min(200) as u16 + 3));
-    let block = frame(theme, true)
-        .borders(ratatui::widgets::Borders::TOP | ratatui::widgets::Borders::BOTTOM);
+    let block = frame(theme, true).borders(Borders::TOP | Borders::BOTTOM);
     let block =
         block.title(" Sent to the clipboard; if it is not there, select it with Shift ".bold());
     Clear.render(area, buffer);
@@ -54,37 +41,23 @@ fn copied(text: &str, theme: &Theme, buffer: &mut Buffer) {
         .render(area, buffer);
 }
 
-fn ask(dialog: &mut Dialog, theme: &Theme, buffer: &mut Buffer) {
-    let below = dialog.room().min(CHOICES) as u16;
-    let inside = window(dialog.title, DIALOG_WIDTH, below + 3, theme, buffer);
-    let [prompt, rest] =
-        Layout::vertical([Constraint::Length(1), Constraint::Fill(1)]).areas(inside);
-    let [sign, typed] =
-        Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(prompt);
-    "›".fg(theme.accent).bold().render(sign, buffer);
-    let hidden = dialog.input.visual_scroll(typed.width.saturating_sub(1).into());
-    Paragraph::new(dialog.input.value()).scroll((0, hidden as u16)).render(typed, buffer);
-    let caret = Rect {
-        x: typed.x + dialog.input.visual_cursor().saturating_sub(hidden) as u16,
-        width: 1,
-        ..typed
-    };
-    buffer.set_style(caret.intersection(typed), Style::new().reversed());
-
-    if let Some(complaint) = &dialog.complaint {
-        Paragraph::new(text::escape(complaint).fg(theme.error))
-            .wrap(Wrap { trim: true })
-            .render(rest, buffer);
+fn ask(dialog: &Dialog, theme: &Theme, buffer: &mut Buffer) {
+    let areas = dialog.areas(buffer.area);
+    paint::window(dialog.title, areas.window, theme, buffer);
+    input(dialog, theme, areas.input, buffer);
+    if let Some(mistake) = dialog.mistake() {
+        let message = Paragraph::new(text::escape(&mistake.message).fg(theme.error));
+        message.wrap(Wrap { trim: true }).render(areas.mistake, buffer);
     }
-    let matches = dialog.matches();
-    let first = scroll(dialog.cursor, matches.len(), rest.height);
-    for (line, (number, choice)) in rest.rows().zip(matches.iter().enumerate().skip(first)) {
-        clipped(
-            &Line::from_iter([
-                "  ".into(),
-                choice.text.as_str().into(),
-                format!("  {}", choice.detail).fg(theme.muted),
-            ]),
+    if dialog.suggestions.shown().is_none() {
+        paint::styled(&paint::excuse(&dialog.suggestions), theme).render(areas.choices, buffer);
+    }
+    let choices = dialog.choices().iter().enumerate();
+    let first = first_row(dialog.cursor, choices.len(), areas.choices.height);
+    for (line, (number, choice)) in areas.choices.rows().zip(choices.skip(first)) {
+        let detail = format!("  {}", choice.detail).fg(theme.muted);
+        paint::clipped(
+            &Line::from_iter(["  ".into(), choice.text.as_str().into(), detail]),
             line,
             buffer,
         );
@@ -92,5 +65,27 @@ fn ask(dialog: &mut Dialog, theme: &Theme, buffer: &mut Buffer) {
             buffer.set_style(line, theme.selected());
         }
     }
-    dialog.drawn = (Rect { height: rest.height.min(matches.len() as u16), ..rest }, first);
+}
+
+/// The typed text, with its caret and with the mistake underlined.
+fn input(dialog: &Dialog, theme: &Theme, area: Rect, buffer: &mut Buffer) {
+    let [sign, area] = Layout::horizontal([Constraint::Length(2), Constraint::Fill(1)]).areas(area);
+    "›".fg(theme.accent).bold().render(sign, buffer);
+    let (text, hidden) =
+        (dialog.input.value(), dialog.input.visual_scroll(area.width.saturating_sub(1).into()));
+    Paragraph::new(text).scroll((0, hidden as u16)).render(area, buffer);
+    let mut mark = |[start, end]: [usize; 2], style: Style| {
+        let [start, end] =
+            [start, end].map(|column| column.saturating_sub(hidden).min(area.width.into()) as u16);
+        buffer
+            .set_style(Rect { x: area.x + start, width: end.saturating_sub(start), ..area }, style);
+    };
+    if let Some(mistake) = dialog.suggestions.output().and_then(|own| own.mistake.as_ref()) {
+        let column = |byte| text.get(..byte).unwrap_or(text).width();
+        mark(
+            [mistake.span.start, mistake.span.end].map(column),
+            Style::from(theme.error).bold().underlined(),
+        );
+    }
+    mark([dialog.input.visual_cursor(), dialog.input.visual_cursor() + 1], Style::new().reversed());
 }

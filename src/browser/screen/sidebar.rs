@@ -1,79 +1,74 @@
 //! The tree, and beneath it the attributes of the selection.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Rect};
+use ratatui::layout::Rect;
 use ratatui::style::Stylize;
 use ratatui::text::Line;
-use ratatui::widgets::{StatefulWidget, Widget};
+use ratatui::widgets::Widget;
 use series::{Item, Iteration};
 use store::{Number, Value};
 use unicode_width::UnicodeWidthStr;
 use widgets::{Theme, TreeView};
 
-use super::{fitted, frame};
-use crate::browser::jobs::attribute_groups;
-use crate::browser::state::{Focus, Session};
+use crate::browser::paint::{fitted, frame};
+use crate::browser::panes::attribute_groups;
+use crate::browser::session::Session;
 use crate::text;
 
 /// The numbers of a list that can be seen before its line ends.
 const LISTED: usize = 8;
+/// The standard's attributes, in the order of their interest. A code's own come before them.
+#[rustfmt::skip]
+const STANDARD: [&str; 26] = [
+    "gridSpacing", "gridGlobalOffset", "geometry", "axisLabels", "geometryParameters", "value",
+    "shape", "unitSI", "gridUnitSI", "position", "timeOffset", "unitDimension", "gridUnitDimension",
+    "dataOrder", "macroWeighted", "weightingPower", "particleShape", "particlePush",
+    "particleInterpolation", "currentDeposition", "currentDepositionParameters",
+    "particleSmoothing", "particleSmoothingParameters", "fieldSmoothing",
+    "fieldSmoothingParameters", "openPMDextension",
+];
 
-pub fn draw(session: &mut Session, theme: &Theme, area: Rect, buffer: &mut Buffer) {
-    let lower = if area.height >= 14 { area.height * 9 / 20 } else { 0 };
-    let [top, bottom] =
-        Layout::vertical([Constraint::Fill(1), Constraint::Length(lower)]).areas(area);
-    let focused = session.focus == Focus::Tree;
-    let block = frame(theme, focused);
-    session.areas.tree = block.inner(top);
-    block.render(top, buffer);
-    TreeView { theme, focused }.render(session.areas.tree, buffer, &mut session.tree);
+pub fn draw(session: &Session, buffer: &mut Buffer) {
+    let (context, areas) = (&session.context, &session.areas);
+    let (theme, focused) = (&context.theme, !context.is_focused());
+    frame(theme, focused).render(areas.tree, buffer);
+    TreeView { tree: &session.tree, theme, focused }.render(areas.inside_tree(), buffer);
 
     let mut block = frame(theme, false).title(" attributes ".fg(theme.muted));
-    let inside = block.inner(bottom);
-    if let Some((reader, item)) =
-        session.slots.page.shown().and_then(|page| page.get(&session.path))
-    {
+    let inside = block.inner(areas.attributes);
+    let page = context.run.page.shown();
+    if let Some((reader, item)) = page.and_then(|page| page.get(&context.cursor.path)) {
         let lines = attributes(&reader.iteration, item, theme, inside);
         if lines.is_empty() {
             "none".fg(theme.muted).render(inside, buffer);
         }
-        if lines.len() > inside.height.into() {
-            block = block.title_bottom(Line::from(" 3 shows all ".fg(theme.muted)).right_aligned());
-        }
+        let more = match item.component.as_ref().map_or(0, |component| component.notes.len()) {
+            0 => (lines.len() > inside.height.into()).then(|| " 3 shows all ".into()),
+            notes => Some(format!(" 3 shows {} ", text::counted(notes as u64, "note"))),
+        };
+        block = block
+            .title_bottom(Line::from(more.unwrap_or_default().fg(theme.muted)).right_aligned());
         fitted(lines, inside, buffer);
     }
-    block.render(bottom, buffer);
+    block.render(areas.attributes, buffer);
 }
 
 /// At most one line more than fits into `area`.
 fn attributes(iteration: &Iteration, item: &Item, theme: &Theme, area: Rect) -> Vec<Line<'static>> {
     let groups = attribute_groups(iteration, item);
-    let all = || {
-        groups
-            .iter()
-            .flat_map(|(_, attributes)| attributes.iter())
-            .take(usize::from(area.height) + 1)
-    };
-    let column = all()
-        .map(|(name, _)| name.width())
-        .max()
-        .unwrap_or(0)
-        .min(usize::from(area.width.saturating_sub(16)));
-    let notes = item
-        .component
-        .iter()
-        .flat_map(|component| &component.notes)
-        .filter(|note| !note.starts_with("the modes are summed"));
+    let all = groups.iter().flat_map(|(_, attributes)| attributes.iter());
+    let mut shown: Vec<_> = all.take(usize::from(area.height) + 1 + STANDARD.len()).collect();
+    shown.sort_by_key(|(name, _)| STANDARD.iter().position(|own| own == name));
+    shown.truncate(usize::from(area.height) + 1);
+    let widest = shown.iter().map(|(name, _)| name.width()).max().unwrap_or(0);
+    let column = widest.min(area.width.saturating_sub(16).into());
     let line = |(name, value): (&str, &Value)| {
         Line::from_iter([
             format!("{:column$} ", text::escape(name)).fg(theme.muted),
             text::escape(&brief(value)).into_owned().into(),
         ])
     };
-    notes
-        .map(|note| Line::from(text::escape(note).into_owned().fg(theme.warning)))
-        .chain(all().map(line))
-        .collect()
+    shown.into_iter().map(line).collect()
 }
 
 /// A value in few characters: no brackets or quotes, and floats rounded.

@@ -45,6 +45,6 @@ pub use self::numbering::Numbering;
 pub(crate) use self::paths::is_openpmd;
 pub use self::pick::Pick;
 pub use self::producer::{PRODUCER_MARK, assume_density, assumed_density};
-pub use self::series::{Seen, Series};
+pub use self::series::{Change, Series, Watched, Watcher};
 pub use self::unfilled::PossiblyUnwritten;
 pub use self::unit::{Dimension, SiUnit, parse_quantity};

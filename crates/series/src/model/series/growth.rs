@@ -1,10 +1,10 @@
 //! Noticing what a running job has written, by polling: Lustre reports no changes across nodes.
 
-use std::collections::HashSet;
-use std::path::PathBuf;
-use std::time::Duration;
+use std::collections::{BTreeSet, HashMap, HashSet};
+use std::path::{Path, PathBuf};
+use std::time::{Duration, SystemTime};
 
-use store::{Format, Stat};
+use store::{Cause, Format, Stat};
 
 use super::{Joined, Series};
 use crate::Result;
@@ -12,41 +12,136 @@ use crate::model::names::{self, Family, Numbered};
 
 /// File times are coarse, and come from another machine's clock.
 const CLOCK_DOUBT: Duration = Duration::from_secs(5);
+/// How many files a poll looks at in turn, where all iterations matter.
+const FILES_IN_TURN: usize = 16;
 
-/// What earlier calls of [`Series::refresh`] saw of the newest file.
-#[derive(Clone, Copy, Debug, Default)]
-pub struct Seen(Option<Option<Stat>>);
+/// The iterations whose files a poll looks at, besides the newest.
+#[derive(Clone, Debug, Default)]
+pub struct Watched {
+    /// Those that are in use.
+    pub shown: Vec<u64>,
+    /// Those that were found unreadable or unfinished.
+    pub doubtful: Vec<u64>,
+    /// Whether all others matter too.
+    pub all: bool,
+    /// Whether a read of those in use has ended in [`Cause::Replaced`].
+    pub replaced: bool,
+}
+
+/// What a poll has found.
+pub struct Change {
+    /// The series as it is now.
+    pub series: Series,
+    /// The iterations that are new, or may have been rewritten.
+    pub iterations: Vec<u64>,
+}
+
+/// Remembers the state of a series' files from one poll to the next.
+pub struct Watcher {
+    /// A file that is seen for the first time has changed if it is younger than this.
+    since: SystemTime,
+    stamps: HashMap<PathBuf, Option<Stat>>,
+    /// The position of the next file in turn.
+    turn: usize,
+}
+
+impl Watcher {
+    /// For a series and all its successors.
+    pub fn new(series: &Series) -> Self {
+        Self { since: series.opened - CLOCK_DOUBT, stamps: HashMap::new(), turn: 0 }
+    }
+
+    /// Lists the folder, and asks for the state of a few files. After an error, such as a file that
+    /// is half written, the next poll finds the same change again.
+    pub fn poll(&mut self, series: &Series, watched: &Watched) -> Result<Option<Change>> {
+        let gone = || Cause::Io("its files were moved or deleted".into()).at(&series.pattern);
+        let (files, paths) = (series.files_now().map_err(|_| gone())?, series.files());
+        let stamps: Vec<_> = (self.positions(series, watched).into_iter())
+            .map(|position| (position, series.stamp_of(&paths[position])))
+            .collect();
+        if files.is_empty() || series.template.is_none() && stamps.iter().all(|own| own.1.is_none())
+        {
+            return Err(gone());
+        }
+        let changed: Vec<_> =
+            stamps.iter().filter(|&&(position, now)| self.differs(&paths[position], now)).collect();
+        let same_files = sorted(files.iter().map(|(_, path)| path)) == sorted(paths);
+        let mut change = None;
+        if !same_files || !changed.is_empty() || watched.replaced {
+            let Some(successor) = series.rejoin(files)? else { return Ok(None) };
+            let numbers = series.entries().iter().map(|entry| entry.number);
+            let mut iterations: BTreeSet<u64> = match (paths, &changed[..]) {
+                ([path], [(_, now)]) if self.has_grown(path, *now) => {
+                    numbers.last().into_iter().chain(watched.doubtful.iter().copied()).collect()
+                }
+                ([_], [_]) => numbers.collect(),
+                _ => {
+                    changed.iter().map(|(position, _)| series.entries()[*position].number).collect()
+                }
+            };
+            iterations.extend(watched.shown.iter().filter(|_| watched.replaced));
+            let added = successor.entries().iter().filter(|entry| {
+                series
+                    .position_of(entry.number)
+                    .is_none_or(|known| series.entries()[known] != **entry)
+            });
+            iterations.extend(added.map(|entry| entry.number));
+            change =
+                Some(Change { series: successor, iterations: iterations.into_iter().collect() });
+        }
+        self.stamps
+            .extend(stamps.into_iter().map(|(position, now)| (paths[position].clone(), now)));
+        Ok(change)
+    }
+
+    /// Those of the files to look at.
+    fn positions(&mut self, series: &Series, watched: &Watched) -> BTreeSet<usize> {
+        let count = series.files().len();
+        let named = watched.shown.iter().chain(&watched.doubtful);
+        let in_turn = self.turn..self.turn + if watched.all { FILES_IN_TURN } else { 0 };
+        self.turn = in_turn.end % count;
+        (named.filter_map(|&number| series.position_of(number)))
+            .chain(in_turn)
+            .chain([count - 1])
+            .map(|position| position % count)
+            .collect()
+    }
+
+    fn differs(&self, path: &Path, now: Option<Stat>) -> bool {
+        match self.stamps.get(path) {
+            Some(earlier) => *earlier != now,
+            None => now.is_some_and(|now| now.modified >= self.since),
+        }
+    }
+
+    /// Whether a file has changed as it does when iterations are appended.
+    fn has_grown(&self, path: &Path, now: Option<Stat>) -> bool {
+        let both = self.stamps.get(path).copied().flatten().zip(now);
+        both.is_some_and(|(then, now)| then.identity == now.identity && then.length < now.length)
+    }
+}
 
 impl Series {
     /// The state of what a running job writes to.
     pub(super) fn stamp(&self) -> Option<Stat> {
-        let newest = self.files().last()?;
-        match self.format() {
-            Format::Bp(bp::Format::Bp4 | bp::Format::Bp5) => {
-                Stat::of(bp::Part::Index.path(newest)).ok()
-            }
-            _ => Stat::of(newest).ok(),
-        }
+        self.stamp_of(self.files().last()?)
     }
 
-    /// The series as it is now, if files were added or changed. If not, it costs one folder listing
-    /// and one `stat`.
-    pub fn refresh(&self, seen: &mut Seen) -> Result<Option<Self>> {
-        let stamp = self.stamp();
-        let rewritten = match seen.0.replace(stamp) {
-            Some(earlier) => earlier != stamp,
-            None => stamp.is_some_and(|stamp| stamp.modified >= self.opened - CLOCK_DOUBT),
-        };
-        let files = self.files_now()?;
-        if files.is_empty()
-            || !rewritten && sorted(files.iter().map(|(_, path)| path)) == sorted(self.files())
-        {
-            return Ok(None);
+    fn stamp_of(&self, file: &Path) -> Option<Stat> {
+        match self.format() {
+            Format::Bp(bp::Format::Bp4 | bp::Format::Bp5) => Stat::of(bp::Part::Index.path(file)),
+            _ => Stat::of(file),
         }
-        // A file that is half written now is worth another try, even if it looks the same then.
-        let joined = Self::join(Family { template: self.template.clone(), files }, true)
-            .inspect_err(|_| *seen = Seen(Some(None)))?;
-        Ok(match joined {
+        .ok()
+    }
+
+    fn position_of(&self, number: u64) -> Option<usize> {
+        self.entries().binary_search_by_key(&number, |entry| entry.number).ok()
+    }
+
+    /// The series of these files, unless they no longer make one.
+    fn rejoin(&self, files: Vec<Numbered>) -> Result<Option<Self>> {
+        Ok(match Self::join(Family { template: self.template.clone(), files }, true)? {
             Joined::Series(series) if self.template.is_some() => Some(*series),
             Joined::Series(series) => Some(Self { pattern: self.pattern.clone(), ..*series }),
             Joined::Separate(_) => None,

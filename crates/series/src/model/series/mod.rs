@@ -8,7 +8,7 @@ use std::time::SystemTime;
 
 use store::{Attributes, Cause, Format};
 
-pub use self::growth::Seen;
+pub use self::growth::{Change, Watched, Watcher};
 use super::container::{self, Container, Detail, Entry};
 use super::iteration::Iteration;
 use super::names::{Family, Numbered, Template};
@@ -20,7 +20,7 @@ use crate::{Error, Result};
 
 /// A simulation's output, or a plain file.
 ///
-/// It holds no open files and never changes; [`Series::refresh`] gives its successor.
+/// It holds no open files and never changes; a [`Watcher`] gives its successor.
 pub struct Series {
     pattern: PathBuf,
     /// The pattern that files yet to be written will fit.

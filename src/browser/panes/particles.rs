@@ -1,0 +1,299 @@
+//! View 1 of a species: a phase space or a spectrum, with its zoom and a box to select by.
+
+use ratatui::buffer::Buffer;
+use ratatui::layout::{Position, Rect};
+use series::Species;
+use widgets::{Axis, Look, Plot, PlotView};
+
+use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
+use super::plots::{Overlay, SubjectPlot, fractions, restyle};
+use crate::browser::context::Context;
+use crate::browser::cursor::Focus;
+use crate::browser::dialog::{Action, Choice, Dialog};
+use crate::browser::keys::{Command, Direction, Stride};
+use crate::browser::layout::split_off_lines;
+use crate::browser::loader::Activity;
+use crate::browser::paint;
+use crate::browser::report::{Row, Tone};
+use crate::text;
+use crate::view::{Subject, usual_quantities};
+
+/// What a spectrum is of: the first of these that the species has.
+const ENERGIES: [&str; 4] = ["energy", "gamma", "uz", "momentum/z"];
+/// The most bins along an axis.
+const MOST_BINS: usize = 400;
+/// The middle of a plot, in fractions of its axes.
+const CENTRE: [f64; 2] = [0.5; 2];
+
+#[derive(Default)]
+pub struct ParticlesPane {
+    /// That of a spectrum, and that of a phase space.
+    looks: [Look; 2],
+    plot: SubjectPlot,
+    /// The quantities that were asked for. They hold for every species that has them.
+    chosen: Vec<String>,
+    /// The quantities on screen; none if the species has no particles.
+    shown: Vec<String>,
+    /// The ends of each axis, in its unit; none unless zoomed.
+    zoom: Vec<[f64; 2]>,
+    /// In fractions of the axes, as is the corner where a box was begun.
+    cursor: [f64; 2],
+    corner: Option<[f64; 2]>,
+}
+
+impl ParticlesPane {
+    pub fn new(look: Look) -> Self {
+        Self { looks: [look; 2], cursor: CENTRE, ..Self::default() }
+    }
+
+    /// Those of the plot and of the facts.
+    fn areas(context: &Context) -> [Rect; 2] {
+        split_off_lines(context.body(), if context.area.width < 100 { 4 } else { 2 })
+    }
+
+    fn canvas(&self, context: &Context) -> Rect {
+        self.plot.canvas(&self.look(), Self::areas(context)[0], context)
+    }
+
+    fn histogram(&self, bins: [usize; 2], context: &Context) -> Option<Subject> {
+        let species = &context.species().filter(|_| !self.shown.is_empty())?.path;
+        let cuts = context.cursor.filter(species).split(',').map(str::trim);
+        let cuts: Vec<_> = cuts.filter(|cut| !cut.is_empty()).map(String::from).collect();
+        let mut subject = Subject::histogram(species, &self.shown, bins, &cuts);
+        if let Subject::Histogram { request, .. } = &mut subject {
+            for (axis, &ends) in request.axes.iter_mut().zip(&self.zoom) {
+                axis.range = spell(ends).map(Some);
+            }
+        }
+        Some(subject)
+    }
+
+    /// The values at the ends of a box, for each quantity on screen.
+    fn ranges(&self, fractions: [[f64; 2]; 2]) -> Vec<[f64; 2]> {
+        let axes = match self.plot.scene().map(|scene| &scene.plot) {
+            Some(Plot::Heatmap(heatmap)) => vec![&heatmap.x, &heatmap.y],
+            Some(Plot::Chart(chart)) => vec![&chart.x],
+            None => Vec::new(),
+        };
+        // The zoom is ahead of the plot while that is being read.
+        let range = |(side, axis): (usize, &Axis)| {
+            let [start, end] = self.zoom.get(side).copied().unwrap_or([axis.start, axis.end]);
+            fractions[side].map(|fraction| start + fraction * (end - start))
+        };
+        axes.into_iter().enumerate().map(range).collect()
+    }
+
+    /// From the corner to the cursor, with the cells of the screen that those are in.
+    fn outline(&self, context: &Context) -> Option<[[f64; 2]; 2]> {
+        let (corner, canvas) = (self.corner?, self.canvas(context));
+        let side = |side: usize, cells: u16| {
+            let (a, b, half) = (corner[side], self.cursor[side], 0.5 / f64::from(cells.max(1)));
+            if side < self.shown.len() { [a.min(b) - half, a.max(b) + half] } else { [0.0, 1.0] }
+        };
+        Some([side(0, canvas.width), side(1, canvas.height)])
+    }
+
+    fn zoom_to(&mut self, fractions: [[f64; 2]; 2]) {
+        let ranges = self.ranges(fractions);
+        let is_resolvable = |&[low, high]: &[f64; 2]| {
+            (high - low).is_finite() && high - low > 1e-12 * low.abs().max(high.abs())
+        };
+        if ranges.iter().all(is_resolvable) {
+            (self.zoom, self.corner) = (ranges, None);
+        }
+    }
+
+    /// What is under the cursor stays there.
+    fn zoom(&mut self, closer: bool) {
+        let factor = if closer { 0.5 } else { 2.0 };
+        self.zoom_to(self.cursor.map(|at| [at - at * factor, at + (1.0 - at) * factor]));
+    }
+
+    fn move_cursor(&mut self, direction: Direction, stride: Stride, context: &Context) {
+        let (side, canvas) = (usize::from(!direction.is_sideways()), self.canvas(context));
+        let sign = if matches!(direction, Direction::East | Direction::North) { 1.0 } else { -1.0 };
+        let cell = 1.0 / f64::from([canvas.width, canvas.height][side].max(1));
+        if stride == Stride::Leap && self.corner.is_none() && !self.zoom.is_empty() {
+            let mut window = [[0.0, 1.0]; 2];
+            window[side] = window[side].map(|end| end + sign / 4.0);
+            return self.zoom_to(window);
+        }
+        let moved = self.cursor[side] + sign * [cell, cell.max(0.125), 1.0][stride as usize];
+        self.cursor[side] = moved.clamp(cell / 2.0, 1.0 - cell / 2.0);
+    }
+
+    /// Adds the box to the filter.
+    fn select(&mut self, context: &mut Context) {
+        let ranges = self.outline(context).map(|outline| self.ranges(outline)).unwrap_or_default();
+        let cut = |(quantity, ends): (&String, [f64; 2])| {
+            let [low, high] = spell(ends);
+            format!("{low}<{quantity}<{high}")
+        };
+        let filter = context.cursor.filters.entry(context.cursor.path.clone()).or_default();
+        let before = (!filter.is_empty()).then(|| filter.clone());
+        *filter =
+            text::join(before.into_iter().chain(self.shown.iter().zip(ranges).map(cut)), ", ");
+        self.corner = None;
+    }
+
+    fn choose(&mut self, quantities: Vec<String>) {
+        self.chosen = quantities;
+        self.reselect();
+    }
+
+    /// Shows the energy spectrum, or goes back from it to the phase space.
+    fn toggle_spectrum(&mut self, context: &mut Context) {
+        if matches!(&self.shown[..], [only] if ENERGIES.contains(&only.as_str())) {
+            return self.choose(Vec::new());
+        }
+        let known = quantities(context);
+        let energy = ENERGIES.into_iter().find(|name| known.iter().any(|own| own == name));
+        self.choose(energy.map(String::from).into_iter().collect());
+        if energy != Some(ENERGIES[0]) {
+            let why = "an energy needs momenta and a mass in SI, which this species lacks";
+            context.say(why, Tone::Warning);
+        }
+    }
+}
+
+/// Those of the selected species, if it has particles.
+fn quantities(context: &Context) -> Vec<String> {
+    let find = || Species::find(&context.reader()?.iteration, &context.species()?.path).ok();
+    find()
+        .filter(|species| !species.is_empty())
+        .map(|species| species.quantities())
+        .unwrap_or_default()
+}
+
+/// Two ends with the digits that it takes to give their distance to a thousandth.
+fn spell([low, high]: [f64; 2]) -> [String; 2] {
+    let digits = (low.abs().max(high.abs()) / (high - low)).log10().clamp(0.0, 13.0) as usize + 4;
+    [low, high].map(|end| widgets::number(end, digits))
+}
+
+impl Behavior for ParticlesPane {
+    fn update(&mut self, context: &mut Context) {
+        if context.page().is_some() {
+            let known = quantities(context);
+            let holds =
+                !self.chosen.is_empty() && self.chosen.iter().all(|own| known.contains(own));
+            self.shown = if holds {
+                self.chosen.clone()
+            } else {
+                usual_quantities(&known).unwrap_or_default()
+            };
+        }
+        let bins = PlotView::resolution(Self::areas(context)[0], self.shown.len() > 1);
+        self.plot
+            .update(self.histogram(bins.map(|bins| bins.clamp(1, MOST_BINS)), context), context);
+    }
+
+    fn hide(&mut self) {
+        self.plot.clear();
+        self.corner = None;
+    }
+
+    fn activity(&self) -> Activity {
+        self.plot.activity()
+    }
+
+    fn draw(&self, context: &Context, buffer: &mut Buffer) {
+        if self.shown.is_empty() {
+            return Row::new("there are no particles", Tone::Muted).draw(context, buffer);
+        }
+        let [plot, facts] = Self::areas(context);
+        let (cursor, outline) =
+            (context.is_focused().then_some(self.cursor), self.outline(context));
+        self.plot.draw(&self.look(), Overlay { cursor, outline }, plot, context, buffer);
+        paint::flowed(self.plot.facts(context), facts, buffer);
+        let zoomed = (!self.zoom.is_empty()).then_some("zoomed (0 resets)");
+        heading(self.plot.place(), zoomed, context, buffer);
+    }
+
+    fn reselect(&mut self) {
+        (self.zoom, self.corner) = (Vec::new(), None);
+        self.looks.iter_mut().for_each(|look| look.lock = None);
+    }
+
+    fn apply(&mut self, command: Command, context: &mut Context) -> Reply {
+        match (command, self.outline(context)) {
+            (Command::Move(direction, stride), _) => self.move_cursor(direction, stride, context),
+            (Command::Zoom { closer }, _) => self.zoom(closer),
+            (Command::Reset, _) => {
+                (self.zoom, self.corner, self.cursor) = (Vec::new(), None, CENTRE)
+            }
+            (Command::Box, None) => {
+                (self.corner, context.cursor.focus) = (Some(self.cursor), Focus::View)
+            }
+            (Command::Box | Command::Open, Some(_)) => self.select(context),
+            (Command::ZoomToBox, Some(outline)) => self.zoom_to(outline),
+            (Command::Back, Some(_)) => self.corner = None,
+            (Command::Spectrum, _) => self.toggle_spectrum(context),
+            (Command::Quantity(side), _) => {
+                let choice = |name: Option<String>| {
+                    let (text, detail) =
+                        name.as_deref().map_or(("none", "a spectrum"), |name| (name, ""));
+                    Choice::new(text, detail, Action::Quantity(side, name.clone()))
+                };
+                let names = (side == 1)
+                    .then_some(None)
+                    .into_iter()
+                    .chain(quantities(context).into_iter().map(Some));
+                let title = ["The quantity that runs across", "The quantity that runs up"][side];
+                return Reply::Ask(Dialog::choose(title, names.map(choice).collect()).into());
+            }
+            _ => {
+                let look = &mut self.looks[usize::from(self.shown.len() > 1)];
+                return restyle(look, command, self.plot.scene().map(|scene| &scene.plot));
+            }
+        }
+        Reply::Done
+    }
+
+    fn perform(&mut self, action: Action, _: &mut Context) {
+        if let Action::Quantity(side, name) = action {
+            let mut both = [0, 1].map(|side| self.shown.get(side).cloned());
+            both[side] = name;
+            self.choose(both.into_iter().flatten().collect());
+        }
+    }
+
+    fn point(&mut self, gesture: Gesture, place: Position, context: &mut Context) -> Reply {
+        let Some(place) = fractions(place, self.canvas(context)) else { return Reply::Unused };
+        let before = std::mem::replace(&mut self.cursor, place);
+        match gesture {
+            Gesture::Press => self.corner = None,
+            Gesture::Drag => self.corner = self.corner.or(Some(before)),
+            Gesture::Wheel { up } => self.zoom(up),
+        }
+        Reply::Done
+    }
+
+    fn hints(&self, _: &Context) -> Vec<Hint> {
+        if self.corner.is_some() {
+            return vec![
+                ("←↓↑→", "stretch"),
+                ("Enter", "select"),
+                ("z", "zoom to it"),
+                ("Esc", "drop"),
+            ];
+        }
+        let other = if self.shown.len() == 1 { "phase space" } else { "spectrum" };
+        vec![
+            ("e", other),
+            ("X Y", "axes"),
+            ("f", "filter"),
+            ("b", "box"),
+            ("+ -", "zoom"),
+            ("s", "scale"),
+        ]
+    }
+
+    fn look(&self) -> Look {
+        self.looks[usize::from(self.shown.len() > 1)]
+    }
+
+    fn subject(&self, context: &Context) -> Option<Subject> {
+        self.histogram([Subject::BINS; 2], context)
+    }
+}

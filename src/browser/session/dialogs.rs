@@ -1,0 +1,97 @@
+//! The dialogs that are not a pane's own.
+
+use series::{Pick, Result};
+use store::Progress;
+
+use crate::browser::context::Context;
+use crate::browser::dialog::{Action, Choice, Dialog, MOST_CHOICES, Suggestions, TALL, rank};
+use crate::browser::open_series::Page;
+use crate::browser::panes::Behavior;
+use crate::browser::report::Target;
+use crate::text;
+use crate::view::recipe::Recipe;
+
+pub fn search(context: &Context) -> Option<Dialog> {
+    let page = context.run.page.shown()?.clone();
+    Some(Dialog::new("Search paths and attributes", TALL, move |query, _, progress| {
+        Ok(matches(&page, query, progress)?.into())
+    }))
+}
+
+/// The paths that match and, behind them, the attributes.
+fn matches(page: &Page, query: &str, progress: &Progress) -> Result<Vec<Choice>> {
+    let go = |path: &str| Action::Go(Target::path(path));
+    let paths =
+        page.nodes.iter().skip(1).map(|node| Choice::new(&node.path, &node.detail, go(&node.path)));
+    let mut found = rank(query, paths, progress)?;
+    if let Ok(exact) = page.resolve(query.trim()) {
+        found.sort_by_key(|choice| choice.action != go(exact));
+    }
+    let root = page.items().take(1).map(|root| (root, &page.main().iteration.series));
+    let holders = root.chain(page.items().map(|item| (item, &item.attributes)));
+    let attributes = holders.flat_map(|(item, attributes)| {
+        attributes.iter().map(move |(name, value)| {
+            Choice::new(&format!("{name} = {}", text::value(value)), &item.path, go(&item.path))
+        })
+    });
+    if found.len() < MOST_CHOICES && !query.is_empty() {
+        found.extend(rank(query, attributes, progress)?);
+    }
+    Ok(found)
+}
+
+pub fn go_to(context: &Context) -> Dialog {
+    let snapshot = context.run.snapshot.clone();
+    Dialog::new("Go to an iteration or a time, as in 400 or 1.5ps", 2, move |text, _, _| {
+        let series = &snapshot.series;
+        let number = match text.trim() {
+            "" => Ok(None),
+            text => match text.parse::<u64>() {
+                Ok(wanted) => Ok(snapshot.numbers().min_by_key(|number| number.abs_diff(wanted))),
+                Err(_) => (text.parse::<Pick>().and_then(|pick| pick.positions(series))).map(
+                    |positions| positions.first().map(|&first| series.entries()[first].number),
+                ),
+            },
+        };
+        let choice = |number| {
+            let target = Target { number: Some(number), ..Target::default() };
+            Choice::new(&format!("iteration {number}"), "", Action::Go(target))
+        };
+        Ok(number
+            .map_or_else(Suggestions::refusal, |number| Vec::from_iter(number.map(choice)).into()))
+    })
+}
+
+pub fn filter(context: &Context) -> Option<Dialog> {
+    let dialog =
+        Dialog::new("Count only particles with, as in uz>50, -2um<x<2um", 2, |text, _, _| {
+            let cuts = text.split(',').map(str::trim).filter(|cut| !cut.is_empty());
+            Ok(match cuts.map(str::parse::<series::Cut>).find_map(Result::err) {
+                Some(error) => Suggestions::refusal(error),
+                None => vec![Choice::new(text, "", Action::Filter(text.trim().into()))].into(),
+            })
+        });
+    Some(dialog.with_text(context.cursor.filter(&context.species()?.path)))
+}
+
+/// Paths are quoted, since a name in a file may be made to look like a command.
+pub fn copy(pane: &dyn Behavior, context: &Context) -> Dialog {
+    let (subject, pattern) = (pane.subject(context), context.run.series().pattern());
+    let recipe = context.reader().zip(subject.as_ref());
+    let recipe =
+        recipe.map(|(reader, subject)| Recipe { pattern, iteration: &reader.iteration, subject });
+    let quoted = |word: &str| text::quote(word).into_owned();
+    let texts = [
+        ("command", pane.command(context).or_else(|| recipe.as_ref()?.command(&pane.look()).ok())),
+        ("Python", recipe.and_then(|recipe| recipe.python())),
+        ("path", Some(quoted(&context.cursor.path))),
+        ("stored path", context.item().map(|(_, item)| quoted(&item.stored))),
+        ("file", context.reader().map(|reader| quoted(&reader.iteration.file.to_string_lossy()))),
+    ];
+    let choice = |(what, text): (&str, Option<String>)| {
+        let text = text::join(text?.lines().map(text::escape), "\n");
+        let detail = if text.contains('\n') { "openPMD-api" } else { &text };
+        Some(Choice::new(what, detail, Action::Copy(text.clone())))
+    };
+    Dialog::choose("Copy", texts.into_iter().filter_map(choice).collect())
+}

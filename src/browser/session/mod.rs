@@ -1,0 +1,295 @@
+//! An open series, a cursor in it, and the pane that shows what is there.
+
+mod commands;
+mod dialogs;
+mod mouse;
+mod nan_search;
+mod saving;
+
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use ratatui::layout::Rect;
+use series::{Result, Series};
+use store::Part;
+use widgets::{Look, Mark, Theme, Tree};
+
+use self::nan_search::FindNan;
+use self::saving::Save;
+use super::context::{BUDGET, Context};
+use super::cursor::{Cursor, Focus, Playback};
+use super::dialog::Action;
+use super::keys::View;
+use super::layout::Areas;
+use super::loader::{Activity, Slot};
+use super::open_series::{OpenSeries, Page};
+use super::panes::Panes;
+use super::report::{Row, Target, Tone};
+use crate::arguments::RegionArgs;
+use crate::view::{Cut, ReadBudget, Reading};
+
+const FRAME_TIME: Duration = Duration::from_millis(160);
+
+/// What the command line asks for, which has to wait for the first iteration.
+#[derive(Clone, Default)]
+pub struct Start {
+    pub path: Option<String>,
+    pub region: RegionArgs,
+    pub part: Part,
+    pub look: Look,
+}
+
+pub struct Session {
+    pub context: Context,
+    pub view: View,
+    pub panes: Panes,
+    pub tree: Tree,
+    pub areas: Areas,
+    start: Option<Start>,
+    /// Where to go once its iteration is read.
+    target: Option<Target>,
+    nan_search: Slot<FindNan>,
+    saving: Slot<Save>,
+}
+
+impl Session {
+    pub fn new(series: Arc<Series>, number: Option<u64>, start: Start, theme: Theme) -> Self {
+        let reading = Reading { block: None, ..Reading::of(&start.region, start.part) };
+        let playback = number.map_or(Playback::SeekingNewest, |_| Playback::Stopped);
+        let context = Context {
+            run: OpenSeries::new(series),
+            cursor: Cursor { number, playback, reading, ..Cursor::default() },
+            field: None,
+            budget: BUDGET,
+            area: Rect::ZERO,
+            sharpness: ReadBudget::CELLS,
+            theme,
+            notice: None,
+        };
+        Self {
+            context,
+            view: if start.region.block.is_some() { View::Chunks } else { View::Plot },
+            panes: Panes::new(start.look),
+            tree: Tree::default(),
+            areas: Areas::default(),
+            start: Some(start),
+            target: None,
+            nan_search: Slot::default(),
+            saving: Slot::default(),
+        }
+    }
+
+    /// Takes in results, lays the screen out, and asks for what is missing. It fails if the command
+    /// line named a path or a region that is not there.
+    pub fn update(&mut self, screen: Rect, sharpness: [usize; 2]) -> Result<()> {
+        self.context.run.catch_up();
+        self.finish_tasks();
+        self.open_iteration()?;
+        let reached = self.target.take_if(|_| !self.context.run.page.is_busy());
+        reached.iter().for_each(|target| self.reach(target));
+
+        let context = &mut self.context;
+        context.resolve();
+        self.areas =
+            Areas::new(screen, self.view, context.cursor.focus, context.run.series().entries());
+        (context.area, context.sharpness) = (self.areas.inside_pane(), sharpness);
+        self.tree.scroll_into(self.areas.inside_tree().height.into());
+        self.panes.update(self.view, context);
+        if let Some(target) = reached {
+            self.panes.shown.perform(Action::Go(target), context);
+            self.panes.shown.update(context);
+        }
+        self.look_ahead();
+        Ok(())
+    }
+
+    /// Whether something on screen is waiting for a read.
+    pub fn is_busy(&self) -> bool {
+        self.activity() != Activity::Idle || self.task().is_some()
+    }
+
+    /// Whether the first iteration is still being read.
+    pub fn is_starting(&self) -> bool {
+        self.start.is_some() && self.context.run.page.is_busy()
+    }
+
+    /// What a key has started and Esc stops, in words.
+    pub fn task(&self) -> Option<String> {
+        let searched = self.nan_search.output().map_or(0, |search| search.searched);
+        let all = self.context.run.series().entries().len();
+        let search = (self.nan_search.is_busy())
+            .then(|| format!("looking for a NaN: none in {searched} of {all} iterations"));
+        search.or_else(|| Some(format!("writing {}", self.saving.job()?.file.display())))
+    }
+
+    /// Steps on when it is time, from the last iteration to the first.
+    pub fn play_on(&mut self) {
+        let is_due =
+            matches!(self.context.cursor.playback, Playback::Playing(due) if due <= Instant::now());
+        if is_due && (self.activity() == Activity::Idle || self.shows_all_iterations()) {
+            let Context { run, cursor, .. } = &mut self.context;
+            let next = run.snapshot.numbers().find(|&number| Some(number) > cursor.number);
+            cursor.move_to(next.or(run.snapshot.numbers().next()));
+            (cursor.playback, cursor.forward) =
+                (Playback::Playing(Instant::now() + FRAME_TIME), true);
+        }
+    }
+
+    fn activity(&self) -> Activity {
+        self.context.run.page.activity().max(self.panes.shown.activity())
+    }
+
+    fn shows_all_iterations(&self) -> bool {
+        self.view == View::Time || self.view.is_of_series()
+    }
+
+    /// Settles which iteration the cursor is at, and takes that in once it is read.
+    fn open_iteration(&mut self) -> Result<()> {
+        loop {
+            let keeps_budget = self.shows_all_iterations();
+            let Context { run, cursor, budget, .. } = &mut self.context;
+            let newest = run.newest_readable();
+            if cursor.playback == Playback::SeekingNewest {
+                cursor.move_to(newest);
+            } else if cursor.playback == Playback::Following {
+                cursor.move_to(newest.filter(|&number| run.is_probed(number)));
+            }
+            // The iteration may have been deleted.
+            cursor.number = run.snapshot.step(cursor.number.unwrap_or(u64::MAX), 0);
+            if run.page.job().is_some_and(|job| job.number != cursor.number) && !keeps_budget {
+                *budget = BUDGET;
+            }
+            // Chunks are those of the stored modes.
+            let theta = cursor.reading.theta.filter(|_| self.view != View::Chunks);
+            match run.open(cursor.number, theta) {
+                Some(Ok(page)) => return self.arrive(&page),
+                Some(Err(error))
+                    if cursor.playback == Playback::SeekingNewest
+                        && run.newest_readable().is_some() =>
+                {
+                    self.context.say(&error.to_string(), Tone::Warning);
+                }
+                Some(Err(_)) => {}
+                None => return Ok(()),
+            }
+        }
+    }
+
+    fn arrive(&mut self, page: &Page) -> Result<()> {
+        if self.context.cursor.playback == Playback::SeekingNewest {
+            self.context.cursor.playback = Playback::Stopped;
+        }
+        self.tree.set_nodes(page.nodes.clone());
+        if let Some(start) = self.start.take() {
+            self.begin(page, start)?;
+        }
+        // Where the selection is absent, the tree's cursor rests on the nearest thing above it.
+        let path = self.context.cursor.path.as_str();
+        let above = path.rmatch_indices('/').map(|(end, _)| &path[..end]);
+        [path].into_iter().chain(above).any(|path| self.tree.reveal(path));
+        Ok(())
+    }
+
+    fn begin(&mut self, page: &Page, Start { path, region, .. }: Start) -> Result<()> {
+        let context = &mut self.context;
+        context.cursor.path =
+            path.as_deref().map_or(Ok(page.highlight()), |typed| page.resolve(typed))?.into();
+        self.tree.reveal(&context.cursor.path);
+        self.tree.set_open(true);
+        context.resolve();
+        if region.block.is_some() {
+            self.target = Some(Target { block: region.block, ..Target::default() });
+        } else if let Some((reader, field)) = context.reader().zip(context.field.clone())
+            && (region.slice.is_some() || region.at.is_some())
+        {
+            let field = field?;
+            let cut = Cut::of(&region, &reader.iteration, &field)?;
+            *context.cursor.cut_mut(&field) = cut;
+        }
+        Ok(())
+    }
+
+    /// Sets out for a place, which is reached once its iteration is read.
+    fn travel(&mut self, target: Target) {
+        if target.number.is_some() {
+            self.context.cursor.go_to(target.number);
+        }
+        if self.view.is_of_series() || target.index.is_some() {
+            self.show(View::Plot);
+        }
+        self.context.cursor.focus = if target.index.is_some() { Focus::View } else { Focus::Tree };
+        self.target = Some(target);
+    }
+
+    fn reach(&mut self, Target { path, index, block, .. }: &Target) {
+        path.iter().for_each(|path| self.reveal(path));
+        let Some(index) = index.as_ref().filter(|_| block.is_none()) else { return };
+        let context = &mut self.context;
+        context.resolve();
+        if let Some(Ok(field)) = &context.field
+            && field.shape.len() == index.len()
+        {
+            let cut = context.cursor.cut_mut(field);
+            index.iter().enumerate().for_each(|(axis, &index)| cut.point(field, axis, index));
+        }
+    }
+
+    /// Selects a path. What was chosen for the data of another does not carry over.
+    fn select(&mut self, path: &str) {
+        if path != self.context.cursor.path {
+            (self.context.cursor.path, self.context.budget) = (path.into(), BUDGET);
+            self.panes.reselect();
+        }
+    }
+
+    fn reveal(&mut self, path: &str) {
+        self.select(path);
+        self.tree.reveal(path);
+    }
+
+    fn show(&mut self, view: View) {
+        if view.is_of_series() || self.view.is_of_series() {
+            self.context.cursor.focus = if view.is_of_series() { Focus::View } else { Focus::Tree };
+        }
+        (self.view, self.context.budget) = (view, BUDGET);
+    }
+
+    /// Once all on screen is read, opens the iteration that is likely to come next.
+    fn look_ahead(&mut self) {
+        let (activity, all) = (self.activity(), self.shows_all_iterations());
+        let Context { run, cursor, .. } = &mut self.context;
+        let next = cursor
+            .number
+            .and_then(|now| run.snapshot.step(now, if cursor.forward { 1 } else { -1 }));
+        let next = next.filter(|&next| Some(next) != cursor.number);
+        if let (Some(next), Activity::Idle) = (next, activity) {
+            run.prefetch(next);
+        }
+        let shown = cursor.number.into_iter().chain(next).collect();
+        run.look_around(shown, all, activity == Activity::FileReplaced);
+    }
+
+    /// Reports on the tasks that have ended.
+    fn finish_tasks(&mut self) {
+        if let Some(outcome) = self.saving.news() {
+            self.context.notice =
+                Some(outcome.map_or_else(|error| Row::error(&error), |row| Row::clone(&row)));
+            self.saving.want(None);
+        }
+        let Some(Ok(search)) = self.nan_search.news().filter(|_| !self.nan_search.is_busy()) else {
+            return;
+        };
+        self.context.notice = Some(search.verdict());
+        if let Some(found) = &search.found {
+            found
+                .target
+                .number
+                .inspect(|&number| self.context.run.mark(number, Some(Mark::NotFinite)));
+            if found.has_modes {
+                // The index is one of the stored modes.
+                self.context.cursor.reading.theta = None;
+            }
+            self.travel(found.target.clone());
+        }
+    }
+}
