@@ -37,7 +37,10 @@ fn the_views_of_a_mesh() {
             .until("numbers", |screen| !screen.text().contains(['…', '▾']))
             .settled("stored values")
     );
-    assert_snapshot!("chunks", screen.press("4j").settled("max 3.263607e11"));
+    assert_snapshot!(
+        "chunks",
+        screen.press("4").shows("4 chunks, ").press("j").settled("max 3.263607e11")
+    );
     assert_snapshot!("time", screen.press("5").settled("here min"));
     assert_snapshot!("space", screen.press("6").settled("by species"));
     assert_snapshot!("help", screen.press("?").settled("Keys"));
