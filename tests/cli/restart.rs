@@ -37,10 +37,9 @@ fn a_file_that_grows_is_still_read() {
         [(hdf5.join("sim_000.h5"), hdf5.join("sim_000.h5")), (bp.join(""), bp.join("md.idx"))]
     {
         let iteration = first_iteration(&path);
-        let (dataset, was_current) = (stored(&iteration), iteration.is_current());
+        let dataset = stored(&iteration);
         let before = read(&dataset).unwrap();
         append(&growing);
-        assert_eq!((was_current, iteration.is_current()), (true, false));
         assert_eq!([read(&dataset), read(&stored(&iteration))], [Ok(before.clone()), Ok(before)]);
     }
 }

@@ -119,11 +119,6 @@ impl Iteration {
         }
     }
 
-    /// Whether its file is as it was when it was opened. It costs one `stat`.
-    pub fn is_current(&self) -> bool {
-        self.stores.first().is_none_or(|store| store.is_current())
-    }
-
     fn store(&self, item: &Item) -> Arc<dyn Store> {
         self.stores[item.store].clone()
     }

@@ -6,9 +6,9 @@ use super::Scratch;
 use crate::region::Runs;
 use crate::{DataFile, Extent, Result, high_latency};
 
-/// A gap that is cheaper to read than to skip: a system call, or a round trip.
+/// A gap that is cheaper to read than to skip: a system call, or one of many round trips in flight.
 const LOW_LATENCY_GAP: u64 = 4 << 10;
-const HIGH_LATENCY_GAP: u64 = 512 << 10;
+pub(crate) const HIGH_LATENCY_GAP: u64 = 32 << 10;
 const REQUEST_BYTES: u64 = 2 << 20;
 /// A piece of up to so many stored bytes is read whole, together with its neighbours.
 pub(crate) const SMALL_PIECE: u64 = 64 << 10;

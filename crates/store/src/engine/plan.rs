@@ -3,7 +3,7 @@
 
 use super::Dataset;
 use super::scatter::Scatter;
-use crate::codec::raw::{Request, SMALL_PIECE};
+use crate::codec::raw::{HIGH_LATENCY_GAP, Request, SMALL_PIECE};
 use crate::format::Source;
 use crate::region::Runs;
 use crate::{Error, Piece, Region, Result, Selection};
@@ -12,6 +12,8 @@ use crate::{Error, Piece, Region, Result, Selection};
 const RAW_TASK: u64 = 1 << 20;
 /// What it costs to start reading at a new place, in bytes that could be read instead.
 const SEEK: u64 = 16 << 10;
+/// The requests of a task follow each other, so runs that lie far apart need many small tasks.
+const REQUESTS_PER_TASK: u64 = 8;
 /// Larger for compressed data, whose inner blocks would otherwise be decoded twice.
 const ENCODED_TASK: u64 = 8 << 20;
 /// Each of a task's pieces counts as at least this many bytes, for its description and its result.
@@ -173,6 +175,10 @@ impl Planner {
         let with_gaps =
             |gaps: u64, each| span.min(wanted.saturating_add(gaps.saturating_mul(each)));
         match &piece.source {
+            Source::Raw(_) if (span - wanted) / runs.count() > HIGH_LATENCY_GAP => {
+                let bytes = with_gaps(runs.count() - 1, SEEK);
+                (bytes, (bytes.div_ceil(runs.count()) * REQUESTS_PER_TASK).min(RAW_TASK))
+            }
             Source::Raw(_) => (with_gaps(runs.count() - 1, SEEK), RAW_TASK),
             Source::Memory(..) | Source::Constant(_) => (wanted, RAW_TASK),
             _ if piece.indivisible() => (piece.region.cells() * self.cell_size as u64, u64::MAX),

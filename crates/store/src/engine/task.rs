@@ -13,7 +13,9 @@ use crate::cell::Buffer;
 use crate::codec::{Scratch, Wanted, raw};
 use crate::format::Source;
 use crate::region::Runs;
-use crate::{Cause, Cells, Dtype, Piece, Region, Result, Selection, limits, parallel};
+use crate::{
+    Cause, Cells, Dtype, Piece, Region, Result, Selection, high_latency, limits, parallel,
+};
 
 /// A thread's buffers. Small ones outlive a read, since the next is likely to need the same.
 pub(super) struct Workspace {
@@ -145,6 +147,13 @@ impl Dataset {
         scratch: &mut Scratch,
     ) -> Result<()> {
         let runs = Runs::new(&piece.region, selection, self.stored.size());
+        if let Some(extent) = piece.own_bytes()
+            && self.layout.pieces.len() == 1
+            && extent.length <= raw::SMALL_PIECE
+            && high_latency()
+        {
+            extent.file.expect_small_array(extent.offset);
+        }
         match &piece.source {
             Source::Raw(extent) => raw::read(&extent.file, extent.offset, &runs, out, scratch)?,
             Source::Encoded(stored, codec) => {

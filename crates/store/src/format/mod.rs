@@ -34,9 +34,6 @@ pub trait Store: Send + Sync {
     /// Where the cells of the array at `path` lie.
     fn layout(self: Arc<Self>, path: &str, array: &Array) -> Result<Layout>;
 
-    /// Whether the file is as it was when it was opened. It costs one `stat`.
-    fn is_current(&self) -> bool;
-
     /// The cells of an array that is not numeric, as text, from the lowest index up.
     fn texts(&self, path: &str, array: &Array, selection: &Selection) -> Result<Vec<String>>;
 }

@@ -3,6 +3,7 @@
 //! A [`DataFile`] is opened when it is read and may be closed again at any time, so any number
 //! of them can exist. Opens are timed, which tells a parallel file system from a local disk.
 
+use std::collections::VecDeque;
 use std::fs::File;
 use std::io::ErrorKind;
 use std::os::unix::fs::{FileExt, OpenOptionsExt};
@@ -18,6 +19,9 @@ use crate::{Cause, Error, Result, Stat};
 
 /// How long to wait before looking again for a file that nobody is reading.
 const PAUSE: Duration = Duration::from_micros(200);
+/// Small arrays that lie in one such stretch of a file are fetched together.
+const STRETCH_BYTES: u64 = 256 << 10;
+const REMEMBERED_STRETCHES: usize = 128;
 
 /// Has Linux enlarge the table of descriptors now. Once there are threads, each doubling of it
 /// stops them all for some 10 ms.
@@ -40,6 +44,8 @@ pub struct DataFile {
     path: PathBuf,
     id: u64,
     first: OnceLock<Stat>,
+    /// The latest stretches in which small arrays were read, and how many in each.
+    stretches: Mutex<VecDeque<(u64, u32)>>,
 }
 
 impl DataFile {
@@ -50,6 +56,7 @@ impl DataFile {
             path: path.into(),
             id: NEXT_ID.fetch_add(1, Relaxed),
             first: OnceLock::new(),
+            stretches: Mutex::default(),
         })
     }
 
@@ -99,8 +106,27 @@ impl DataFile {
         Ok(bytes)
     }
 
+    /// Announces a small array at `offset`. The second in a stretch suggests that its other
+    /// neighbours are wanted too, and has the system cache them all in one request.
+    pub(crate) fn expect_small_array(&self, offset: u64) {
+        let start = offset - offset % STRETCH_BYTES;
+        let mut stretches = self.stretches.lock();
+        let Some((_, arrays)) = stretches.iter_mut().find(|(own, _)| *own == start) else {
+            stretches.truncate(REMEMBERED_STRETCHES - 1);
+            return stretches.push_front((start, 1));
+        };
+        *arrays = arrays.saturating_add(1);
+        if *arrays == 2 {
+            drop(stretches);
+            // The read that follows reports what fails.
+            let _ = self
+                .length()
+                .and_then(|end| self.read(start, end.saturating_sub(start).min(STRETCH_BYTES)));
+        }
+    }
+
     /// Whether its path still leads to the file that was first opened, with nothing written since.
-    pub fn is_current(&self) -> bool {
+    pub(crate) fn is_current(&self) -> bool {
         self.first_seen().is_none_or(|first| Stat::of(&self.path).is_ok_and(|now| now == first))
     }
 

@@ -24,6 +24,8 @@ const LARGEST_BATCH: u64 = 32;
 const BATCH_BYTES: u64 = 4 << 20;
 /// The batches of each thread that may wait for an earlier one.
 const BATCHES_AHEAD: usize = 3;
+/// The buffers of one call that has more threads than cores. More in flight gains no bandwidth.
+const BYTES_IN_FLIGHT: u64 = 32 << 20;
 const STACK_BYTES: usize = 1 << 20;
 
 thread_local!(static IN_JOB: Cell<bool> = const { Cell::new(false) });
@@ -115,7 +117,8 @@ pub fn ordered_with<S: Default, R: Send, E>(
     let (work, call) = (&work, &Call { queue, changed: Condvar::new(), jobs, largest_batch });
     thread::scope(|scope| {
         let _stop = StopOnDrop { call, only_on_panic: false };
-        let (mut threads, mut most_threads) = (1, needs.most_threads as u64);
+        let useful = (BYTES_IN_FLIGHT / needs.bytes.max(1)).max(self::threads() as u64);
+        let (mut threads, mut most_threads) = (1, useful.min(needs.most_threads as u64));
         while let Some(step) = call.next(runner.extra) {
             let batch = match step {
                 Step::Work(batch) => batch,

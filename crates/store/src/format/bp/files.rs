@@ -22,7 +22,6 @@ pub(super) struct Files {
     path: PathBuf,
     named: Mutex<BTreeMap<Part, Arc<DataFile>>>,
     /// The index, or the only file: a writer adds to it last, and empties it when it starts anew.
-    index: Arc<DataFile>,
     revision: Revision,
     /// The last bytes that were read of each metadata file, with their offset. Writers only append,
     /// and these bytes hold positions that depend on all before them.
@@ -35,14 +34,9 @@ impl Files {
         Self {
             path: path.to_owned(),
             named: Mutex::new([(part, file.clone())].into()),
-            revision: Revision::new(file.clone()),
-            index: file,
+            revision: Revision::new(file),
             tails: Mutex::default(),
         }
-    }
-
-    pub(super) fn is_current(&self) -> bool {
-        self.index.is_current()
     }
 
     /// Fails unless the dataset has only grown since it was opened.

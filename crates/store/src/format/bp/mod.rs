@@ -157,10 +157,6 @@ impl Store for Merged {
         self.with_variable(array, |variables| self.bp.layout(variables))
     }
 
-    fn is_current(&self) -> bool {
-        self.bp.files.is_current()
-    }
-
     fn texts(&self, _: &str, array: &Array, selection: &Selection) -> Result<Vec<String>> {
         self.with_variable(array, |variables| self.bp.texts(variables, selection))
     }

@@ -112,19 +112,19 @@ impl Store for Hdf5 {
             |layout: &Layout| DatasetOrigin::new(self.client.clone(), path, array, layout, locate);
         match layout {
             Ok(layout) => Ok(Layout { origin: Some(Arc::new(origin(&layout))), ..layout }),
-            Err(_) if !self.is_current() => Err(self.client.file.blame(Cause::Replaced)),
+            Err(_) if !self.client.file.is_current() => {
+                Err(self.client.file.blame(Cause::Replaced))
+            }
             Err(error) => Err(error),
         }
     }
 
-    fn is_current(&self) -> bool {
-        self.client.file.is_current()
-    }
-
     fn texts(&self, path: &str, array: &Array, selection: &Selection) -> Result<Vec<String>> {
         // In a file that has changed, the key may lead to another dataset.
-        let address =
-            Address { path: path.into(), key: if self.is_current() { array.key } else { 0 } };
+        let address = Address {
+            path: path.into(),
+            key: if self.client.file.is_current() { array.key } else { 0 },
+        };
         self.client.ask(Request::Texts(address, selection.ascending()))
     }
 }

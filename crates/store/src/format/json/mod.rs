@@ -75,10 +75,6 @@ impl Store for Json {
             .map_err(|cause| self.file.blame(cause))
     }
 
-    fn is_current(&self) -> bool {
-        self.file.is_current()
-    }
-
     fn texts(&self, path: &str, _: &Array, _: &Selection) -> Result<Vec<String>> {
         Err(self
             .file
