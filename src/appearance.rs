@@ -185,7 +185,7 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
 }
 
 fn limits(text: &str) -> Result<Limits, &'static str> {
-    let end = |text| series::parse_quantity(text, None).filter(|end| end.is_finite());
+    let end = |text| series::parse_value(text, None).ok().filter(|end| end.is_finite());
     let ends = text.split_once(':').and_then(|(low, high)| end(low).zip(end(high)));
     let ends = ends
         .filter(|(low, high)| low < high)

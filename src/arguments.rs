@@ -2,10 +2,14 @@
 
 use std::borrow::Cow;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use series::{Coordinates, Detail, Found, Item, Iteration, Patterns, Pick, Series};
+use series::{
+    Coordinates, Cut, Detail, Filter, Found, Held, Item, Iteration, Patterns, Pick, Place, Role,
+    Scope, Series,
+};
 use store::{Dataset, Progress, Selection, Slice, Stat};
 
 use crate::status::{self, Reported};
@@ -157,26 +161,36 @@ pub struct RegionArgs {
     #[arg(long, value_name = "SLICE", allow_hyphen_values = true)]
     pub slice: Option<Slice>,
 
-    /// The nearest samples by axis label, in SI, such as y=0,x=1.5um
+    /// The nearest samples or a range, by axis label, such as y=0,z=2:10um
     #[arg(long, value_name = "PLACE")]
     pub at: Option<Coordinates>,
+
+    /// Take each point of --at from the line between its two nearest samples
+    #[arg(long, requires = "at")]
+    pub interpolate: bool,
 
     /// One stored block or chunk, counted from 0, as an array of its own
     #[arg(long, value_name = "N", conflicts_with = "at")]
     pub block: Option<usize>,
 
-    /// Sum thetaMode meshes into the plane through the axis at this angle; adds E/x and E/y
-    #[arg(long, value_name = "RADIANS", allow_hyphen_values = true, conflicts_with = "block", value_parser = finite)]
+    /// Sum thetaMode meshes into the plane through the axis at this angle, such as 90deg; adds E/x and E/y
+    #[arg(long, value_name = "ANGLE", allow_hyphen_values = true, conflicts_with = "block", value_parser = angle)]
     pub theta: Option<f64>,
 }
 
-fn finite(text: &str) -> Result<f64> {
-    let number: f64 = text.parse()?;
+fn angle(text: &str) -> Result<f64> {
+    let number = series::parse_value(text, Some("rad"))?;
     ensure!(number.is_finite(), "expected a finite number");
     Ok(number)
 }
 
 impl RegionArgs {
+    /// What the flags say.
+    pub fn place(&self) -> Place {
+        let Self { slice, at, interpolate, block, theta } = self.clone();
+        Place { slice, at: at.unwrap_or_default(), interpolate, theta, block }
+    }
+
     /// The iteration as `--theta` makes it look.
     pub fn view<'a>(&self, iteration: &'a Iteration) -> Cow<'a, Iteration> {
         self.theta.map_or(Cow::Borrowed(iteration), |theta| Cow::Owned(iteration.at_angle(theta)))
@@ -194,24 +208,51 @@ impl RegionArgs {
 
     /// The region's cells in an item of that shape.
     pub fn select(&self, item: &Item, shape: &[u64]) -> series::Result<Selection> {
-        let select = || {
-            let mut selection = self.slice.clone().unwrap_or_default().resolve(shape)?;
-            if let Some(at) = &self.at {
-                let grid = item.component.as_ref().and_then(|component| component.grid.as_ref());
-                at.apply(
-                    grid.ok_or_else(|| {
-                        series::Error::Request(
-                            "it is no mesh, so --at has no axes; use --slice".into(),
-                        )
-                    })?,
-                    shape,
-                    &mut selection,
-                )?;
-            }
-            Ok(selection)
+        let grid = item.component.as_ref().and_then(|component| component.grid.as_ref());
+        let selection = self.place().select(grid, shape);
+        selection.map_err(|error| series::Error::Request(format!("{}: {error}", item.path)))
+    }
+}
+
+/// The choice of particles.
+#[derive(Args, Clone, Default)]
+pub struct FilterArgs {
+    /// Take only particles that pass, such as 'uz>50' or 'energy>20MeV and r<2um'; all must hold
+    #[arg(long = "where", value_name = "CUT", allow_hyphen_values = true)]
+    pub cuts: Vec<String>,
+
+    /// Judge the cuts at this iteration, and take the same particles, by id, in every other
+    #[arg(long, value_name = "ITERATION")]
+    pub select_at: Option<Pick>,
+}
+
+impl FilterArgs {
+    /// The filter for the species that `words` name, by themselves or in expressions. Without
+    /// words, it is for all species.
+    pub fn resolve(
+        &self,
+        series: &Series,
+        words: &[impl AsRef<str>],
+        progress: &Progress,
+    ) -> Result<Filter> {
+        let cuts = self.cuts.iter().map(|cut| cut.parse()).collect::<Result<Vec<Cut>, _>>()?;
+        let Some(pick) = &self.select_at else {
+            return Ok(Filter { cuts, ..Filter::default() });
         };
-        select().map_err(|error: series::Error| {
-            series::Error::Request(format!("{}: {error}", item.path))
-        })
+        let &[position] = &pick.positions(series)?[..] else {
+            bail!("--select-at takes one iteration");
+        };
+        let iteration = series.iteration(position, Detail::PHYSICS)?;
+        let species = match Scope::new(&iteration).species_in(words) {
+            _ if words.is_empty() => iteration.with_role(Role::Species).map(Item::name).collect(),
+            // Asking for the first word says what there is instead.
+            none if none.is_empty() => vec![words[0].as_ref()],
+            species => species,
+        };
+        let mut held = Held::default();
+        for species in species {
+            held = held.and(Held::of(&iteration, species, &cuts, progress)?);
+        }
+        Ok(Filter { held: Some(Arc::new(held)), ..Filter::default() })
     }
 }

@@ -5,6 +5,9 @@ use std::io::{self, ErrorKind, Write};
 use std::process::ExitCode;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
+use store::Mistake;
+use unicode_width::UnicodeWidthStr;
+
 use crate::progress;
 use crate::text::{escape, join};
 
@@ -79,6 +82,19 @@ pub fn set_incomplete() {
     INCOMPLETE.store(true, Relaxed);
 }
 
+/// A line of what was typed, and under it carets at the mistake.
+fn pointer(Mistake { text, span, .. }: &Mistake) -> String {
+    /// The characters that are shown of each part.
+    const SHOWN: usize = 72;
+    let (before, own, after) = (&text[..span.start], &text[span.clone()], &text[span.end..]);
+    let before: String =
+        before.chars().skip(before.chars().count().saturating_sub(SHOWN)).collect();
+    let [own, after] = [own, after].map(|part| part.chars().take(SHOWN).collect::<String>());
+    let [before, own, after] = [&before, &own, &after].map(|part| escape(part));
+    let (indent, carets) = (" ".repeat(before.width()), "^".repeat(own.width().max(1)));
+    format!("  {before}{own}{after}\n  {indent}{carets}\n")
+}
+
 /// Reports how a command ended: 0 if all was done, 1 if a part was not, 2 if nothing was.
 pub fn conclude(outcome: anyhow::Result<()>) -> ExitCode {
     let Err(error) = outcome else {
@@ -94,6 +110,9 @@ pub fn conclude(outcome: anyhow::Result<()>) -> ExitCode {
     let exit = error.downcast_ref::<compat::Exit>();
     if !error.is::<Reported>() {
         note(join(error.chain().skip(exit.is_some().into()), ": "));
+    }
+    if let Some(series::Error::Mistake(mistake)) = error.downcast_ref() {
+        progress::suspend(|| drop(io::stderr().write_all(pointer(mistake).as_bytes())));
     }
     ExitCode::from(exit.map_or(2, |exit| exit.0))
 }

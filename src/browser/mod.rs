@@ -65,7 +65,7 @@ pub struct Browse {
 impl Browse {
     /// Whether iterations or a region were chosen, which a command behind them would not heed.
     pub fn chooses_data(&self) -> bool {
-        let RegionArgs { slice, at, block, theta } = &self.region;
+        let RegionArgs { slice, at, block, theta, .. } = &self.region;
         self.iterations.pick.is_some()
             || slice.is_some()
             || at.is_some()

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
-use series::{AxisRequest, Histogram, HistogramRequest, Species, Sweep};
+use series::{AxisRequest, Filter, Histogram, HistogramRequest, Scope, Sweep};
 use widgets::Look;
 
 use super::sweep::{self, Visit};
@@ -99,7 +99,7 @@ impl Hist {
             return super::plot::save(&series, &positions, &subject, look, &self.page.page(), file);
         }
         let count = |visit: &mut Visit<'_>| {
-            let species = Species::find(visit.iteration, species)?;
+            let species = Scope::new(visit.iteration).species(species)?;
             let histogram = Histogram::of(&species, &request, visit.progress);
             Ok(histogram
                 .map_err(|error| visit.problems.push(error.to_string()))
@@ -117,7 +117,7 @@ impl Hist {
                 }
                 Ok(None) => {}
                 // Species come and go, so that is a fault only if no iteration has it.
-                Err(error @ series::Error::Request(_)) => absent = Some(error),
+                Err(error @ series::Error::Absent(_)) => absent = Some(error),
                 Err(error) => status::problem(error),
             }
             Ok(())
@@ -164,7 +164,11 @@ impl Hist {
         };
         Ok(HistogramRequest {
             axes: quantities.iter().enumerate().map(axis).collect(),
-            cuts: self.cuts.iter().map(|cut| cut.parse()).collect::<Result<_, _>>()?,
+            filter: Filter {
+                cuts: self.cuts.iter().map(|cut| cut.parse()).collect::<Result<_, _>>()?,
+                ..Filter::default()
+            },
+            weight: None,
             sample: None,
         })
     }

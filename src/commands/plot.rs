@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Result, bail};
 use clap::Args;
-use series::{Detail, Role, Series, Species};
+use series::{Detail, Role, Scope, Series};
 use widgets::Look;
 
 use crate::appearance::{Appearance, LookArgs, PageArgs, PartArg};
@@ -95,7 +95,7 @@ impl Plot {
             let item = reader.iteration.find(path)?;
             if item.role == Role::Species
                 && let Some(quantities) = view::usual_quantities(
-                    &Species::find(&reader.iteration, &item.path)?.quantities(),
+                    &Scope::new(&reader.iteration).species(&item.path)?.names(),
                 )
             {
                 return Ok(Subject::histogram(&item.path, &quantities, [Subject::BINS; 2], &[]));

@@ -91,7 +91,7 @@ pub fn each_series<'a>(
 /// Says why one of several series is left out. That it lacks what was asked for is no fault.
 pub fn tell_failure(name: &str, error: series::Error) {
     match error {
-        series::Error::Absent(_) => status::note(format_args!("{name}: {error}")),
+        _ if error.is_absent() => status::note(format_args!("{name}: {error}")),
         _ if error.cause().is_some() => status::problem(error),
         _ => status::problem(format_args!("{name}: {error}")),
     }

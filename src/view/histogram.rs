@@ -1,6 +1,6 @@
 //! The scene of a histogram: a spectrum as bars, a phase space as a heatmap.
 
-use series::{AxisRequest, Histogram, HistogramAxis, HistogramRequest, Result, Species};
+use series::{AxisRequest, Filter, Histogram, HistogramAxis, HistogramRequest, Result, Scope};
 use widgets::{Axis, Chart, Grid, Heatmap, Label, Plot, Sample, Scale};
 
 use super::{ReadBudget, Reader, Scene, Subject};
@@ -43,7 +43,8 @@ impl Subject {
         let cuts = filter.iter().filter_map(|cut| cut.parse().ok()).collect();
         let request = HistogramRequest {
             axes: quantities.iter().zip(bins).map(axis).collect(),
-            cuts,
+            filter: Filter { cuts, ..Filter::default() },
+            weight: None,
             sample: None,
         };
         Self::Histogram { species: species.into(), request, filter: filter.into() }
@@ -57,10 +58,10 @@ pub(super) fn scene(
     filter: &[String],
     effort: ReadBudget<'_>,
 ) -> Result<Scene> {
-    let particles = Species::find(&reader.iteration, species)?;
+    let particles = Scope::new(&reader.iteration).species(species)?;
     let count = |most: u64| {
         let request = HistogramRequest {
-            sample: (most < particles.len()).then_some(most),
+            sample: (most < particles.particle_count()).then_some(most),
             ..request.clone()
         };
         let histogram = Histogram::of(&particles, &request, effort.progress)?;
@@ -73,7 +74,7 @@ pub(super) fn scene(
             share: if read < all { read as f64 / all as f64 } else { 1.0 },
         })
     };
-    if let Some(publish) = effort.publish.filter(|_| particles.len() > 10 * GLIMPSE) {
+    if let Some(publish) = effort.publish.filter(|_| particles.particle_count() > 10 * GLIMPSE) {
         publish(count(GLIMPSE)?);
     }
     count(effort.budget / PARTICLE_BYTES)

@@ -19,6 +19,7 @@
 //! ```
 
 mod diagnostics;
+mod expression;
 mod model;
 mod natural;
 mod physics;
@@ -30,9 +31,9 @@ mod table;
 pub use store::{Error, Result};
 
 pub use self::diagnostics::*;
+pub use self::expression::*;
 pub use self::model::*;
 pub use self::natural::natural_order;
-pub use self::physics::Species;
 pub use self::reduce::*;
 pub use self::sweep::{IterationRef, LastReadable, Shard, Sweep, sweep};
 pub use self::table::{Column, Table, Values};

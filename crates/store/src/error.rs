@@ -1,6 +1,7 @@
 //! What can go wrong, with the facts that a one-line message needs.
 
 use std::io;
+use std::ops::Range;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
@@ -25,6 +26,9 @@ pub enum Error {
     /// What was asked for makes no sense. The text says what to try instead.
     #[error("{0}")]
     Request(String),
+    /// A typed text is wrong, or names what is absent, in a place that can be pointed at.
+    #[error("{}", .0.message)]
+    Mistake(Box<Mistake>),
     /// The machine lacks memory, descriptors or processes. It says nothing about any file.
     #[error("{0}")]
     Resources(String),
@@ -33,7 +37,46 @@ pub enum Error {
     Cancelled,
 }
 
+/// What is wrong with a typed text, and where.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Mistake {
+    /// All that was typed.
+    pub text: String,
+    /// The bytes of it that are at fault.
+    pub span: Range<usize>,
+    /// What is wrong with them.
+    pub message: String,
+    absent: bool,
+}
+
+impl Mistake {
+    /// The error for a part of a text.
+    pub fn at(text: &str, span: Range<usize>, message: impl Into<String>) -> Error {
+        Error::Mistake(Box::new(Self {
+            text: text.into(),
+            span,
+            message: message.into(),
+            absent: false,
+        }))
+    }
+
+    /// Gives an error the part of a text that it came from, unless the fault lies elsewhere.
+    pub fn around(error: Error, text: &str, span: Range<usize>) -> Error {
+        match (error.is_absent(), error) {
+            (absent, Error::Absent(message) | Error::Request(message)) => {
+                Error::Mistake(Box::new(Self { text: text.into(), span, message, absent }))
+            }
+            (_, other) => other,
+        }
+    }
+}
+
 impl Error {
+    /// Whether what was named is not there, though it may be in another file or step.
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Self::Absent(_)) || matches!(self, Self::Mistake(mistake) if mistake.absent)
+    }
+
     /// What is wrong with the file, if a file is at fault.
     pub fn cause(&self) -> Option<&Cause> {
         match self {

@@ -2,7 +2,7 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-use series::Species;
+use series::Scope;
 use widgets::{Axis, Look, Plot, PlotView};
 
 use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
@@ -158,10 +158,10 @@ impl ParticlesPane {
 
 /// Those of the selected species, if it has particles.
 fn quantities(context: &Context) -> Vec<String> {
-    let find = || Species::find(&context.reader()?.iteration, &context.species()?.path).ok();
+    let find = || Scope::new(&context.reader()?.iteration).species(&context.species()?.path).ok();
     find()
-        .filter(|species| !species.is_empty())
-        .map(|species| species.quantities())
+        .filter(|species| species.particle_count() > 0)
+        .map(|species| species.names())
         .unwrap_or_default()
 }
 

@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use series::{Detail, Error, Iteration, IterationRef, Series, Shard, Table};
+use series::{Detail, Iteration, IterationRef, Series, Shard, Table};
 use store::{Progress, parallel};
 
 use self::beam_line::BeamLines;
@@ -65,7 +65,7 @@ pub struct OverTime {
     digest: Option<Digest>,
 }
 
-/// What gives the rows of an iteration. It fails with [`Error::Absent`] if that lacks what they are of.
+/// What gives the rows of an iteration. It fails with an [absent](series::Error::is_absent) error if that lacks what they are of.
 pub trait Measure: Fn(&Iteration, &Progress) -> series::Result<Table> + Send + Sync {}
 
 impl<M: Fn(&Iteration, &Progress) -> series::Result<Table> + Send + Sync> Measure for M {}
@@ -238,7 +238,7 @@ fn measure_all<M: Measure>(
         match (job.measure)(&iteration, progress) {
             Ok(rows) if rows.rows == 0 => Ok((when, Ok(row::nulls(&rows)))),
             Ok(rows) => Ok((when, Ok(rows))),
-            Err(Error::Absent(what)) => Ok((when, Err(what))),
+            Err(error) if error.is_absent() => Ok((when, Err(error.to_string()))),
             Err(error) => Err(error),
         }
     };

@@ -76,7 +76,7 @@ impl Iteration {
         );
         match named(&self.items, typed)[..] {
             [only] => Ok(&self.items[only]),
-            [] => Err(Error::Request(format!("{place} has no {typed}{}", suggest(typed, paths())))),
+            [] => Err(Error::Absent(format!("{place} has no {typed}{}", suggest(typed, paths())))),
             ref several => {
                 let fitting = several.iter().map(|&at| self.items[at].path.as_str());
                 Err(Error::Request(format!("{typed} is ambiguous{}", suggest(typed, fitting))))

@@ -6,14 +6,15 @@
 mod build;
 pub mod constants;
 mod container;
-mod coordinates;
 mod found;
 mod grid;
 mod item;
 mod iteration;
 mod levels;
+mod literal;
 mod locate;
 mod lookup;
+mod measure;
 mod names;
 mod numbering;
 mod patch;
@@ -31,7 +32,6 @@ mod unit;
 mod values;
 
 pub use self::container::Detail;
-pub use self::coordinates::Coordinates;
 pub use self::found::{Found, short_names};
 pub use self::grid::{Axis, Grid, Modes};
 pub use self::item::{
@@ -39,12 +39,15 @@ pub use self::item::{
 };
 pub use self::iteration::{Entry, Iteration, Time};
 pub use self::levels::Level;
+pub(crate) use self::literal::{Literal, Suffix};
+pub use self::literal::{parse_range, parse_value};
 pub use self::locate::{locate, locate_around, names_data};
 pub use self::lookup::Patterns;
+pub(crate) use self::measure::Measure;
 pub use self::numbering::Numbering;
 pub(crate) use self::paths::is_openpmd;
 pub use self::pick::Pick;
 pub use self::producer::{PRODUCER_MARK, assume_density, assumed_density};
 pub use self::series::{Change, Series, Watched, Watcher};
 pub use self::unfilled::PossiblyUnwritten;
-pub use self::unit::{Dimension, SiUnit, parse_quantity};
+pub use self::unit::{Dimension, SiUnit};

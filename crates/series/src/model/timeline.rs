@@ -3,8 +3,8 @@
 use std::ops::Range;
 
 use super::container::Detail;
+use super::literal::parse_value;
 use super::series::Series;
-use super::unit::parse_quantity;
 use crate::{Error, Result};
 
 /// Times that differ by no more than this share are the same: many codes store them as `float32`.
@@ -22,7 +22,7 @@ impl Moment {
     pub(super) fn parse(text: &str) -> Option<Self> {
         let text = text.to_lowercase();
         let unit = ["s", "m"].into_iter().find(|unit| text.ends_with(unit))?;
-        Some(Self { value: parse_quantity(&text, Some(unit))?, unit })
+        Some(Self { value: parse_value(&text, Some(unit)).ok()?, unit })
     }
 
     /// Reads the ends of a range. One may be empty, or go without a unit and take the other's.

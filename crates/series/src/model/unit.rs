@@ -174,32 +174,6 @@ fn raised(symbol: &str, power: f64) -> CompactString {
     }
 }
 
-/// Reads a number in SI with an optional prefix, such as `1.5um`, `20MeV` or `3e-6`.
-///
-/// `unit` is the one that may follow the prefix. A lone `m` is metres where that is the unit.
-pub fn parse_quantity(text: &str, unit: Option<&str>) -> Option<f64> {
-    let text = text.trim();
-    if let Ok(number) = text.parse::<f64>() {
-        return (!number.is_nan()).then_some(number);
-    }
-    let text = unit.and_then(|unit| text.strip_suffix(unit)).unwrap_or(text);
-    let (digits, prefix) = text.split_at(text.trim_end_matches(char::is_alphabetic).len());
-    let power = match prefix {
-        "" => 0,
-        "c" => -2,
-        "µ" | "μ" => -6,
-        _ => {
-            3 * (["a", "f", "p", "n", "u", "m", "", "k", "M", "G", "T", "P"]
-                .iter()
-                .position(|&own| own == prefix)? as i32
-                - 6)
-        }
-    };
-    // Dividing by an exact power rounds once, so that 15um is the same number as 15e-6.
-    let (number, factor) = (digits.trim().parse::<f64>().ok()?, 10f64.powi(power.abs()));
-    Some(if power < 0 { number / factor } else { number * factor })
-}
-
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -212,15 +186,5 @@ mod tests {
         assert_eq!(unit([-3.0, 0.0, -1.0, 0.0]).unwrap(), "1/(m³·s)");
         assert_eq!(unit([0.5, 1.0, 0.0, 0.0]).unwrap(), "kg·m^0.5");
         assert_eq!(unit([0.0; 4]), None);
-    }
-
-    #[test]
-    fn quantities_take_a_prefix() {
-        assert_eq!(parse_quantity("15um", Some("m")), Some(15e-6));
-        assert_eq!(parse_quantity("-2 mm", Some("m")), Some(-2e-3));
-        assert_eq!(parse_quantity("2m", Some("m")), Some(2.0));
-        assert_eq!(parse_quantity("1e2MeV", Some("eV")), Some(1e8));
-        assert_eq!(parse_quantity("5k", None), Some(5e3));
-        assert_eq!(parse_quantity("3fs", Some("m")), None);
     }
 }

@@ -10,7 +10,9 @@ mod usage;
 
 pub use self::check::{Finding, Group, Severity, Verdict, check};
 pub use self::diff::{Difference, Largest, Mismatch, Side, Tolerance, diff};
-pub use self::histogram::{AxisRequest, Cut, Histogram, HistogramAxis, HistogramRequest};
+pub use self::histogram::{
+    AxisRequest, Density, Extremes, Histogram, HistogramAxis, HistogramRequest,
+};
 pub use self::picture::{Bin, Picture, PictureRequest};
 pub use self::stats::Stats;
 pub use self::usage::{Size, Usage};

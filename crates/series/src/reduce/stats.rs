@@ -3,7 +3,7 @@
 use store::{Cells, Dataset, Number, Part, Progress, Real, Region, Selection, Shape, with_real};
 
 use super::moments::{BATCH, Moments};
-use crate::Result;
+use crate::{Batch, Error, Quantity, Result, Scope};
 
 /// What a full scan found. Of complex numbers, it describes the modulus.
 #[derive(Clone, Debug, Default, PartialEq)]
@@ -48,6 +48,53 @@ impl Stats {
         }))
     }
 
+    /// Scans a quantity: of a species, the particles that count, each once whatever its weight.
+    pub fn of_quantity(
+        scope: &Scope<'_>,
+        quantity: &Quantity,
+        progress: &Progress,
+    ) -> Result<Self> {
+        if let Some((dataset, selection, factor)) = scope.as_stored(quantity)? {
+            let stats = Self::of(&dataset, &selection, progress)?;
+            return Ok(factor.into_iter().fold(stats, Self::scaled));
+        }
+        let fold = |(tally, gaps): &mut (Tally<f64>, u64), batch: &Batch<'_>| {
+            let (mut own, written) = (Tally::of(batch.values(0)), batch.written(0));
+            let missing =
+                written.map_or(0, |written| written.iter().filter(|&&own| !own).count() as u64);
+            own.nan -= missing;
+            if own.nan > 0 && tally.first_nan.is_none() {
+                let is_nan = |&(_, at): &(usize, usize)| {
+                    batch.values(0)[at].is_nan() && written.is_none_or(|own| own[at])
+                };
+                tally.first_nan =
+                    batch.positions().zip(0..).find(is_nan).map(|(position, _)| position as u64);
+            }
+            tally.add(&own);
+            *gaps += missing;
+        };
+        let finish = |(tally, gaps): (Tally<f64>, u64), window: &Selection| {
+            let index =
+                |position| window.stored_index(&Region::whole(&window.counts()).index_at(position));
+            (tally.first_nan.map(index), tally, window.cells() - gaps)
+        };
+        let (mut total, mut first_nan) = (Tally::default(), None::<Shape>);
+        let mut unwritten = store::cells(&quantity.shape());
+        scope.scan_windows(
+            &[quantity.clone().part(Part::Modulus)],
+            progress,
+            fold,
+            finish,
+            |(index, tally, written)| {
+                total.add(&tally);
+                (first_nan, unwritten) =
+                    (first_nan.take().into_iter().chain(index).min(), unwritten - written);
+                Ok::<_, Error>(())
+            },
+        )?;
+        Ok(Self { unwritten, first_nan, ..total.into() })
+    }
+
     /// The statistics of the values times a factor, as doubles.
     pub fn scaled(self, factor: f64) -> Self {
         let range = self.range.map(|(min, max)| if factor < 0.0 { (max, min) } else { (min, max) });
@@ -69,11 +116,29 @@ struct Tally<T> {
     first_nan: Option<u64>,
 }
 
-impl<T: Real> Tally<T> {
-    const EMPTY: Self = Self { moments: None, nan: 0, inf: 0, first_nan: None };
+impl<T> Default for Tally<T> {
+    fn default() -> Self {
+        Self { moments: None, nan: 0, inf: 0, first_nan: None }
+    }
+}
 
+impl<T: Real> From<Tally<T>> for Stats {
+    fn from(Tally { moments, nan, inf, .. }: Tally<T>) -> Self {
+        Self {
+            count: moments.map_or(0, |moments| moments.count),
+            range: moments.map(|moments| (moments.min.number(), moments.max.number())),
+            mean: moments.map(|moments| moments.mean()),
+            std: moments.map(|moments| moments.deviation()),
+            nan,
+            inf,
+            ..Self::default()
+        }
+    }
+}
+
+impl<T: Real> Tally<T> {
     fn of(cells: &[T]) -> Self {
-        let (mut tally, mut finite) = (Self::EMPTY, Vec::new());
+        let (mut tally, mut finite) = (Self::default(), Vec::new());
         for (number, batch) in cells.chunks(BATCH).enumerate() {
             let moments = Moments::of(batch).or_else(|| {
                 finite.clear();
@@ -92,6 +157,11 @@ impl<T: Real> Tally<T> {
             tally.include(moments);
         }
         tally
+    }
+
+    fn add(&mut self, more: &Self) {
+        self.include(more.moments);
+        (self.nan, self.inf) = (self.nan + more.nan, self.inf + more.inf);
     }
 
     fn include(&mut self, moments: Option<Moments<T>>) {
@@ -114,7 +184,7 @@ fn scan<T: Real>(
     progress: &Progress,
     tally: impl Fn(Cells<'_>) -> Tally<T> + Sync,
 ) -> Result<Stats> {
-    let (mut total, mut first_nan, mut cells) = (Tally::EMPTY, None::<Shape>, 0);
+    let (mut total, mut first_nan, mut cells) = (Tally::default(), None::<Shape>, 0);
     for &(dataset, selection) in parts {
         let (mut ascending, mut repeats) = (selection.ascending(), 1);
         cells += selection.cells();
@@ -132,21 +202,10 @@ fn scan<T: Real>(
             (tally, first_nan)
         };
         dataset.map(&ascending, progress, summarise, |(tally, index)| {
-            total.include(tally.moments);
-            (total.nan, total.inf) = (total.nan + tally.nan, total.inf + tally.inf);
+            total.add(&tally);
             first_nan = first_nan.take().into_iter().chain(index).min();
         })?;
     }
-    let Tally { moments, nan, inf, .. } = total;
-    let count = moments.map_or(0, |moments| moments.count);
-    Ok(Stats {
-        count,
-        range: moments.map(|moments| (moments.min.number(), moments.max.number())),
-        mean: moments.map(|moments| moments.mean()),
-        std: moments.map(|moments| moments.deviation()),
-        nan,
-        inf,
-        unwritten: cells - count - nan - inf,
-        first_nan,
-    })
+    let stats = Stats::from(total);
+    Ok(Stats { unwritten: cells - stats.count - stats.nan - stats.inf, first_nan, ..stats })
 }

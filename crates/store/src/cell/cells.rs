@@ -40,6 +40,11 @@ impl<'a> Cells<'a> {
         Self { dtype, bytes }
     }
 
+    /// Cells that are doubles.
+    pub fn of_doubles(values: &'a [f64]) -> Self {
+        Self::new(Dtype::Float64, bytemuck::cast_slice(values))
+    }
+
     /// Their type.
     pub fn dtype(self) -> Dtype {
         self.dtype

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use series::{Error, IterationRef, Result, Sweep, Table, Time};
+use series::{IterationRef, Result, Sweep, Table, Time};
 use store::Progress;
 use widgets::{Label, Mark, Plot, Sample, State};
 
@@ -65,7 +65,7 @@ impl Job for ReadTrend {
                 };
                 let time = iteration.time;
                 let (table, not_finite) = match source.measure(iteration, progress) {
-                    Err(Error::Absent(_)) => Default::default(),
+                    Err(error) if error.is_absent() => Default::default(),
                     outcome => outcome?,
                 };
                 Ok(Some(Point { time, table, not_finite }))

@@ -5,7 +5,7 @@ use multiversion::multiversion;
 const LANES: usize = 8;
 
 /// The first and second moments of two quantities, about their means.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Beam {
     pub(super) weight: f64,
     pub(super) mean: [f64; 2],
@@ -48,6 +48,14 @@ impl Beam {
             }),
             product: self.product + other.product + gap[0] * gap[1] * share * self.weight,
         }
+    }
+
+    /// The same with one of the quantities times a factor.
+    pub(super) fn scaled(mut self, axis: usize, factor: f64) -> Self {
+        self.mean[axis] *= factor;
+        self.squares[axis] *= factor * factor;
+        self.product *= factor;
+        self
     }
 
     /// The root mean square distance from the mean.

@@ -3,41 +3,18 @@
 mod beam;
 mod bins;
 mod count;
-mod cut;
-mod kept;
-mod plan;
-mod range;
+mod density;
+mod request;
 
 use compact_str::CompactString;
-use store::{Progress, limits};
+use store::Progress;
 
 use self::bins::Bins;
-pub use self::cut::Cut;
-use self::plan::{Momentum, Plan};
-use crate::physics::{Formula, Particles};
-use crate::{Error, Result, Species};
-
-/// What to count.
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct HistogramRequest {
-    /// One or two.
-    pub axes: Vec<AxisRequest>,
-    /// What a particle must pass to be counted.
-    pub cuts: Vec<Cut>,
-    /// Reads only about this many macroparticles, from all over the arrays.
-    pub sample: Option<u64>,
-}
-
-/// One axis of a [`HistogramRequest`].
-#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
-pub struct AxisRequest {
-    /// One of [`Species::quantities`].
-    pub quantity: String,
-    /// How many bins.
-    pub bins: usize,
-    /// The ends as typed, such as `1.5um`. One that is missing is the extreme of the particles.
-    pub range: [Option<String>; 2],
-}
+use self::count::{Counter, Totals};
+pub use self::density::Density;
+use self::density::Measured;
+pub use self::request::{AxisRequest, Extremes, HistogramAxis, HistogramRequest};
+use crate::{Result, Scope};
 
 /// A histogram, and the moments of the particles in it.
 #[derive(Clone, Debug, PartialEq)]
@@ -54,86 +31,110 @@ pub struct Histogram {
     pub weight: f64,
     /// The unit of the weights, if they are no plain counts.
     pub weight_unit: Option<CompactString>,
-    /// The total charge in coulombs, if it is known.
+    /// The total charge, if it is known.
     pub charge: Option<f64>,
+    /// Its unit: C, or in a run of fewer than three dimensions C/m or C/m².
+    pub charge_unit: Option<CompactString>,
     /// For a position and its momentum, the normalised rms emittance, in the position's unit.
     pub emittance: Option<(f64, Option<CompactString>)>,
+    /// The position whose emittance that is: x, y or z.
+    pub plane: Option<&'static str>,
     /// Each assumption and correction, in words.
     pub notes: Vec<String>,
+    totals: Totals,
+    measured: Option<Measured>,
 }
 
-/// One axis of a [`Histogram`].
-#[derive(Clone, Debug, PartialEq)]
-pub struct HistogramAxis {
-    /// The quantity.
-    pub name: String,
-    /// Its unit, if it has one that is known.
-    pub unit: Option<CompactString>,
-    /// One more than there are bins.
-    pub edges: Vec<f64>,
-    /// The weighted mean, unless nothing was counted.
-    pub mean: Option<f64>,
-    /// The weighted rms distance from the mean.
-    pub rms: Option<f64>,
+impl HistogramRequest {
+    /// The extremes of a species' particles, as far as they widen those `so_far`.
+    pub fn extremes(
+        &self,
+        species: &Scope<'_>,
+        so_far: Extremes,
+        progress: &Progress,
+    ) -> Result<Extremes> {
+        Counter::new(species, self)?.extremes(so_far, progress)
+    }
 }
 
 impl Histogram {
-    /// Counts the particles: in two passes if a range must be found first.
+    /// Counts the particles of a scope's species: in two passes if a range must be found first.
     pub fn of(
-        species: &Species<'_>,
+        species: &Scope<'_>,
         request: &HistogramRequest,
         progress: &Progress,
     ) -> Result<Self> {
-        let cells =
-            request.axes.iter().fold(1u64, |cells, axis| cells.saturating_mul(axis.bins as u64));
-        if !(1..=limits::BINS).contains(&cells) || !(1..=2).contains(&request.axes.len()) {
-            return Err(Error::Request(format!(
-                "a histogram has one or two axes, and 1 to {} bins in all",
-                limits::BINS
-            )));
-        }
-        let plan = Plan::new(species, request)?;
-        let particles = Particles::open(species, plan.formulas(), request.sample)?;
-        let bins = plan.bins(request, &particles, progress)?;
-        let (counts, totals) = plan.count(&bins, &particles, progress)?;
+        let none = [None; 2];
+        let extremes =
+            if request.is_open() { request.extremes(species, none, progress)? } else { none };
+        Self::within(species, request, extremes, progress)
+    }
 
-        let beam = (totals.beam.weight != 0.0).then_some(totals.beam);
-        let axis = |(number, (bins, axis)): (usize, (Bins, &AxisRequest))| HistogramAxis {
+    /// Like [`Histogram::of`], with the extremes given, so that several can share their bins.
+    pub fn within(
+        species: &Scope<'_>,
+        request: &HistogramRequest,
+        extremes: Extremes,
+        progress: &Progress,
+    ) -> Result<Self> {
+        let counter = Counter::new(species, request)?;
+        let units: Vec<_> = counter.axes().iter().map(|axis| axis.unit()).collect();
+        let bins = (request.axes.iter().zip(&units).zip(extremes))
+            .map(|((axis, unit), extremes)| axis.bins(unit.as_deref(), extremes))
+            .collect::<Result<Vec<_>>>()?;
+        let counted = counter.count(&bins, progress)?;
+        let axis = |((bins, axis), unit): ((Bins, &AxisRequest), _)| HistogramAxis {
             name: axis.quantity.clone(),
-            unit: plan.axes[number].unit.clone(),
+            unit,
             edges: bins.edges,
-            mean: beam.map(|beam| beam.mean[number]),
-            rms: beam.map(|beam| beam.rms(number)),
+            mean: None,
+            rms: None,
         };
-        let emittance = plan.pair.as_ref().zip(beam).map(|((position, momentum), beam)| {
-            let area = if let Momentum::OtherAxis(factor) = momentum {
-                beam.emittance() * factor
-            } else {
-                totals.pair.emittance()
-            };
-            (area, plan.axes[*position].unit.clone())
-        });
-        let weight = totals.beam.weight;
-        Ok(Self {
-            axes: bins.into_iter().zip(&request.axes).enumerate().map(axis).collect(),
-            counts,
-            particles: totals.particles,
-            read: (particles.len(), species.len()),
-            weight,
-            charge: match (&plan.charge, plan.weight.unit.as_deref()) {
-                (charge, Some("C")) => Some(
-                    weight
-                        .abs()
-                        .copysign(charge.as_ref().and_then(Formula::constant).unwrap_or(weight)),
-                ),
-                (Some(charge), None) if !plan.weight.code_units => {
-                    Some(charge.constant().map_or(totals.charge, |charge| charge * weight))
-                }
-                _ => None,
-            },
-            weight_unit: plan.weight.unit.clone(),
-            emittance,
+        let mut histogram = Self {
+            axes: bins.into_iter().zip(&request.axes).zip(units).map(axis).collect(),
+            counts: counted.weights,
+            particles: 0,
+            read: (counted.read, species.particle_count()),
+            weight: 0.0,
+            weight_unit: counter.weight().unit(),
+            charge: None,
+            charge_unit: counter.charge_unit(),
+            emittance: None,
+            plane: counter.plane(),
             notes: species.notes(),
-        })
+            totals: counted.totals,
+            measured: counted.measured,
+        };
+        histogram.summarise();
+        Ok(histogram)
+    }
+
+    /// Adds the particles of another with the same bins.
+    pub fn add(&mut self, other: Self) {
+        self.counts.iter_mut().zip(other.counts).for_each(|(own, more)| *own += more);
+        self.measured = self.measured.take().zip(other.measured).map(|(own, more)| own.and(more));
+        self.read = (self.read.0 + other.read.0, self.read.1 + other.read.1);
+        self.totals = self.totals.merge(other.totals);
+        let new: Vec<_> =
+            other.notes.into_iter().filter(|note| !self.notes.contains(note)).collect();
+        self.notes.extend(new);
+        self.summarise();
+    }
+
+    /// The charge or the current in each bin, over the bin's size, if the charge is known.
+    pub fn density(&self) -> Option<Density> {
+        Some(self.measured.as_ref()?.density(&self.axes))
+    }
+
+    fn summarise(&mut self) {
+        let Totals { particles, beam, pair, charge } = self.totals;
+        (self.particles, self.weight, self.charge) = (particles, beam.weight, charge);
+        for (number, axis) in self.axes.iter_mut().enumerate().filter(|_| beam.weight != 0.0) {
+            (axis.mean, axis.rms) = (Some(beam.mean[number]), Some(beam.rms(number)));
+        }
+        let position = self.axes.iter().find(|axis| self.plane == count::position(&axis.name));
+        self.emittance = position
+            .filter(|_| self.plane.is_some() && pair.weight != 0.0)
+            .map(|axis| (pair.emittance(), axis.unit.clone()));
     }
 }
