@@ -170,6 +170,28 @@ fn what_no_source_gives_a_virtual_dataset_is_unwritten() {
 }
 
 #[test]
+fn a_virtual_dataset_may_have_more_sources_than_fit_into_memory() {
+    const SOURCES: usize = 800;
+    let folder = Folder::empty();
+    let file = hdf5::File::create(folder.join("a.h5")).unwrap();
+    let mut array = file.new_dataset::<f64>();
+    for number in 0..SOURCES {
+        let name = format!("{number}.h5");
+        crate::common::copy(
+            &storage().join(format!("source{}.h5", number % 3)),
+            &folder.join(&name),
+        );
+        array = array.virtual_map(name, "a", 4, .., (4, SOURCES), (.., number..number + 1));
+    }
+    array.shape((4, SOURCES)).create("a").unwrap();
+    file.close().unwrap();
+    let row =
+        |first: usize| (1..SOURCES).step_by(2).map(move |number| (first + number % 3 * 10) as f64);
+    assert_eq!(folder.values("a.h5 a --slice 1::2,1::2"), Vec::from_iter(row(2).chain(row(4))));
+    assert_eq!(folder.row("stats a.h5")["count"], 4 * SOURCES);
+}
+
+#[test]
 fn a_lost_or_short_source_is_named() {
     let folder = Folder::copy_of("storage");
     assert_mentions(&folder.refusal("dump virtual.h5 lost"), &["source1.h5:renamed", "missing"]);

@@ -39,7 +39,7 @@ fn headers_say_what_libhdf5_says() {
     assert!(files.len() > 10);
     for file in files {
         let [short, long] = ["", "-l"]
-            .map(|flag| series().run(&format!("ls '{}' {flag} --json", file.display())).rows());
+            .map(|flag| series().run(&format!("ls '{}' -a {flag} --json", file.display())).rows());
         assert!(!short.is_empty() && short.len() == long.len(), "{}", file.display());
         for (short, long) in short.iter().zip(&long) {
             assert!(

@@ -5,7 +5,6 @@ use std::ffi::{c_int, c_void};
 use hdf5_sys::h5d::{self as h5d, H5D_layout_t};
 use hdf5_sys::h5i::hid_t;
 use hdf5_sys::h5p::H5P_DEFAULT;
-use hdf5_sys::h5s::H5S_seloper_t;
 use hdf5_sys::h5z::H5Zfilter_avail;
 use smallvec::smallvec;
 
@@ -15,7 +14,7 @@ use super::datatype::Datatype;
 use super::handle::{Handle, check};
 use super::object::Object;
 use super::properties::Properties;
-use super::selection::{self, Hyperslab};
+use super::selection::{Hyperslab, Selected};
 use crate::codec::filters::Filter;
 use crate::format::hdf5::placement::Grid;
 use crate::hdf5::Values;
@@ -85,14 +84,24 @@ impl Dataset {
         Ok(Storage { chunk: Some(index.grid.chunk), ..storage })
     }
 
-    /// Selects cells in the file, raises the worker's limits for them, and returns their dataspace in memory.
-    fn select(&self, selection: &Selection, file_length: u64) -> Result<Handle> {
-        if !selection.fits(&self.shape) {
-            return Err(Cause::Replaced);
-        }
+    /// Raises the worker's limits for reading so many cells.
+    pub(super) fn allow(&self, selection: &Selection, file_length: u64) -> Result<()> {
         let chunk = self.properties.chunk()?.map_or(1 << 22, |chunk| cells(&chunk));
         let bytes = selection.cells().max(chunk).saturating_mul(self.datatype.size.max(8) as u64);
         worker::allow(file_length, bytes.min(limits::PIECE_BYTES));
+        Ok(())
+    }
+
+    /// Prepares to read cells, and returns them as they lie in the dataset and in memory.
+    pub(super) fn select(
+        &self,
+        selection: &Selection,
+        file_length: u64,
+    ) -> Result<(Selected, Selected)> {
+        if !selection.fits(&self.shape) {
+            return Err(Cause::Replaced);
+        }
+        self.allow(selection, file_length)?;
         let along = |of: fn(&Span) -> u64| selection.spans.iter().map(of).collect::<Shape>();
         let hyperslab = Hyperslab {
             start: along(|span| span.start),
@@ -100,16 +109,21 @@ impl Dataset {
             count: selection.counts(),
             block: smallvec![1; self.shape.len()],
         };
-        hyperslab.apply(&self.space, H5S_seloper_t::H5S_SELECT_SET)?;
-        selection::space(&hyperslab.count)
+        Ok((Selected::new(&self.shape, &hyperslab)?, Selected::whole(&hyperslab.count)?))
     }
 
     /// # Safety
-    /// `buffer` has room for the cells of `memory` in `datatype`.
-    unsafe fn read_into(&self, datatype: hid_t, memory: &Handle, buffer: *mut c_void) -> c_int {
-        let (dataset, stored) = (self.handle.id(), self.space.id());
+    /// `buffer` has room for the dataspace of `memory` in `datatype`.
+    unsafe fn read_into(
+        &self,
+        datatype: hid_t,
+        stored: &Selected,
+        memory: &Selected,
+        buffer: *mut c_void,
+    ) -> c_int {
+        let (dataset, stored, memory) = (self.handle.id(), stored.0.id(), memory.0.id());
         // SAFETY: the caller promises the room.
-        unsafe { h5d::H5Dread(dataset, datatype, memory.id(), stored, H5P_DEFAULT, buffer) }
+        unsafe { h5d::H5Dread(dataset, datatype, memory, stored, H5P_DEFAULT, buffer) }
     }
 
     /// Names the filter that there is no plugin for, if that is why a read has failed.
@@ -120,25 +134,42 @@ impl Dataset {
         filters.into_iter().find(is_missing).map_or(cause, |filter| filter.missing())
     }
 
-    pub(super) fn read(&self, selection: &Selection, file_length: u64) -> Result<Vec<u8>> {
-        let memory = self.select(selection, file_length)?;
-        if !self.datatype.dtype.is_numeric() {
-            return Err(Cause::Replaced);
+    /// Room for the selected numbers, in the type that [`Datatype::memory`] gives.
+    pub(super) fn room_for(&self, selection: &Selection) -> Result<Vec<u8>> {
+        match self.datatype.dtype.size() {
+            0 => Err(Cause::Replaced),
+            size => Ok(vec![0; selection.cells() as usize * size]),
         }
-        let mut cells = vec![0; selection.cells() as usize * self.datatype.dtype.size()];
-        // SAFETY: cells of the memory type have the size of `dtype`.
-        check(unsafe {
-            self.read_into(self.datatype.memory(), &memory, cells.as_mut_ptr().cast())
-        })
-        .map_err(|cause| self.explain(cause))?;
+    }
+
+    /// # Safety
+    /// `out` has room for the dataspace of `memory` in `datatype`.
+    pub(super) unsafe fn read_numbers(
+        &self,
+        datatype: hid_t,
+        stored: &Selected,
+        memory: &Selected,
+        out: &mut [u8],
+    ) -> Result<()> {
+        // SAFETY: the caller promises the room.
+        let outcome =
+            check(unsafe { self.read_into(datatype, stored, memory, out.as_mut_ptr().cast()) });
+        outcome.map(drop).map_err(|cause| self.explain(cause))
+    }
+
+    pub(super) fn read(&self, selection: &Selection, file_length: u64) -> Result<Vec<u8>> {
+        let (stored, memory) = self.select(selection, file_length)?;
+        let mut cells = self.room_for(selection)?;
+        // SAFETY: there is room for the selection in that type.
+        unsafe { self.read_numbers(self.datatype.memory(), &stored, &memory, &mut cells) }?;
         Ok(cells)
     }
 
     pub(super) fn texts(&self, selection: &Selection, file_length: u64) -> Result<Vec<String>> {
-        let memory = self.select(selection, file_length)?;
+        let (stored, memory) = self.select(selection, file_length)?;
         // SAFETY: `texts` passes room for that many values.
-        let read = |datatype, buffer| unsafe { self.read_into(datatype, &memory, buffer) };
-        self.datatype.texts(&self.handle, &memory, read).map_err(|cause| self.explain(cause))
+        let read = |datatype, buffer| unsafe { self.read_into(datatype, &stored, &memory, buffer) };
+        self.datatype.texts(&self.handle, &memory.0, read).map_err(|cause| self.explain(cause))
     }
 
     pub(super) fn values(
@@ -147,9 +178,11 @@ impl Dataset {
         file_length: u64,
         raw: bool,
     ) -> Result<Values> {
-        let memory = self.select(selection, file_length)?;
+        let (stored, memory) = self.select(selection, file_length)?;
         // SAFETY: `values` passes room for that many.
-        let read = |datatype, buffer| unsafe { self.read_into(datatype, &memory, buffer) };
-        self.datatype.values(&self.handle, &memory, raw, read).map_err(|cause| self.explain(cause))
+        let read = |datatype, buffer| unsafe { self.read_into(datatype, &stored, &memory, buffer) };
+        self.datatype
+            .values(&self.handle, &memory.0, raw, read)
+            .map_err(|cause| self.explain(cause))
     }
 }

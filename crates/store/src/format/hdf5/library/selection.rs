@@ -9,7 +9,9 @@ use smallvec::smallvec;
 use super::Result;
 use super::handle::{Handle, check};
 use crate::hdf5::Space;
-use crate::{Region, Shape, limits};
+use crate::{Cause, Region, Shape, limits};
+
+const OTHER_AXES: &str = "a selection has other axes than its dataset";
 
 /// A dataspace, with some of its cells selected.
 pub(super) struct Selected(pub(super) Handle);
@@ -35,7 +37,7 @@ impl Hyperslab {
     }
 
     /// Combines it with what is selected in a dataspace of as many axes.
-    pub(super) fn apply(&self, space: &Handle, operation: H5S_seloper_t) -> Result<()> {
+    fn apply(&self, space: &Handle, operation: H5S_seloper_t) -> Result<()> {
         let Self { start, stride, count, block } = self;
         if start.is_empty() {
             return Ok(());
@@ -50,19 +52,51 @@ impl Hyperslab {
 }
 
 /// A dataspace of that shape.
-pub(super) fn space(shape: &[u64]) -> Result<Handle> {
+fn space(shape: &[u64]) -> Result<Handle> {
     // SAFETY: the list has the length that is passed.
     Handle::new(unsafe { h5s::H5Screate_simple(shape.len() as c_int, shape.as_ptr(), null()) })
 }
 
 impl Selected {
     pub(super) fn new(shape: &[u64], hyperslab: &Hyperslab) -> Result<Self> {
+        if hyperslab.start.len() != shape.len() {
+            return Err(Cause::damaged(OTHER_AXES));
+        }
         let space = space(shape)?;
         hyperslab.apply(&space, H5S_seloper_t::H5S_SELECT_SET).map(|()| Self(space))
     }
 
     pub(super) fn of_box(shape: &[u64], region: &Region) -> Result<Self> {
         Self::new(shape, &Hyperslab::of(region))
+    }
+
+    pub(super) fn whole(shape: &[u64]) -> Result<Self> {
+        Self::of_box(shape, &Region::whole(shape))
+    }
+
+    pub(super) fn copy(&self) -> Result<Self> {
+        // SAFETY: the dataspace is open.
+        Handle::new(unsafe { h5s::H5Scopy(self.0.id()) }).map(Self)
+    }
+
+    /// The same cells in a dataspace of another shape, which they may reach out of.
+    pub(super) fn in_shape(&self, shape: &[u64]) -> Result<Self> {
+        if self.0.shape()?.len() != shape.len() {
+            return Err(Cause::damaged(OTHER_AXES));
+        }
+        let space = space(shape)?;
+        // SAFETY: both are open, and have as many axes.
+        check(unsafe { h5s::H5Sselect_copy(space.id(), self.0.id()) }).map(|_| Self(space))
+    }
+
+    /// The box around cells, of which there are some.
+    pub(super) fn bounds(&self) -> Result<Region> {
+        let Region { start: mut first, count: mut last } = Region::whole(&self.0.shape()?);
+        // SAFETY: both lists have an entry for each axis.
+        check(unsafe {
+            h5s::H5Sget_select_bounds(self.0.id(), first.as_mut_ptr(), last.as_mut_ptr())
+        })?;
+        Ok(first.into_iter().zip(last).map(|(first, last)| first..last.saturating_add(1)).collect())
     }
 
     /// Keeps only what lies in a box.
@@ -99,6 +133,9 @@ impl Selected {
 
     /// Pairs the cells of `self` and `target` in order, and gives those of `target` whose partner is in `part`.
     pub(super) fn project(&self, part: &Self, target: &Self) -> Result<Self> {
+        if part.0.shape()?.len() != self.0.shape()?.len() {
+            return Err(Cause::damaged(OTHER_AXES));
+        }
         // SAFETY: all three are open.
         Handle::new(unsafe {
             h5s::H5Sselect_project_intersection(self.0.id(), target.0.id(), part.0.id())

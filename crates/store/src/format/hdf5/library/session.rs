@@ -1,5 +1,6 @@
 //! Answering requests about one open file.
 
+use std::cell::OnceCell;
 use std::ffi::CString;
 use std::fs::File;
 use std::path::Path;
@@ -8,18 +9,20 @@ use std::sync::Arc;
 use hdf5_sys::h5d::H5Dopen2;
 use hdf5_sys::h5p::{H5P_CLS_DATASET_ACCESS, H5Pcreate, H5Pset_efile_prefix};
 use parking_lot::Mutex;
+use serde_bytes::ByteBuf;
 
 use super::dataset::Dataset;
 use super::handle::{Handle, check};
+use super::mapping::Mapping;
 use super::object::Object;
 use super::shortcut::Shortcut;
 use super::survey::Surveyor;
-use super::{Result, driver, file, placement, sources, walk};
+use super::{Result, driver, external, file, placement, sources, walk};
 use crate::format::hdf5::pages::Pages;
 use crate::format::hdf5::request::{Address, Request};
 use crate::format::hdf5::superblock::Superblock;
 use crate::worker::{self, HeldFile, encode};
-use crate::{Cause, Stat};
+use crate::{Cause, Selection, Stat};
 
 /// The length of the oldest and largest superblock.
 const SUPERBLOCK_BYTES: u64 = 96;
@@ -27,7 +30,7 @@ const SUPERBLOCK_BYTES: u64 = 96;
 /// An open HDF5 file.
 struct Session {
     /// The dataset of the last request, since a large one is read in many.
-    last: Option<(Address, Dataset)>,
+    last: Option<Open>,
     file: Handle,
     length: u64,
     /// Its bytes, if its headers can be read without libhdf5.
@@ -37,6 +40,38 @@ struct Session {
 impl worker::Request for Request {
     fn answer(&self, file: &mut HeldFile) -> Result<Vec<u8>> {
         Ok(file.session(Session::open)?.answer(self))
+    }
+}
+
+/// A dataset, with what has been found out about it.
+struct Open {
+    address: Address,
+    dataset: Dataset,
+    mappings: OnceCell<Result<Vec<Mapping>>>,
+    sources: OnceCell<Result<()>>,
+}
+
+impl Open {
+    fn read(&self, selection: &Selection, file_length: u64) -> Result<Vec<u8>> {
+        if !self.dataset.is_virtual() {
+            return self.checked()?.read(selection, file_length);
+        }
+        let mappings = self.mappings.get_or_init(|| Mapping::all(&self.dataset));
+        sources::read(
+            &self.dataset,
+            mappings.as_ref().map_err(Cause::clone)?,
+            selection,
+            file_length,
+        )
+    }
+
+    /// The dataset, if libhdf5 will not have to make up cells that should lie elsewhere.
+    fn checked(&self) -> Result<&Dataset> {
+        let check = || match sources::are_elsewhere(&self.dataset)? {
+            true => sources::written(&self.dataset).map(drop),
+            false => Ok(()),
+        };
+        self.sources.get_or_init(check).clone().map(|()| &self.dataset)
     }
 }
 
@@ -67,18 +102,20 @@ impl Session {
         }
         match request {
             Request::Walk(walk) => encode(&walk::walk(&self.file, shortcut, walk)),
-            Request::Placement(address) => self.about(address, placement::placement),
-            Request::Chunks(address, places) => {
-                self.about(address, |dataset, _| placement::chunks(dataset, places.as_ref()))
+            Request::Placement(address) => {
+                self.about(address, |open, file| placement::placement(&open.dataset, file))
             }
-            Request::Read(address, selection) => self.about(address, |dataset, _| {
-                dataset.read(selection, length).map(serde_bytes::ByteBuf::from)
-            }),
+            Request::Chunks(address, places) => {
+                self.about(address, |open, _| placement::chunks(&open.dataset, places.as_ref()))
+            }
+            Request::Read(address, selection) => {
+                self.about(address, |open, _| open.read(selection, length).map(ByteBuf::from))
+            }
             Request::Texts(address, selection) => {
-                self.about(address, |dataset, _| dataset.texts(selection, length))
+                self.about(address, |open, _| open.checked()?.texts(selection, length))
             }
             Request::Values(address, selection, raw) => {
-                self.about(address, |dataset, _| dataset.values(selection, length, *raw))
+                self.about(address, |open, _| open.checked()?.values(selection, length, *raw))
             }
             Request::Lookup(path, follow, scope) => {
                 let surveyor = Surveyor::new(&self.file, length, shortcut, *scope);
@@ -96,13 +133,11 @@ impl Session {
     fn about<T: serde::Serialize>(
         &mut self,
         address: &Address,
-        answer: impl FnOnce(&Dataset, &Handle) -> Result<T>,
+        answer: impl FnOnce(&Open, &Handle) -> Result<T>,
     ) -> Vec<u8> {
-        let last = self.last.take().filter(|(own, _)| own == address);
-        let dataset = last.map_or_else(|| self.dataset(address), |(_, dataset)| Ok(dataset));
-        encode(&dataset.and_then(|dataset| {
-            answer(&self.last.insert((address.clone(), dataset)).1, &self.file)
-        }))
+        let last = self.last.take().filter(|last| last.address == *address);
+        let open = last.map_or_else(|| self.dataset(address), Ok);
+        encode(&open.and_then(|open| answer(self.last.insert(open), &self.file)))
     }
 
     fn object(&self, address: &Address) -> Result<Object> {
@@ -112,10 +147,9 @@ impl Session {
         }
     }
 
-    /// A dataset whose cells, if they lie elsewhere, are all there.
-    fn dataset(&self, address: &Address) -> Result<Dataset> {
+    fn dataset(&self, address: &Address) -> Result<Open> {
         let mut dataset = Dataset::new(self.object(address)?)?;
-        if sources::has_segments_beside(&dataset)? {
+        if external::is_beside(&dataset)? {
             drop(dataset);
             // SAFETY: the library is started, and both strings are terminated.
             dataset = Dataset::new(Object(unsafe {
@@ -124,10 +158,12 @@ impl Session {
                 Handle::new(H5Dopen2(self.file.id(), path(address)?.as_ptr(), access.id()))?
             }))?;
         }
-        if sources::are_elsewhere(&dataset)? {
-            sources::written(&dataset)?;
-        }
-        Ok(dataset)
+        Ok(Open {
+            address: address.clone(),
+            dataset,
+            mappings: OnceCell::new(),
+            sources: OnceCell::new(),
+        })
     }
 }
 
