@@ -1,64 +1,81 @@
 #!/usr/bin/env python3
-"""Times opmd beside the tools it replaces, or at scale, and prints a Markdown table.
+"""Measures the tables of docs/performance.md, and prints them or puts them there.
 
-It needs `pip install openpmd-api h5py` and a release build. h5ls, bpls and openpmd-ls come from
-the PATH, and a row without its peer has only opmd's time.
+It needs a release build and `pip install openpmd-api h5py pyarrow`. h5ls, bpls and
+openpmd-ls come from the PATH, and a row without its peer has only opmd's time. The table `slow`
+needs libfuse 3.17 or later, which pkg-config must find.
 """
 
 import argparse
 import contextlib
 import os
+import re
 import shutil
 import statistics
 import subprocess
 import sys
+import tempfile
 import time
 from collections.abc import Callable, Iterator
+from contextlib import AbstractContextManager
 from functools import partial
 from pathlib import Path
 
 import inputs
+from python_jobs import JOBS
 
-ROOT = Path(__file__).resolve().parent.parent
+HERE = Path(__file__).resolve().parent
+PAGE = HERE.parent / "docs/performance.md"
+TURNS = 3
+LATENCY_MICROSECONDS = 1000
+
 Writer = Callable[[Path], None]
-
-# Python is timed from after its imports.
-PYTHON = """import time, numpy as np, openpmd_api as io, glob
-start = time.perf_counter()
-series = io.Series(glob.glob("sim_0.*")[0], io.Access.read_only)
-iteration = series.iterations[0]
-def load(component, box=()):
-    data = component[box] if box else component.load_chunk()
-    series.flush()
-    return data
-{}
-print(time.perf_counter() - start)"""
-STATS = "a = load(iteration.meshes['E']['x']); a.min(), a.max(), a.std(), np.isnan(a).sum()"
-PLANE = "load(iteration.meshes['E']['x'], np.s_[:, 200, :])"
-HIST = """e = iteration.particles['electrons']
-z, p, w = (load(c) for c in (e['position']['z'], e['momentum']['z'], e['weighting']))
-np.histogram2d(z, p, 100, weights=w)"""
+Provider = Callable[[str, Writer], Path]
+# A series, a command of opmd, and a line of the shell or a job in python_jobs.py.
+Race = tuple[str, str, str]
 
 COMPRESSED = {"adios2": {"dataset": {"operators": [inputs.BLOSC]}}}
-STEPS = {"iteration_encoding": "variable_based"}
+FILES, FEW_FILES, STEPS = "800 HDF5 files", "200 HDF5 files", "800 BP5 steps"
+CUBE, GZIP, BLOSC = "360 MB HDF5", "360 MB HDF5 gzip", "360 MB BP5 Blosc"
+BEAM = "BP5 beam, 10 million"
 SERIES: dict[str, Writer] = {
-    "800 HDF5 files": lambda at: inputs.run(at / "sim_%T.h5", 800),
-    "800 BP5 steps": lambda at: inputs.run(at / "sim.bp5", 800, STEPS),
-    "360 MB HDF5": lambda at: inputs.cube(at / "sim_%T.h5", 448),
-    "360 MB BP5 Blosc": lambda at: inputs.cube(at / "sim_%T.bp5", 448, COMPRESSED),
-    "BP5 beam, 20 million": lambda at: inputs.beam(at / "sim_%T.bp5", 20_000_000),
+    FILES: lambda at: inputs.run(at / "sim_%T.h5", 800),
+    FEW_FILES: lambda at: inputs.run(at / "sim_%T.h5", 200),
+    STEPS: lambda at: inputs.run(at / "sim.bp5", 800, {"iteration_encoding": "variable_based"}),
+    CUBE: lambda at: inputs.cube(at / "sim_%T.h5", 448),
+    GZIP: lambda at: inputs.gzip_cube(at, 448),
+    BLOSC: lambda at: inputs.cube(at / "sim_%T.bp5", 448, COMPRESSED),
+    BEAM: lambda at: inputs.beam(at / "sim_%T.bp5", 10_000_000),
 }
-RACES = [
-    ("800 HDF5 files", "info", "openpmd-ls sim_%T.h5"),
-    ("800 HDF5 files", "ls", "h5ls -r *.h5"),
-    ("800 HDF5 files", "h5ls -r *.h5", "h5ls -r *.h5"),
-    ("800 BP5 steps", "info", "openpmd-ls sim.bp5"),
-    ("800 BP5 steps", "bpls -la sim.bp5", "bpls -la sim.bp5"),
-    ("360 MB HDF5", "stats", STATS),
-    ("360 MB HDF5", "dump . E/x --slice :,200 --format npy", PLANE),
-    ("360 MB BP5 Blosc", "stats", STATS),
-    ("360 MB BP5 Blosc", "dump . E/x --slice :,200 --format npy", PLANE),
-    ("BP5 beam, 20 million", "hist . electrons z momentum/z", HIST),
+PLANE, ACROSS = (f"dump . E/x --slice {cut} --format npy" for cut in (":,200", ":,:,200"))
+WATERFALL, HIST = "trend . E/z --slice :,6,6 --json", "hist . electrons z momentum/z"
+WARM: list[Race] = [
+    (FILES, "info", "openpmd-ls sim_%T.h5"),
+    (FILES, "ls", "h5ls -r *.h5"),
+    (FILES, "h5ls -r *.h5", "h5ls -r *.h5"),
+    (FILES, "stats", "all_stats"),
+    (FILES, WATERFALL, "waterfall"),
+    (STEPS, "info", "openpmd-ls sim.bp5"),
+    (STEPS, "bpls -la sim.bp5", "bpls -la sim.bp5"),
+    *((cube, "stats", "summary") for cube in (CUBE, GZIP, BLOSC)),
+    *((cube, PLANE, "plane") for cube in (CUBE, GZIP, BLOSC)),
+    (CUBE, "trend . 'integral(E/x^2)'", "energy"),
+    (CUBE, "dump . 'max(abs(E/x), y)' --format npy", "projection"),
+    (BEAM, HIST, "hist"),
+    (BEAM, "beam . electrons", "beam"),
+    (BEAM, "dump . electrons x y z px py pz w -o $OUT/beam.parquet", "parquet"),
+]
+SLOW: list[Race] = [
+    (FEW_FILES, "info", "openpmd-ls sim_%T.h5"),
+    (FEW_FILES, "h5ls -r *.h5", "h5ls -r *.h5"),
+    (FEW_FILES, "stats", "all_stats"),
+    (FEW_FILES, WATERFALL, "waterfall"),
+    (STEPS, "bpls -la sim.bp5", "bpls -la sim.bp5"),
+    (CUBE, "stats", "summary"),
+    (CUBE, PLANE, "plane"),
+    (CUBE, ACROSS, "plane_across"),
+    (GZIP, PLANE, "plane"),
+    (BEAM, HIST, "hist"),
 ]
 
 
@@ -71,22 +88,24 @@ def scales(tenths: int) -> Iterator[tuple[str, Writer, list[str]]]:
     yield f"{edge}³ mesh with {count // 2:,} chunks", sparse, ["stats", "plot . rho"]
     yield (
         f"{20 * tenths} million particles",
-        lambda at: inputs.beam(at / "sim_%T.h5", 20_000_000 * tenths),
-        ["stats", "hist . electrons z momentum/z"],
+        lambda at: inputs.beam(at / "sim_%T.h5", 20_000_000 * tenths, "z"),
+        ["stats", HIST],
     )
 
 
 def seconds(line: str, folder: Path) -> float:
-    start = time.perf_counter()
-    subprocess.run(line, shell=True, cwd=folder, stdout=subprocess.DEVNULL, check=True)
-    return time.perf_counter() - start
-
-
-def peer_seconds(peer: str, folder: Path) -> float | None:
-    if peer in (STATS, PLANE, HIST):
-        script = [sys.executable, "-c", PYTHON.format(peer)]
+    if line in JOBS:
+        script = [sys.executable, str(HERE / "python_jobs.py"), line]
         return float(subprocess.check_output(script, cwd=folder))
-    return seconds(peer, folder) if shutil.which(peer.split()[0]) else None
+    if not shutil.which(line.split()[0]):
+        return float("nan")
+    with tempfile.TemporaryDirectory() as out:
+        environment = {**os.environ, "OUT": out}
+        start = time.perf_counter()
+        subprocess.run(
+            line, shell=True, cwd=folder, env=environment, stdout=subprocess.DEVNULL, check=True
+        )
+        return time.perf_counter() - start
 
 
 def resident_bytes(process: int) -> int:
@@ -110,20 +129,50 @@ def peak_bytes(line: str, folder: Path) -> int:
     return peak
 
 
-def race(provide: Callable[[str, Writer], Path]) -> None:
-    print("| Series | opmd | ms | Peer | ms | Ratio |\n|---|---|--:|---|--:|--:|")
-    for name, command, peer in RACES:
+def race(
+    races: list[Race], provide: Provider, reach: Callable[[Path], AbstractContextManager[Path]]
+) -> Iterator[str]:
+    def turn(line: str, folder: Path) -> float:
+        with reach(folder) as place:
+            return seconds(line, place)
+
+    yield "| Series | opmd | ms | Peer | ms | Ratio |\n|---|---|--:|---|--:|--:|"
+    for name, command, peer in races:
         folder = provide(name, SERIES[name])
-        turns = [(seconds(f"opmd {command}", folder), peer_seconds(peer, folder)) for _ in range(3)]
-        ours = statistics.median(turn[0] for turn in turns)
-        theirs = statistics.median(turn[1] or float("nan") for turn in turns)
-        label = "Python" if peer in (STATS, PLANE, HIST) else f"`{peer}`"
-        times = f"{1e3 * ours:.0f} | {label} | {1e3 * theirs:.0f} | {theirs / ours:.1f}"
-        print(f"| {name} | `{command}` | {times} |", flush=True)
+        turns = [(turn(f"opmd {command}", folder), turn(peer, folder)) for _ in range(TURNS)]
+        ours, theirs = (1e3 * statistics.median(times) for times in zip(*turns, strict=True))
+        label = "Python" if peer in JOBS else f"`{peer}`"
+        times = f"{ours:.0f} | {label} | {theirs:.0f} | {theirs / ours:.1f}"
+        yield f"| {name} | `{command}` | {times} |"
 
 
-def scale(provide: Callable[[str, Writer], Path]) -> None:
-    print("| Series | opmd | ms | MB | At a tenth: ms | MB |\n|---|---|--:|--:|--:|--:|")
+def warm(provide: Provider) -> Iterator[str]:
+    return race(WARM, provide, contextlib.nullcontext)
+
+
+def slow(provide: Provider) -> Iterator[str]:
+    with tempfile.TemporaryDirectory() as scratch:
+        program, mount = Path(scratch, "slowfs"), Path(scratch, "mount")
+        mount.mkdir()
+        flags = (
+            "$(pkg-config --cflags --libs fuse3) -Wl,-rpath,$(pkg-config --variable=libdir fuse3)"
+        )
+        subprocess.run(f"cc -O2 slowfs.c -o {program} {flags}", shell=True, cwd=HERE, check=True)
+
+        @contextlib.contextmanager
+        def mounted(folder: Path) -> Iterator[Path]:
+            """A new mount for each run, so that none finds anything cached."""
+            subprocess.run([program, folder, mount, str(LATENCY_MICROSECONDS)], check=True)
+            try:
+                yield mount
+            finally:
+                subprocess.run(["fusermount3", "-uz", mount], check=True)
+
+        yield from race(SLOW, provide, mounted)
+
+
+def scale(provide: Provider) -> Iterator[str]:
+    yield "| Series | opmd | ms | MB | At a tenth: ms | MB |\n|---|---|--:|--:|--:|--:|"
     for (name, write, commands), (small, write_small, _) in zip(scales(10), scales(1), strict=True):
         folders = [provide(name, write), provide(small, write_small)]
         for command in commands:
@@ -131,21 +180,41 @@ def scale(provide: Callable[[str, Writer], Path]) -> None:
             for folder in folders:
                 peak = peak_bytes(f"opmd {command}", folder)
                 cells += [f"{1e3 * seconds(f'opmd {command}', folder):.0f}", f"{peak / 1e6:.0f}"]
-            print(f"| {name} | `{command}` | {' | '.join(cells)} |", flush=True)
+            yield f"| {name} | `{command}` | {' | '.join(cells)} |"
+
+
+TABLES = {table.__name__: table for table in (warm, slow, scale)}
+
+
+def replace_table(name: str, lines: list[str]) -> None:
+    """Replaces the table that follows the comment with that name."""
+    old = re.compile(rf"(?<=<!-- {name} -->\n\n)(\|.*\n)+")
+    PAGE.write_text(old.sub(lambda _: "\n".join(lines) + "\n", PAGE.read_text()))
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--scale", action="store_true", help="large inputs (5 GB) and no peers")
-    parser.add_argument("--folder", type=Path, default=ROOT / "target/bench", help="for the inputs")
-    parser.add_argument("--opmd", type=Path, default=ROOT / "target/release/opmd")
+    parser.add_argument("tables", nargs="*", help=f"any of {', '.join(TABLES)} (default: all)")
+    parser.add_argument("--update", action="store_true", help="put the tables into the page")
+    target = HERE.parent / "target"
+    parser.add_argument("--folder", type=Path, default=target / "bench", help="for 7 GB of inputs")
+    parser.add_argument("--opmd", type=Path, default=target / "release/opmd")
     arguments = parser.parse_args()
-    os.environ["PATH"] = f"{arguments.opmd.resolve().parent}:{os.environ['PATH']}"
 
     def provide(name: str, write: Writer) -> Path:
-        return inputs.provide(arguments.folder / name.replace(" ", "-"), write)
+        return inputs.provide(arguments.folder.resolve() / name.replace(" ", "-"), write)
 
-    (scale if arguments.scale else race)(provide)
+    with tempfile.TemporaryDirectory() as programs:
+        Path(programs, "opmd").symlink_to(arguments.opmd.resolve(strict=True))
+        os.environ["PATH"] = f"{programs}:{os.environ['PATH']}"
+        for name in arguments.tables or TABLES:
+            lines = []
+            for line in TABLES[name](provide):
+                print(line, flush=True)
+                lines.append(line)
+            print()
+            if arguments.update:
+                replace_table(name, lines)
 
 
 if __name__ == "__main__":

@@ -77,12 +77,34 @@ def cube(path: Path, edge: int, config: dict[str, Any] | None = None) -> None:
     series.close()
 
 
-def beam(path: Path, count: int) -> None:
+def gzip_cube(folder: Path, edge: int) -> None:
+    """The same cube in HDF5 chunks of 64³ cells, with shuffle and gzip."""
+    cube(folder / "plain_%T.h5", edge)
+    with h5py.File(folder / "plain_0.h5") as plain, h5py.File(folder / "sim_0.h5", "w") as packed:
+        packed.attrs.update(plain.attrs)
+        storage = {"chunks": (64,) * 3, "shuffle": True, "compression": 1}
+
+        def copy(path: str, node: h5py.HLObject) -> None:
+            if isinstance(node, h5py.Dataset):
+                packed.create_dataset(path, data=node[()], **storage)
+            else:
+                packed.create_group(path)
+            packed[path].attrs.update(node.attrs)
+
+        plain.visititems(copy)
+    (folder / "plain_0.h5").unlink()
+
+
+def beam(path: Path, count: int, axes: str = "xyz") -> None:
     series = io.Series(str(path), io.Access.create)
     electrons, slab = series.iterations[0].particles["electrons"], 1_000_000
-    for component in (electrons["position"]["z"], electrons["momentum"]["z"]):
-        slabs = (RANDOM.standard_normal(slab, "f4") for _ in range(count // slab))
-        put(component, [count], slabs, series)
+    for name, value in (("mass", 9.1093837139e-31), ("charge", -1.602176634e-19)):
+        electrons[name].reset_dataset(io.Dataset(np.dtype("f8"), [count]))
+        electrons[name].make_constant(value)
+    for record, spread in (("position", 1e-5), ("momentum", 1e-21)):
+        for axis in axes:
+            slabs = (spread * RANDOM.standard_normal(slab, "f4") for _ in range(count // slab))
+            put(electrons[record][axis], [count], slabs, series)
     put(electrons["weighting"], [count], [np.ones(slab, "f4")] * (count // slab), series)
     series.close()
 
