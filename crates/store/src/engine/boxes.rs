@@ -2,10 +2,9 @@
 //! windows.
 
 use super::index::disjoint;
-use super::plan::Merge;
+use super::operand::{Operand, widen};
 use super::scatter::Scatter;
-use super::{Cost, Dataset};
-use crate::{Region, Result, Selection, Shape, Span, Tiles};
+use crate::{Region, Result, Shape, Tiles};
 
 /// In C order, the decoded cells that may wait for their turn. Where a row of pieces has more, it
 /// is read in bands, and each band decodes the pieces again.
@@ -19,6 +18,8 @@ const FEW: u64 = 4;
 pub enum Order {
     /// Whichever is cheapest. Cells that are unwritten in every operand may be left out.
     Any,
+    /// Whichever is cheapest, with every cell.
+    Everywhere,
     /// C order, with every cell.
     Rows,
     /// Like [`Order::Any`], with the early windows spread evenly over all cells.
@@ -26,108 +27,6 @@ pub enum Order {
         /// The windows end after about so many bytes are read.
         budget: u64,
     },
-}
-
-/// An array that a job reads.
-pub(super) struct Operand<'a> {
-    pub(super) dataset: &'a Dataset,
-    selection: Selection,
-    /// The counts of the job, and the axes along which every window needs all of this array.
-    counts: Shape,
-    whole: Vec<usize>,
-    cost: Cost,
-    /// Whether some piece can only be decoded whole.
-    pub(super) indivisible: bool,
-    /// How many pieces it touches, and the stored box of the first.
-    pieces: u64,
-    first: Option<Region>,
-}
-
-impl<'a> Operand<'a> {
-    pub(super) fn new(dataset: &'a Dataset, selection: &Selection, counts: &[u64]) -> Result<Self> {
-        let plan = dataset.plan(selection, Merge::Nothing)?;
-        let differs = |&axis: &usize| selection.spans[axis].count != counts[axis];
-        Ok(Self {
-            dataset,
-            selection: selection.clone(),
-            counts: counts.into(),
-            whole: (0..counts.len()).filter(differs).collect(),
-            cost: plan.cost,
-            indivisible: plan.indivisible,
-            pieces: plan.shares.len() as u64,
-            first: plan.shares.first().map(|share| dataset.piece(share.piece).region.clone()),
-        })
-    }
-
-    /// The cells that a box of the job needs of it.
-    pub(super) fn narrow(&self, region: &Region) -> Selection {
-        self.selection.narrow(&widen(region.clone(), &self.whole, &self.selection.counts()))
-    }
-
-    /// The box of the job that needs cells of a stored box.
-    pub(super) fn needing(&self, stored: &Region) -> Option<Region> {
-        Some(widen(self.selection.locate(stored)?, &self.whole, &self.counts))
-    }
-
-    pub(super) fn cell_size(&self) -> u64 {
-        self.dataset.stored.size() as u64
-    }
-
-    pub(super) fn decoded_bytes(&self) -> f64 {
-        self.cost.written as f64 * self.dataset.dtype().size() as f64
-    }
-
-    fn is_complete(&self) -> bool {
-        self.cost.written == self.selection.cells()
-    }
-
-    fn cells_per_piece(&self) -> u64 {
-        self.cost.written / self.pieces.max(1)
-    }
-
-    /// The boxes of the job that its written cells lie in. They may overlap.
-    fn boxes(&self, whole: &[usize]) -> Result<Vec<Region>> {
-        let written = self.dataset.written(&self.selection.bounds())?;
-        let boxes = written.iter().filter_map(|stored| self.needing(stored));
-        Ok(boxes.map(|region| widen(region, whole, &self.counts)).collect())
-    }
-
-    /// One box of the lattice that its pieces make in the job, if they are all like the first.
-    fn unit(&self) -> Option<Region> {
-        let stored = self.first.as_ref()?;
-        let located = self.selection.locate(stored)?;
-        let along = |(axis, span): (usize, &Span)| {
-            let (side, seen) = (stored.count[axis].div_ceil(span.step), located.range(axis));
-            // The selection may cut off a side of the piece, so go by a border inside the job.
-            let border = if seen.start > 0 { seen.start } else { seen.end };
-            if seen == (0..span.count) { seen } else { border..border + side }
-        };
-        Some(widen(
-            self.selection.spans.iter().enumerate().map(along).collect(),
-            &self.whole,
-            &self.counts,
-        ))
-    }
-
-    /// The selected bytes of the compressed pieces that a box needs: of all, and of the largest.
-    fn held_bytes(&self, region: &Region) -> Result<(u64, u64)> {
-        let (mut all, mut largest, bounds) = (0u64, 0, self.selection.bounds());
-        for number in self.dataset.touching(&self.narrow(region).bounds())? {
-            let piece = self.dataset.piece(number);
-            let held = piece.region.intersect(&bounds).filter(|_| piece.indivisible());
-            let bytes = held.map_or(0, |held| held.cells() * self.cell_size());
-            (all, largest) = (all.saturating_add(bytes), largest.max(bytes));
-        }
-        Ok((all, largest))
-    }
-}
-
-/// The same box with all indices below `counts` along some axes.
-fn widen(mut region: Region, axes: &[usize], counts: &[u64]) -> Region {
-    for &axis in axes {
-        (region.start[axis], region.count[axis]) = (0, counts[axis]);
-    }
-    region
 }
 
 /// Disjoint boxes, in the order in which a job goes through them.
@@ -162,30 +61,38 @@ impl Boxes {
         whole: &[usize],
         cells: u64,
     ) -> Result<Self> {
+        let mut operands: Vec<_> = operands.iter().collect();
+        // The last one leads: the pieces that are the costliest to hold are not cut.
+        operands.sort_by_key(|operand| {
+            (operand.indivisible, operand.dataset.constant().is_none(), operand.cells_per_piece())
+        });
         let all = Region::whole(counts);
         let unit = widen(Region::whole(&Shape::from_elem(1, counts.len())), whole, counts);
         let list = List::Tiles(all.tiles_of(&unit, cells));
         let mut boxes = Self { list, scatter: None, all, banded: false, unit, cells };
         match order {
             _ if boxes.all.cells() == 0 => {}
-            Order::Rows => boxes.cut_bands(operands)?,
-            Order::Any => boxes.follow_pieces(operands, whole, true)?,
-            Order::Scattered { budget } => {
-                // A sample takes a compressed piece whole or not at all.
-                boxes.follow_pieces(
-                    operands,
-                    whole,
-                    operands.iter().any(|operand| operand.indivisible),
-                )?;
-                let costs = operands.iter().map(|operand| operand.cost.bytes);
-                boxes.scatter =
-                    Some(Scatter::new(boxes.count(), budget, costs.fold(0, u64::saturating_add)));
+            Order::Rows => boxes.cut_bands(&operands)?,
+            Order::Any | Order::Scattered { .. }
+                if !operands.is_empty()
+                    && operands.iter().all(|operand| operand.is_sparse(FEW)) =>
+            {
+                let written = operands.iter().map(|operand| operand.boxes(whole));
+                boxes.list = List::Pieces(disjoint(&written.collect::<Result<Vec<_>>>()?.concat()));
             }
+            // A sample takes a compressed piece whole or not at all, and any other in small parts.
+            Order::Scattered { .. } if !operands.iter().any(|operand| operand.indivisible) => {}
+            _ => operands.last().map_or(Ok(()), |lead| boxes.follow_pieces(lead, whole))?,
+        }
+        if let Order::Scattered { budget } = order {
+            let costs = operands.iter().map(|operand| operand.cost.bytes);
+            boxes.scatter =
+                Some(Scatter::new(boxes.count(), budget, costs.fold(0, u64::saturating_add)));
         }
         Ok(boxes)
     }
 
-    fn cut_bands(&mut self, operands: &[Operand<'_>]) -> Result<()> {
+    fn cut_bands(&mut self, operands: &[&Operand<'_>]) -> Result<()> {
         let Some(axis) = self.all.count.iter().position(|&count| count > 1) else {
             return Ok(());
         };
@@ -204,29 +111,13 @@ impl Boxes {
         Ok(())
     }
 
-    /// Leaves out what a sparse job lacks. With `always`, a dense one follows the pieces too.
-    fn follow_pieces(
-        &mut self,
-        operands: &[Operand<'_>],
-        whole: &[usize],
-        always: bool,
-    ) -> Result<()> {
-        let counts = &self.all.count;
-        let mut operands: Vec<_> = operands.iter().collect();
-        // The last one leads: the pieces that are the costliest to hold are not cut.
-        operands.sort_by_key(|operand| {
-            (operand.indivisible, operand.dataset.constant().is_none(), operand.cells_per_piece())
-        });
-        let Some(lead) = operands.last() else {
-            return Ok(());
-        };
-        if operands.iter().all(|operand| operand.cost.written <= operand.selection.cells() / FEW) {
-            let boxes = operands.iter().map(|operand| operand.boxes(whole));
-            self.list = List::Pieces(disjoint(&boxes.collect::<Result<Vec<_>>>()?.concat()));
-        } else if always && lead.is_complete() && lead.cells_per_piece() >= self.cells / FEW {
+    /// Makes a box of each large piece, or of each few small ones.
+    fn follow_pieces(&mut self, lead: &Operand<'_>, whole: &[usize]) -> Result<()> {
+        if lead.is_complete() && lead.cells_per_piece() >= self.cells / FEW {
             self.list = List::Pieces(disjoint(&lead.boxes(whole)?));
-        } else if always && let Some(unit) = lead.unit() {
-            self.list = List::Tiles(self.all.tiles_of(&widen(unit, whole, counts), self.cells));
+        } else if let Some(unit) = lead.unit() {
+            self.list =
+                List::Tiles(self.all.tiles_of(&widen(unit, whole, &self.all.count), self.cells));
         }
         Ok(())
     }

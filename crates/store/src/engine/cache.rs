@@ -3,10 +3,11 @@
 use std::collections::{BTreeMap, VecDeque};
 use std::sync::Arc;
 
-use parking_lot::Mutex;
+use parking_lot::{Condvar, Mutex};
 
 use crate::Region;
 use crate::cell::Buffer;
+use crate::system::is_computing;
 
 /// A box of a piece, with its cells as they are stored.
 pub(super) struct Decoded {
@@ -19,7 +20,10 @@ type Key = (usize, usize);
 
 /// The decoded pieces of one array: those that a job has pinned, and the latest few.
 #[derive(Default)]
-pub(super) struct Cache(Mutex<Entries>);
+pub(super) struct Cache {
+    entries: Mutex<Entries>,
+    decoded: Condvar,
+}
 
 #[derive(Default)]
 struct Entries {
@@ -29,6 +33,8 @@ struct Entries {
     latest: VecDeque<Key>,
     latest_bytes: u64,
     limit: u64,
+    /// The pieces that threads are decoding.
+    claimed: Vec<usize>,
 }
 
 /// Keeps a decoded piece in its cache.
@@ -37,29 +43,46 @@ pub(super) struct Pinned<'a> {
     key: Option<Key>,
 }
 
+/// Has other threads wait for a piece that this one is decoding.
+pub(super) struct Claim<'a> {
+    cache: &'a Cache,
+    piece: usize,
+}
+
 impl Cache {
+    /// Waits until no other thread decodes a piece. That thread may need this one's core, so one
+    /// that has a core does not wait.
+    pub(super) fn claim(&self, piece: usize) -> Claim<'_> {
+        let mut entries = self.entries.lock();
+        self.decoded.wait_while(&mut entries, |entries| {
+            entries.claimed.contains(&piece) && !is_computing()
+        });
+        entries.claimed.push(piece);
+        Claim { cache: self, piece }
+    }
+
     /// Sets how many bytes of the latest pieces stay without a pin.
     pub(super) fn set_limit(&self, bytes: u64) {
-        let mut entries = self.0.lock();
+        let mut entries = self.entries.lock();
         entries.limit = bytes;
         entries.evict();
     }
 
     /// Whether it keeps the latest pieces.
     pub(super) fn keeps(&self) -> bool {
-        self.0.lock().limit > 0
+        self.entries.lock().limit > 0
     }
 
     /// A decoded box of a piece that holds all of `region`.
     pub(super) fn find(&self, piece: usize, region: &Region) -> Option<Arc<Decoded>> {
-        let entries = self.0.lock();
+        let entries = self.entries.lock();
         let mut boxes =
             entries.all.range((piece, 0)..=(piece, usize::MAX)).map(|(_, entry)| &entry.0);
         boxes.find(|decoded| decoded.region.contains(region)).cloned()
     }
 
     pub(super) fn pin(&self, piece: usize, decoded: Arc<Decoded>) -> Pinned<'_> {
-        let (mut entries, key) = (self.0.lock(), (piece, Arc::as_ptr(&decoded).addr()));
+        let (mut entries, key) = (self.entries.lock(), (piece, Arc::as_ptr(&decoded).addr()));
         let (bytes, is_kept) =
             (decoded.bytes.len() as u64, entries.limit > 0 && !entries.all.contains_key(&key));
         entries.all.entry(key).or_insert((decoded, 0)).1 += 1 + usize::from(is_kept);
@@ -92,10 +115,20 @@ impl Entries {
     }
 }
 
+impl Drop for Claim<'_> {
+    fn drop(&mut self) {
+        let claimed = &mut self.cache.entries.lock().claimed;
+        if let Some(at) = claimed.iter().position(|&piece| piece == self.piece) {
+            claimed.swap_remove(at);
+        }
+        self.cache.decoded.notify_all();
+    }
+}
+
 impl Pinned<'_> {
     /// Ends the pin, and returns the piece's memory unless something else still uses it.
     pub(super) fn release(&mut self) -> Option<Buffer> {
-        let decoded = self.cache.0.lock().unpin(self.key.take()?)?;
+        let decoded = self.cache.entries.lock().unpin(self.key.take()?)?;
         Arc::into_inner(decoded).map(|decoded| decoded.bytes)
     }
 }

@@ -7,7 +7,9 @@
 mod block;
 mod boxes;
 mod cache;
+mod demand;
 mod index;
+mod operand;
 mod pieces;
 mod plan;
 mod scatter;

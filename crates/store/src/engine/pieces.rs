@@ -113,8 +113,8 @@ impl Piece {
 
     /// The buffers that it takes to decode all of it: for its bytes, between two filters, and for
     /// its cells. The limit keeps what a damaged file claims from overflowing a sum.
-    pub(super) fn decoding_bytes(&self, cell_size: usize) -> u64 {
-        let decoded = self.region.cells().saturating_mul(cell_size as u64);
+    pub(super) fn decoding_bytes(&self, stored: Dtype) -> u64 {
+        let decoded = self.region.cells().saturating_mul(stored.size() as u64);
         3 * decoded.min(limits::PIECE_BYTES)
     }
 }

@@ -6,7 +6,7 @@ use super::scatter::Scatter;
 use crate::codec::raw::{HIGH_LATENCY_GAP, Request, SMALL_PIECE};
 use crate::format::Source;
 use crate::region::Runs;
-use crate::{Error, Piece, Region, Result, Selection};
+use crate::{Dtype, Error, Piece, Region, Result, Selection};
 
 /// Bytes in a task: one request to Lustre, and within a core's cache.
 const RAW_TASK: u64 = 1 << 20;
@@ -106,7 +106,7 @@ impl Dataset {
             shares: Vec::with_capacity(numbers.len()),
             scatter: None,
         };
-        let mut planner = Planner { plan, merge, cell_size: self.stored.size(), open: None };
+        let mut planner = Planner { plan, merge, stored: self.stored, open: None };
         for number in numbers {
             let piece = self.piece(number);
             // The pieces of a grid were not there to check when the array was opened.
@@ -132,7 +132,7 @@ impl Dataset {
 struct Planner {
     plan: Plan,
     merge: Merge,
-    cell_size: usize,
+    stored: Dtype,
     /// The request and the decoded bytes of the last task, if more pieces may join it.
     open: Option<(Request, u64)>,
 }
@@ -153,8 +153,8 @@ impl Planner {
         };
         let plan = &mut self.plan;
         let memory = match piece.indivisible() {
-            true if is_cached => region.cells() * self.cell_size as u64,
-            true => piece.decoding_bytes(self.cell_size),
+            true if is_cached => region.cells() * self.stored.size() as u64,
+            true => piece.decoding_bytes(self.stored),
             false => bytes.min(task_bytes),
         };
         plan.memory = plan.memory.max(memory).max(self.open.as_ref().map_or(0, |open| open.1));
@@ -169,9 +169,10 @@ impl Planner {
 
     /// About how many bytes must be read or decoded for a box of a piece, and how many make a task.
     fn bytes(&self, piece: &Piece, region: &Region) -> (u64, u64) {
-        let runs = Runs::new(&piece.region, &self.plan.selection.narrow(region), self.cell_size);
+        let runs =
+            Runs::new(&piece.region, &self.plan.selection.narrow(region), self.stored.size());
         let span = runs.span().end - runs.span().start;
-        let wanted = region.cells() * self.cell_size as u64;
+        let wanted = region.cells() * self.stored.size() as u64;
         let with_gaps =
             |gaps: u64, each| span.min(wanted.saturating_add(gaps.saturating_mul(each)));
         match &piece.source {
@@ -181,7 +182,9 @@ impl Planner {
             }
             Source::Raw(_) => (with_gaps(runs.count() - 1, SEEK), RAW_TASK),
             Source::Memory(..) | Source::Constant(_) => (wanted, RAW_TASK),
-            _ if piece.indivisible() => (piece.region.cells() * self.cell_size as u64, u64::MAX),
+            _ if piece.indivisible() => {
+                (piece.region.cells() * self.stored.size() as u64, u64::MAX)
+            }
             Source::Encoded(..) => (with_gaps(runs.count(), RAW_TASK), ENCODED_TASK),
             Source::Delegated(..) => (wanted, ENCODED_TASK),
         }

@@ -124,6 +124,7 @@ impl Dataset {
         mut bytes: Buffer,
         scratch: &mut Scratch,
     ) -> Result<Pinned<'_>> {
+        let _claim = self.cache.claim(number);
         if let Some(decoded) = self.cache.find(number, &wanted) {
             return Ok(self.cache.pin(number, decoded));
         }

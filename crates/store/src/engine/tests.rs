@@ -104,7 +104,12 @@ fn layout() -> impl Strategy<Value = Vec<Region>> {
 }
 
 fn order() -> impl Strategy<Value = Order> {
-    prop::sample::select(vec![Order::Any, Order::Rows, Order::Scattered { budget: u64::MAX }])
+    prop::sample::select(vec![
+        Order::Any,
+        Order::Everywhere,
+        Order::Rows,
+        Order::Scattered { budget: u64::MAX },
+    ])
 }
 
 fn budget(threads: usize, latency: Latency) -> Budget {
@@ -155,6 +160,8 @@ proptest! {
         prop_assert_eq!(a.dataset.cost(&selection).unwrap().written, written as u64);
         if order != Order::Rows {
             found.sort();
+        }
+        if !matches!(order, Order::Rows | Order::Everywhere) {
             for list in [&mut found, &mut expected] {
                 list.retain(|(_, cells)| *cells != [None; 2]);
             }
@@ -231,6 +238,14 @@ fn zooming_into_a_kept_piece_decodes_it_once() {
     assert_eq!(traffic(Latency::Low, zoom).decoded_bytes, 3 * 6400);
     array.dataset.keep_decoded(1);
     assert_eq!(traffic(Latency::Low, zoom).decoded_bytes, 6400);
+}
+
+#[test]
+fn threads_that_want_one_kept_piece_decode_it_once() {
+    let array = Stored::chunked(&[40, 40], &[40, 40], true);
+    array.dataset.keep_decoded(1);
+    let read = || parallel::map(&[(); 16], |()| array.read(&Selection::all(&[40, 40])).unwrap());
+    assert_eq!(budget(2, Latency::High).measure(read).1.decoded_bytes, 6400);
 }
 
 #[test]

@@ -4,8 +4,10 @@
 //! windows. A compressed piece that several windows need is decoded once, in a
 //! [stage](super::stages) before the first of them, and dropped after the last.
 
-use super::boxes::{Boxes, Operand, Order};
-use super::stages::Stages;
+use super::boxes::{Boxes, Order};
+use super::demand::Demands;
+use super::operand::Operand;
+use super::stages::Held;
 use super::{Dataset, Slab};
 use crate::parallel::{self, Needs};
 use crate::{Error, Progress, Region, Result, Selection};
@@ -66,8 +68,11 @@ impl<'a> Windows<'a> {
     ) -> Result<(), E> {
         let bytes: f64 = self.operands.iter().map(Operand::decoded_bytes).sum();
         progress.plan((bytes * self.boxes.share()) as u64);
-        let mut stages = Stages::new(&self.operands, self.boxes.windows());
-        while let Some(stage) = stages.next(progress)? {
+        let (mut needed, mut held) = (Demands::new(&self.operands), Held::default());
+        let mut demands = self.boxes.windows().map(|window| needed.of(window)).peekable();
+        while demands.peek().is_some() {
+            let stage = held.plan(&mut demands)?;
+            held.prepare(&stage, progress)?;
             let work = |state: &mut S, position: u64| {
                 progress.check()?;
                 work(state, &stage.windows[position as usize])
@@ -76,6 +81,7 @@ impl<'a> Windows<'a> {
             parallel::ordered_with(stage.windows.len() as u64, needs, work, |result| {
                 sink(result?)
             })?;
+            held.release(&stage);
         }
         Ok(())
     }

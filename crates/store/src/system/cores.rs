@@ -22,7 +22,7 @@ pub fn compute<T>(work: impl FnOnce() -> T) -> T {
 }
 
 /// Whether this thread has a core, so that it must wait for no thread that needs one.
-pub(super) fn is_computing() -> bool {
+pub(crate) fn is_computing() -> bool {
     COMPUTING.get()
 }
 

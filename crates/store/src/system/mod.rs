@@ -12,6 +12,7 @@ mod stat;
 
 pub(crate) use self::budget::ledger;
 pub use self::budget::{Budget, Latency, Traffic, high_latency};
+pub(crate) use self::cores::is_computing;
 pub use self::files::DataFile;
 pub use self::progress::Progress;
 pub(crate) use self::revision::Revision;
