@@ -234,13 +234,13 @@ impl FilterArgs {
         series: &Series,
         words: &[impl AsRef<str>],
         progress: &Progress,
-    ) -> Result<Filter> {
+    ) -> series::Result<Filter> {
         let cuts = self.cuts.iter().map(|cut| cut.parse()).collect::<Result<Vec<Cut>, _>>()?;
         let Some(pick) = &self.select_at else {
             return Ok(Filter { cuts, ..Filter::default() });
         };
         let &[position] = &pick.positions(series)?[..] else {
-            bail!("--select-at takes one iteration");
+            return Err(series::Error::Request("--select-at takes one iteration".into()));
         };
         let iteration = series.iteration(position, Detail::PHYSICS)?;
         let species = match Scope::new(&iteration).species_in(words) {

@@ -7,7 +7,9 @@ use std::path::Path;
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::browser::Browse;
-use crate::commands::{about, check, diff, du, dump, hist, info, laser, ls, plot, stand_in, stats};
+use crate::commands::{
+    about, check, diff, du, dump, hist, info, laser, ls, plot, stand_in, stats, trend,
+};
 
 /// The tools that opmd stands in for: as a command, and through a link of that name.
 const STAND_INS: [&str; 2] = ["h5ls", "bpls"];
@@ -53,6 +55,7 @@ enum Command {
     Du(du::Du),
     Dump(dump::Dump),
     Stats(stats::Stats),
+    Trend(trend::Trend),
     Hist(hist::Hist),
     Plot(plot::Plot),
     Laser(laser::Laser),
@@ -112,6 +115,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Du(command) => command.run(),
         Command::Dump(command) => command.run(),
         Command::Stats(command) => command.run(),
+        Command::Trend(command) => command.run(),
         Command::Hist(command) => command.run(),
         Command::Plot(command) => command.run(),
         Command::Laser(command) => command.run(),

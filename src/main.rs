@@ -11,7 +11,6 @@ mod json;
 mod output;
 mod progress;
 mod status;
-#[allow(dead_code, unused_imports)]
 mod table;
 mod text;
 mod view;

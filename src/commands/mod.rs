@@ -17,3 +17,4 @@ mod shard;
 pub mod stand_in;
 pub mod stats;
 mod sweep;
+pub mod trend;

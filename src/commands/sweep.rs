@@ -21,11 +21,11 @@ pub struct Visit<'a> {
 }
 
 impl Visit<'_> {
-    /// Keeps the error of one item as a problem.
-    pub fn attempt<T>(&mut self, item: &Item, outcome: series::Result<T>) -> Option<T> {
+    /// Keeps the error of what is at one path as a problem.
+    pub fn attempt<T>(&mut self, path: &str, outcome: series::Result<T>) -> Option<T> {
         let place = self.iteration.number.map(|number| format!(" in iteration {number}"));
         let describe = |error: series::Error| match error.cause() {
-            Some(_) => format!("{error} ({}{})", item.path, place.unwrap_or_default()),
+            Some(_) => format!("{error} ({path}{})", place.unwrap_or_default()),
             None => error.to_string(),
         };
         outcome.map_err(|error| self.problems.push(describe(error))).ok()
@@ -34,7 +34,7 @@ impl Visit<'_> {
     /// Keeps the items that cannot be read as problems.
     pub fn report_broken(&mut self, items: &[&Item]) {
         for item in items.iter().filter(|item| matches!(item.role, Role::Broken(_))) {
-            self.attempt(item, self.iteration.component(item));
+            self.attempt(&item.path, self.iteration.component(item));
         }
     }
 }

@@ -20,3 +20,4 @@ mod producers;
 mod reading;
 mod restart;
 mod scans;
+mod tables;

@@ -27,6 +27,7 @@ mod reduce;
 mod rules;
 mod sweep;
 mod table;
+mod trend;
 
 pub use store::{Error, Result};
 
@@ -37,6 +38,7 @@ pub use self::natural::natural_order;
 pub use self::reduce::*;
 pub use self::sweep::{IterationRef, LastReadable, Shard, Sweep, sweep};
 pub use self::table::{Column, Table, Values};
+pub use self::trend::Trend;
 
 /// Property tests try the same cases each time.
 #[cfg(test)]

@@ -1,33 +1,40 @@
-//! `opmd dump`: the values of one component.
+//! `opmd dump`: the values of a component, of an expression, or of a species' particles.
 
-mod npy;
-mod rows;
+mod array;
+mod grid;
+mod request;
+mod scatter;
+mod strings;
+mod table;
 
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
-use clap::{Args, ValueEnum};
-use series::{Detail, Item, Iteration};
-use store::{Dataset, Progress, Region, Selection, Slab, windows};
+use anyhow::{Result, ensure};
+use clap::Args;
+use series::{Error, Iteration, Series, Sweep};
+use store::Progress;
 
-use self::rows::Rows;
-use crate::arguments::{self, Iterations, RegionArgs};
-use crate::output::Output;
+use self::array::Array;
+use self::request::{Bound, Request};
+use self::table::Rows;
+use crate::arguments::{self, FilterArgs, Iterations, RegionArgs};
 use crate::progress::Meter;
-use crate::{status, text};
+use crate::status::{self, Notes};
+use crate::table::{Chunk, Format, TableArgs, Writer};
 
-/// Cells that are in memory at a time.
-const WINDOW: u64 = 1 << 20;
+/// Iterations with no more values than this are read side by side, and wait in memory for their turn.
+const FEW_VALUES: u64 = 1 << 15;
 
-/// Print the values of a component
+/// Print the values of a component or an expression, or the particles of a species
 #[derive(Args)]
 #[command(after_help = "Examples:
-  opmd dump assets/demo E/z --at x=0,y=0
+  opmd dump assets/demo E/z --at x=0,y=0 --coordinates
   opmd dump assets/demo E/z -i 2000 --slice :,0,0:8 --format csv
-  opmd dump assets/demo rho --si -o rho.npy")]
+  opmd dump assets/demo 'rho/q_e in cm^-3' -o density.npy
+  opmd dump assets/demo beam z uz energy w --where 'energy>20MeV' -i all -o beam.parquet")]
 pub struct Dump {
-    /// The series, then the component's path, such as E/x
-    #[arg(value_name = "SERIES PATH", required = true)]
+    /// The series, then a path such as E/x, an expression, or a species and its quantities
+    #[arg(value_name = "SERIES WHAT [QUANTITY]", required = true)]
     words: Vec<PathBuf>,
 
     #[command(flatten)]
@@ -36,209 +43,166 @@ pub struct Dump {
     #[command(flatten)]
     region: RegionArgs,
 
-    /// Give SI values as float64, instead of the stored ones
+    #[command(flatten)]
+    filter: FilterArgs,
+
+    /// Give a component's SI values as float64, instead of the stored ones
     #[arg(long)]
     si: bool,
 
-    /// How to write the values [default: by the ending of -o, else text]
+    /// Give a row for each cell: its coordinates, then its value
     #[arg(long)]
-    format: Option<Format>,
+    coordinates: bool,
 
-    /// The same as --format json
-    #[arg(long, conflicts_with = "format")]
-    json: bool,
-
-    /// Write to this file instead of standard output
-    #[arg(short, long, value_name = "FILE")]
-    output: Option<PathBuf>,
+    #[command(flatten)]
+    table: TableArgs,
 }
 
-#[derive(Clone, Copy, PartialEq, Eq, ValueEnum)]
-enum Format {
-    Text,
-    Csv,
-    Json,
-    Npy,
+/// Where the chunks of one iteration go.
+type Sink<'a> = &'a mut dyn FnMut(Chunk) -> Result<()>;
+
+/// How the values are laid out.
+enum Layout {
+    Array(Array),
+    Table(Rows),
+}
+
+impl Layout {
+    /// Writes one iteration, and returns what to say about it.
+    fn emit(&self, bound: &Bound<'_>, progress: &Progress, sink: Sink<'_>) -> Result<Vec<String>> {
+        match self {
+            Self::Array(array) => array.emit(bound, progress, sink),
+            Self::Table(rows) => rows.emit(bound, progress, sink),
+        }
+    }
 }
 
 impl Dump {
     pub fn run(self) -> Result<()> {
-        let (names, paths) = arguments::split(&self.words, 1);
-        let [path] = &paths[..] else { bail!("dump takes one path, not {}", paths.join(" and ")) };
-        let series = arguments::open(&names)?;
-        let position = match self.iterations.or_last(&series)?[..] {
-            [] => None,
-            [only] => Some(only),
-            _ => bail!("dump takes one iteration; choose it with -i"),
-        };
-        let iteration = arguments::holder(&series, position, path, Detail::PHYSICS)?;
-        let ending = if self.format() == Format::Npy { "npy" } else { "csv" };
-        let mut out = Output::create(self.output.as_deref(), ending)?;
-        if self.format() == Format::Npy && out.is_terminal() {
-            bail!("npy is binary; redirect it, or name a file with -o");
-        }
-        let iteration = self.region.view(&iteration);
-        if !iteration.contains(path) && iteration.at_angle(0.0).contains(path) {
-            bail!("{path} is not stored, but follows from r and t; add --theta 0");
-        }
-        let item = iteration.find(path)?;
-        if self.region.theta.is_some() && !iteration.component(item)?.is_mode_sum() {
-            bail!("{} has no azimuthal modes over r and z; leave out --theta", item.path);
-        }
-        if iteration.component(item)?.dtype.is_numeric() {
-            self.numbers(&iteration, item, &mut out)?;
-        } else {
-            self.texts(&iteration, item, &mut out)?;
-        }
-        out.finish()
-    }
+        let (names, words) = arguments::split(&self.words, 1);
+        let (series, meter) = (arguments::open(&names)?, Meter::start());
+        let (positions, progress) = (self.iterations.or_last(&series)?, meter.progress());
+        let (out, format) = (self.table.create()?, self.table.format());
+        let filter = self.filter.resolve(&series, &words[..1], progress)?;
+        let request = Request { words, place: self.region.place(), filter, si: self.si };
 
-    fn format(&self) -> Format {
-        let by_ending =
-            || Format::from_str(self.output.as_ref()?.extension()?.to_str()?, true).ok();
-        self.format.or(self.json.then_some(Format::Json)).or_else(by_ending).unwrap_or(Format::Text)
-    }
-
-    fn numbers(&self, iteration: &Iteration, item: &Item, out: &mut Output) -> Result<()> {
-        let component = iteration.component(item)?;
-        if self.si && component.scale.code_units {
-            bail!("{} is in code units, so it has no SI values; leave out --si", item.path);
+        let model = request.model(&series, &positions)?;
+        let several = positions.len() > 1 && model.number.is_some();
+        if let Some(item) = request.strings(&model) {
+            ensure!(!several, "{} holds no numbers; choose one iteration with -i", item.path);
+            return strings::write(&model, item, &request.place, format, out);
         }
-        let (dataset, selection) = self.region.open(iteration, item)?;
-        let factor = self.si.then(|| component.scale.factor());
-        let values = Values { dataset: &dataset, selection: &selection, factor };
-        let unwritten = if self.format() == Format::Npy {
-            npy::write_header(out, values.dtype(), &selection.shape())?;
-            values.for_each(|_, block| npy::write_cells(out, block))?
+        let bound = request.bind(&model)?;
+        let is_table = bound.is_particle_table
+            || self.coordinates
+            || format == Format::Parquet
+            || format == Format::Csv && several;
+        let (layout, mut writer) = if is_table {
+            let (rows, writer) = Rows::begin(&bound, format, several, out)?;
+            (Layout::Table(rows), writer)
         } else {
-            let rows = Rows::new(self.format(), &selection);
-            rows.begin(out, || self.title(iteration, item, &values))?;
-            let unwritten =
-                values.for_each(|first, block| rows.write_numbers(out, first, block))?;
-            rows.end(out)?;
-            unwritten
+            let (array, writer) =
+                Array::begin(&bound, format, several.then_some(positions.len()), out)?;
+            (Layout::Array(array), writer)
         };
-        if unwritten > 0 {
-            let stand_in = match self.format() {
-                Format::Text => "--",
-                Format::Csv => "empty fields",
-                Format::Json => "null",
-                Format::Npy if values.dtype().is_float() || values.dtype().is_complex() => "NaN",
-                Format::Npy => "0",
+        if several {
+            write_each(&series, positions, &request, &layout, &mut writer, progress)?;
+        } else {
+            let scattered = match (&layout, &mut writer) {
+                (Layout::Array(array), Writer::Bytes(out))
+                    if format == Format::Npy && out.is_file() =>
+                {
+                    array.scatter(&bound, progress, out)?
+                }
+                _ => None,
             };
-            status::note(format_args!(
-                "{unwritten} of {} cells of {} were never written, and are given as {stand_in}",
-                selection.cells(),
-                item.path
-            ));
+            let in_order = || layout.emit(&bound, progress, &mut |chunk| writer.write(chunk));
+            let notes = scattered.map_or_else(in_order, Ok)?;
+            notes.into_iter().for_each(status::note);
         }
-        Ok(())
-    }
-
-    fn title(&self, iteration: &Iteration, item: &Item, values: &Values<'_>) -> String {
-        let Some(component) = &item.component else {
-            return String::new();
-        };
-        let unit = if self.si {
-            component.scale.unit.as_deref().unwrap_or_default().into()
-        } else {
-            text::unit(&component.scale)
-        };
-        let axes = component
-            .grid
-            .iter()
-            .flat_map(|grid| &grid.axes)
-            .filter(|_| self.region.block.is_none());
-        let places = axes.zip(&values.selection.spans).filter(|(_, span)| span.dropped);
-        let places = places.map(|(axis, span)| {
-            format!(
-                "{} = {}",
-                axis.label,
-                text::quantity(axis.coordinate(span.start), axis.unit.as_deref())
-            )
-        });
-        let number =
-            iteration.number.map(|number| format!("iteration {number}")).unwrap_or_default();
-        let facts = [
-            item.path.clone(),
-            number,
-            values.dtype().name().into(),
-            text::shape(&values.selection.shape()),
-            unit,
-        ];
-        text::join(
-            facts
-                .into_iter()
-                .filter(|fact| !fact.is_empty())
-                .chain(places)
-                .chain(component.notes.iter().cloned()),
-            ", ",
-        )
-    }
-
-    fn texts(&self, iteration: &Iteration, item: &Item, out: &mut Output) -> Result<()> {
-        let shape = iteration.component(item)?.shape.clone().unwrap_or_default();
-        let selection = self.region.select(item, &shape)?;
-        if self.format() == Format::Npy {
-            bail!("{} holds no numbers; use --format text, csv or json", item.path);
-        }
-        let (rows, mut first) = (Rows::new(self.format(), &selection), 0);
-        rows.begin(out, || format!("{}, {}", item.path, text::shape(&selection.shape())))?;
-        for window in windows(&[], &selection, WINDOW / 16) {
-            let texts = iteration.texts(item, &selection.narrow(&window))?;
-            // The store gives them from the lowest index up.
-            let ascending = |position: usize| {
-                let (index, spans) =
-                    (Region::whole(&window.count).index_at(position as u64), &selection.spans);
-                (0..index.len()).fold(0, |flat, axis| {
-                    flat * window.count[axis]
-                        + if spans[axis].reversed {
-                            window.count[axis] - 1 - index[axis]
-                        } else {
-                            index[axis]
-                        }
-                })
-            };
-            rows.write_texts(
-                out,
-                first,
-                (0..texts.len()).filter_map(|position| texts.get(ascending(position) as usize)),
-            )?;
-            first += window.cells();
-        }
-        rows.end(out)
+        writer.finish()
     }
 }
 
-/// The cells to dump.
-struct Values<'a> {
-    dataset: &'a Dataset,
-    selection: &'a Selection,
-    /// What makes them SI, if that was asked for.
-    factor: Option<f64>,
+/// An iteration on its way from the thread that opened it to the output.
+enum Opened {
+    Read(Vec<Chunk>, Vec<String>),
+    Large(Box<Iteration>),
 }
 
-impl Values<'_> {
-    fn dtype(&self) -> store::Dtype {
-        if self.factor.is_some() { self.dataset.dtype().widened() } else { self.dataset.dtype() }
-    }
-
-    /// Hands over window after window, each with the position of its first cell, and counts the unwritten.
-    fn for_each(&self, mut write: impl FnMut(u64, &Slab) -> Result<()>) -> Result<u64> {
-        let meter = Meter::new(1);
-        let progress: &Progress = meter.progress();
-        progress
-            .plan(self.dataset.cost(self.selection)?.written * self.dataset.dtype().size() as u64);
-        let (mut block, mut first, mut unwritten) = (Slab::default(), 0, 0);
-        for window in windows(&[self.dataset], self.selection, WINDOW) {
-            self.dataset.read_into(&self.selection.narrow(&window), progress, &mut block)?;
-            match self.factor {
-                Some(factor) => write(first, &block.scaled(factor)?)?,
-                None => write(first, &block)?,
+/// Writes several iterations. One that cannot be read costs only itself.
+fn write_each(
+    series: &Series,
+    positions: Vec<usize>,
+    request: &Request,
+    layout: &Layout,
+    writer: &mut Writer,
+    progress: &Progress,
+) -> Result<()> {
+    let read_if_small = |iteration: Iteration| -> Result<Opened> {
+        let (bound, mut chunks) = (request.bind(&iteration)?, Vec::new());
+        if bound.values() > FEW_VALUES {
+            drop(bound);
+            return Ok(Opened::Large(iteration.into()));
+        }
+        let notes = layout.emit(&bound, progress, &mut |chunk| {
+            chunks.push(chunk);
+            Ok(())
+        })?;
+        Ok(Opened::Read(chunks, notes))
+    };
+    let mut notes = Notes::default();
+    let sweep = Sweep::new(series, positions);
+    sweep.run(
+        progress,
+        |iteration| Ok(read_if_small(iteration)),
+        |at, opened| {
+            let (number, mut written) = (at.number().unwrap_or(0), 0);
+            let mut write = |chunk: Chunk| {
+                written += chunk.bytes() as u64;
+                writer.write(chunk)
+            };
+            let outcome = match opened.map_err(Into::into).flatten() {
+                Ok(Opened::Read(chunks, notes)) => {
+                    chunks.into_iter().try_for_each(&mut write).map(|()| notes)
+                }
+                Ok(Opened::Large(iteration)) => {
+                    let bound = request.bind(&iteration)?;
+                    layout.emit(&bound, progress, &mut write)
+                }
+                Err(error) => Err(error),
+            };
+            let failure = match outcome {
+                Ok(own) => {
+                    notes.add(|| format!("iteration {number}"), &own);
+                    return anyhow::Ok(());
+                }
+                Err(error) => error.downcast::<Error>()?,
+            };
+            match (failure.is_absent(), layout) {
+                (true, Layout::Table(_)) => {}
+                (true, Layout::Array(_)) => status::note(failure),
+                (false, _) => status::problem(format_args!("iteration {number}: {failure}")),
             }
-            first += window.cells();
-            unwritten += block.unwritten();
-        }
-        Ok(unwritten)
-    }
+            match layout {
+                Layout::Array(array) => array.make_up(written, &mut |chunk| writer.write(chunk)),
+                Layout::Table(_) => Ok(()),
+            }
+        },
+    )?;
+    notes.lines().into_iter().for_each(status::note);
+    Ok(())
+}
+
+/// The sentence about the cells that were never written, if there are any.
+fn unwritten_note(unwritten: u64, of: &str, format: Format, has_nan: bool) -> Option<String> {
+    let stand_in = match format {
+        Format::Text => "--",
+        Format::Csv => "empty fields",
+        Format::Json | Format::Parquet => "null",
+        Format::Npy if has_nan => "NaN",
+        Format::Npy => "0",
+    };
+    (unwritten > 0)
+        .then(|| format!("{unwritten} of {of} were never written, and are given as {stand_in}"))
 }

@@ -123,7 +123,7 @@ impl Options {
             let stored =
                 item.component.as_ref().is_some_and(|component| component.constant.is_none());
             let layout = (self.blocks && stored)
-                .then(|| visit.attempt(item, iteration.layout(item)))
+                .then(|| visit.attempt(&item.path, iteration.layout(item)))
                 .flatten();
             Listed { item, pieces: layout.map(|layout| layout.pieces) }
         };

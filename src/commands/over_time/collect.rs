@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use anyhow::{Result, bail};
-use series::{Column, Table};
+use series::{Column, Error, Table};
 
 use super::row::{self, Destination, Measured, When};
 use crate::status::Notes;
@@ -22,7 +22,7 @@ pub struct Collector<'a> {
     /// Iterations that lack what was asked for, of a series that may yet turn out to have it.
     waiting: Vec<When>,
     /// What the last such iteration lacked.
-    lack: Option<String>,
+    lack: Option<Error>,
     notes: Notes,
     units: Units,
 }
@@ -46,8 +46,8 @@ impl<'a> Collector<'a> {
         }
     }
 
-    /// Takes the rows of the next iteration, or the words for what it lacks.
-    pub fn add(&mut self, when: When, rows: Result<Table, String>) -> Result<()> {
+    /// Takes the rows of the next iteration, or what it lacks.
+    pub fn add(&mut self, when: When, rows: Result<Table, Error>) -> Result<()> {
         if self.waiting.first().is_some_and(|first| first.series != when.series) {
             self.waiting.clear();
         }

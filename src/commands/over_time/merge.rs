@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
-use series::{Column, Table, Values};
+use series::{Column, Error, Table, Values};
 use store::Number;
 
 use super::row::When;
@@ -48,9 +48,9 @@ pub fn lines(
     origin: Origin,
     position: usize,
     when: When,
-    rows: Result<Table, String>,
+    rows: Result<Table, Error>,
 ) -> impl Iterator<Item = Vec<u8>> {
-    let lacks = rows.as_ref().err().cloned();
+    let lacks = rows.as_ref().err().map(Error::to_string);
     let rows = rows.unwrap_or(Table { rows: 1, ..Table::default() });
     let (along, rows) = (rows.along, when.before(rows));
     let schema = Schema::of(&rows);
@@ -72,7 +72,7 @@ pub fn lines(
 }
 
 /// The iterations in the order of one run. It tells of those that no file has.
-pub fn read(files: &[PathBuf]) -> Result<Vec<(When, Result<Table, String>)>> {
+pub fn read(files: &[PathBuf]) -> Result<Vec<(When, Result<Table, Error>)>> {
     let mut lines: Vec<Line> = shard::read(files, "a run with --shard and --json")?;
     ensure!(!lines.is_empty(), "the shards printed nothing");
     let shard_is_missing = shard::report_missing(lines.iter().map(|line| line.shard.origin))?;
@@ -88,8 +88,10 @@ pub fn read(files: &[PathBuf]) -> Result<Vec<(When, Result<Table, String>)>> {
             when.series
         );
         if lines.len() == shard.rows {
-            iterations
-                .push((when.clone(), shard.lacks.clone().map_or_else(|| Ok(table(lines)), Err)));
+            iterations.push((
+                when.clone(),
+                shard.lacks.clone().map(Error::Absent).map_or_else(|| Ok(table(lines)), Err),
+            ));
         }
     }
     if let (missing @ 1.., false) = (expected.saturating_sub(iterations.len()), shard_is_missing) {

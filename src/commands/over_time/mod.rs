@@ -17,7 +17,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use series::{Detail, Iteration, IterationRef, Series, Shard, Table};
+use series::{Detail, Error, Iteration, IterationRef, Series, Shard, Table};
 use store::{Progress, parallel};
 
 use self::beam_line::BeamLines;
@@ -225,12 +225,12 @@ fn jobs<'a, M>(
     Ok(jobs)
 }
 
-/// Hands over each iteration's rows, or the words for what it lacks. One that fails costs only itself.
+/// Hands over each iteration's rows, or what it lacks. One that fails costs only itself.
 fn measure_all<M: Measure>(
     jobs: &[Job<'_, M>],
     several: bool,
     progress: &Progress,
-    mut sink: impl FnMut(usize, When, Result<Table, String>) -> Result<()>,
+    mut sink: impl FnMut(usize, When, Result<Table, Error>) -> Result<()>,
 ) -> Result<()> {
     let measure = |job: &Job<'_, M>| {
         let iteration = job.iteration.open(Detail::PHYSICS)?;
@@ -238,7 +238,7 @@ fn measure_all<M: Measure>(
         match (job.measure)(&iteration, progress) {
             Ok(rows) if rows.rows == 0 => Ok((when, Ok(row::nulls(&rows)))),
             Ok(rows) => Ok((when, Ok(rows))),
-            Err(error) if error.is_absent() => Ok((when, Err(error.to_string()))),
+            Err(error) if error.is_absent() => Ok((when, Err(error))),
             Err(error) => Err(error),
         }
     };

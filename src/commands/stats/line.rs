@@ -1,13 +1,12 @@
 //! The statistics of one component in one iteration: a line of JSON, and all that the text needs.
 
 use serde::{Deserialize, Serialize};
-use series::{Component, Item, Iteration, Stats};
+use series::{Axis, Iteration, Stats};
 
 use crate::commands::shard::Origin;
 use crate::json::{Exact, Float};
-use crate::text;
 
-#[derive(Serialize, Deserialize)]
+#[derive(Default, Serialize, Deserialize)]
 pub(super) struct Line {
     pub(super) iteration: Option<u64>,
     #[serde(default)]
@@ -27,6 +26,11 @@ pub(super) struct Line {
     /// Where that is, for a mesh.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub(super) first_nan_at: Vec<Coordinate>,
+    /// For the coefficients of azimuthal modes, the extremes of their sum.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) summed_min: Option<Float>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub(super) summed_max: Option<Float>,
     /// The unit that the numbers are in, if they are in one.
     pub(super) unit: Option<String>,
     /// What they are worth instead, if they are not: `×4 V/m` or `code units`.
@@ -46,34 +50,27 @@ pub(super) struct Coordinate {
 }
 
 impl Line {
-    /// `located` says whether the indices of `stats` are those of the component's grid.
+    /// A line without a unit. `axes` are those that the indices of `stats` count along, if any.
     pub(super) fn new(
         iteration: &Iteration,
-        item: &Item,
-        component: &Component,
+        path: &str,
         stats: Stats,
-        si: bool,
-        located: bool,
+        factor: Option<f64>,
+        axes: &[Axis],
+        complex: bool,
     ) -> Self {
-        let si = si && !component.scale.code_units;
-        let stats = if si { stats.scaled(component.scale.factor()) } else { stats };
-        let axes = component.grid.iter().flat_map(|grid| &grid.axes).filter(|_| located);
-        let coordinate = |(axis, &index): (&series::Axis, &u64)| Coordinate {
+        let stats = factor.into_iter().fold(stats, Stats::scaled);
+        let coordinate = |(axis, &index): (&Axis, &u64)| Coordinate {
             label: axis.label.to_string(),
             value: Float(axis.coordinate(index)),
             unit: axis.unit.as_deref().map(Into::into),
         };
-        let unit = if si { component.scale.unit.as_deref() } else { component.scale.stored_unit() };
-        let modulus = component
-            .dtype
-            .is_complex()
-            .then(|| "complex: these are statistics of the modulus".into());
+        let modulus = complex.then(|| "complex: these are statistics of the modulus".into());
         Self {
             iteration: iteration.number,
             time: iteration.time.map(|time| Float(time.value)),
             time_unit: iteration.time.and_then(|time| time.unit).map(Into::into),
-            shard: None,
-            path: item.path.clone(),
+            path: path.into(),
             count: stats.count,
             min: stats.range.map(|(min, _)| Exact(min)),
             max: stats.range.map(|(_, max)| Exact(max)),
@@ -82,12 +79,14 @@ impl Line {
             nan: stats.nan,
             inf: stats.inf,
             unwritten: stats.unwritten,
-            first_nan_at: axes.zip(stats.first_nan.iter().flatten()).map(coordinate).collect(),
+            first_nan_at: axes
+                .iter()
+                .zip(stats.first_nan.iter().flatten())
+                .map(coordinate)
+                .collect(),
             first_nan: stats.first_nan.map(|index| index.to_vec()),
-            unit: unit.map(Into::into),
-            scale: Some(text::unit(&component.scale))
-                .filter(|scale| !si && unit.is_none() && !scale.is_empty()),
-            notes: component.notes.iter().cloned().chain(modulus).collect(),
+            notes: Vec::from_iter(modulus),
+            ..Self::default()
         }
     }
 }

@@ -1,36 +1,42 @@
 //! `opmd stats`: exact statistics from a full scan, on one node or in shards.
 
 mod line;
+mod measure;
 mod report;
+mod subject;
 
 use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
-use series::{Item, Iteration, Shard, Sweep};
-use store::{Progress, parallel};
+use series::{Shard, Sweep};
+use store::parallel;
 
 use self::line::Line;
+use self::measure::Measure;
 use self::report::Report;
+use self::subject::{Subject, Words};
 use super::shard::{self, Origin, ShardArgs};
 use super::sweep::{self, Visit};
-use crate::arguments::{Components, Iterations, RegionArgs};
+use crate::arguments::{self, Iterations, RegionArgs};
 use crate::json;
 use crate::output::Output;
 use crate::status::Reported;
 
-/// Scan components for their extremes, mean, deviation, NaNs and unwritten cells
+/// Scan components or expressions for their extremes, mean, deviation, NaNs and unwritten cells
 #[derive(Args)]
 #[command(after_help = "Examples:
   opmd stats assets/demo E
   opmd stats assets/demo E/z -i last --at x=0,y=0 --si
+  opmd stats assets/demo 'abs(rho)/q_e in cm^-3'
   opmd stats assets/demo --shard 0/2 --json")]
 #[command(mut_arg("merge", |merge| merge.conflicts_with_all(["si", "RegionArgs"])))]
 pub struct Stats {
-    #[command(flatten)]
-    components: Components,
+    /// The series, then paths, globs or expressions, such as E/x, 'rho*' or 'abs(E)' [default: . and everything]
+    #[arg(value_name = "SERIES [PATTERN]")]
+    words: Vec<PathBuf>,
 
     #[command(flatten)]
     iterations: Iterations,
@@ -72,75 +78,41 @@ impl Stats {
             }
             anyhow::Ok(())
         };
-        let outcome = if self.shards.merge {
-            merge(&self.components.words, sink)
-        } else {
-            self.scan(&mut sink)
-        };
+        let outcome =
+            if self.shards.merge { merge(&self.words, sink) } else { self.scan(&mut sink) };
         report.write(&mut out)?;
         out.finish().and(outcome)
     }
 
     fn scan(&self, mut sink: impl FnMut(Line) -> Result<()>) -> Result<()> {
-        let (series, patterns) = self.components.open()?;
-        let positions = self.iterations.or_all(&series)?;
-        let origin = self.shards.shard.map(|shard| Origin::new(shard, positions.len()));
-        let sweep = Sweep::new(&series, positions)
-            .with_outside()
-            .shard(self.shards.shard.unwrap_or(Shard::WHOLE));
+        let (names, words) = arguments::split(&self.words, 0);
+        let (series, words, place) =
+            (arguments::open(&names)?, Words::new(words), &self.region.place());
+        let (positions, shard) = (self.iterations.or_all(&series)?, self.shards.shard);
+        let origin = shard.map(|shard| Origin::new(shard, positions.len()));
+        let sweep =
+            Sweep::new(&series, positions).with_outside().shard(shard.unwrap_or(Shard::WHOLE));
         let scan = |visit: &mut Visit<'_>| {
-            let (iteration, progress) = (&*self.region.view(visit.iteration), visit.progress);
-            let mut items = patterns.choose(iteration);
+            let (iteration, progress) = (visit.iteration, visit.progress);
+            let (items, subjects) = words.choose(iteration, place);
             visit.report_broken(&items);
-            items.retain(|item| {
-                item.component.as_ref().is_some_and(|component| component.dtype.is_numeric())
-            });
-            let lines = parallel::map(&items, |item| self.measure(iteration, item, progress));
-            let refused = lines.iter().any(Result::is_err);
-            (
-                items
-                    .iter()
-                    .zip(lines)
-                    .filter_map(|(item, line)| visit.attempt(item, line))
-                    .collect::<Vec<_>>(),
-                refused,
-            )
+            let measure = Measure { iteration, place, si: self.si, progress };
+            let lines = parallel::map(&subjects, |subject| measure.line(subject));
+            let attempt = |(subject, line): (&Subject<'_>, _)| visit.attempt(subject.name(), line);
+            Vec::from_iter(subjects.iter().zip(lines).map(attempt))
         };
-        let (mut printed, mut refusals) = (false, false);
-        sweep::run(&sweep, scan, |(lines, refused)| {
-            printed |= !lines.is_empty();
-            refusals |= refused;
-            lines.into_iter().try_for_each(|line| sink(Line { shard: origin, ..line }))
+        let (mut printed, mut refused) = (false, false);
+        sweep::run(&sweep, scan, |lines| {
+            printed |= lines.iter().any(Option::is_some);
+            refused |= lines.iter().any(Option::is_none);
+            lines.into_iter().flatten().try_for_each(|line| sink(Line { shard: origin, ..line }))
         })?;
-        if refusals && !printed {
-            bail!(Reported);
-        }
+        ensure!(printed || !refused, Reported);
         // What one shard lacks, another may have.
-        if self.shards.shard.is_none() {
-            patterns.require_matched()?;
+        if shard.is_none() {
+            words.require_matched()?;
         }
         Ok(())
-    }
-
-    fn measure(
-        &self,
-        iteration: &Iteration,
-        item: &Item,
-        progress: &Progress,
-    ) -> series::Result<Line> {
-        let component = iteration.component(item)?;
-        let stats = if component.shape.is_none() && self.region.block.is_none() {
-            let blocks = iteration.blocks(item)?;
-            let selections = blocks
-                .iter()
-                .map(|block| self.region.select(item, block.shape()))
-                .collect::<series::Result<Vec<_>>>()?;
-            series::Stats::of_parts(blocks.iter().zip(&selections), progress)?
-        } else {
-            let (dataset, selection) = self.region.open(iteration, item)?;
-            series::Stats::of(&dataset, &selection, progress)?
-        };
-        Ok(Line::new(iteration, item, component, stats, self.si, self.region.block.is_none()))
     }
 }
 

@@ -25,6 +25,8 @@ struct Component {
     /// For each iteration: its position, and the largest magnitude, or NaN if any value is not finite.
     peaks: Vec<(u32, Option<f64>)>,
     range: Option<(Number, Number)>,
+    /// That of the field, if the values are the coefficients of its modes.
+    summed: Option<(Number, Number)>,
     nan: u64,
     inf: u64,
     unwritten: u64,
@@ -46,6 +48,7 @@ impl Report {
                 lines: Vec::new(),
                 peaks: Vec::new(),
                 range: None,
+                summed: None,
                 nan: 0,
                 inf: 0,
                 unwritten: 0,
@@ -64,6 +67,7 @@ impl Report {
             )
         };
         component.range = component.range.into_iter().chain(range).reduce(wider);
+        component.summed = component.summed.into_iter().chain(summed(&line)).reduce(wider);
         component.mixed |= component.lines.first().is_some_and(|first| unit(first) != unit(&line));
         let keep = self.each || component.lines.is_empty() || component.nan == 0 && line.nan > 0;
         for (total, count) in [
@@ -129,8 +133,8 @@ impl Report {
             let [mean, std] = [line.mean, line.std]
                 .map(|moment| short(moment.map(|Float(value)| Number::F64(value))));
             let cells = [
-                line.path.clone(),
-                iteration,
+                name(line),
+                iteration.clone(),
                 text::count(line.count),
                 min,
                 max,
@@ -139,6 +143,10 @@ impl Report {
                 unit(line).into(),
             ];
             table.row(cells.into_iter().chain(trouble([line.nan, line.inf, line.unwritten])));
+            if let Some((min, max)) = summed(line) {
+                let [min, max] = [min, max].map(|end| short(Some(end)));
+                table.row([SUMMED, &iteration, "", &min, &max, "", "", unit(line)]);
+            }
         }
         table
     }
@@ -159,7 +167,7 @@ impl Report {
             let (min, max) = component.range.filter(|_| !component.mixed).unzip();
             let unit = if component.mixed { "varies: use --si or --each" } else { unit(first) };
             let cells = [
-                first.path.clone(),
+                name(first),
                 short(min),
                 short(max),
                 unit.into(),
@@ -170,6 +178,9 @@ impl Report {
                 component.inf,
                 component.unwritten,
             ])));
+            if let Some((min, max)) = component.summed.filter(|_| !component.mixed) {
+                table.row([SUMMED, &short(Some(min)), &short(Some(max)), unit]);
+            }
         }
         table
     }
@@ -182,6 +193,17 @@ impl Report {
         let top = peaks.iter().flatten().copied().fold(0.0, f64::max);
         Some(text::sparkline(&peaks, 0.0..top))
     }
+}
+
+/// Beneath the coefficients of azimuthal modes, the name of their sum.
+const SUMMED: &str = "  summed field";
+
+fn summed(line: &Line) -> Option<(Number, Number)> {
+    Some((Number::F64(line.summed_min?.0), Number::F64(line.summed_max?.0)))
+}
+
+fn name(line: &Line) -> String {
+    format!("{}{}", line.path, if summed(line).is_some() { " modes" } else { "" })
 }
 
 const TROUBLE: [(&str, Align); 3] =

@@ -142,6 +142,21 @@ impl Patterns {
         items.iter().zip(chosen).filter_map(|(item, chosen)| chosen.then_some(item)).collect()
     }
 
+    /// Whether a pattern names a path that no item has, but that follows from some.
+    pub fn fits(&self, path: &str) -> bool {
+        let fits = |Pattern { typed, glob, matched }: &Pattern| {
+            let names = |tail: &str| {
+                tail == typed
+                    || aliases(typed).iter().any(|alias| alias == tail)
+                    || glob.as_ref().is_some_and(|glob| glob.matches(tail))
+            };
+            let fits = tails(path).any(names);
+            matched.fetch_or(fits, Relaxed);
+            fits
+        };
+        self.patterns.iter().filter(|pattern| fits(pattern)).count() > 0
+    }
+
     /// Fails, with near misses, if a pattern has never matched.
     pub fn require_matched(&self) -> Result<()> {
         let Some(Pattern { typed, .. }) =

@@ -6,6 +6,7 @@ mod histogram;
 mod moments;
 mod picture;
 mod stats;
+mod summed;
 mod usage;
 
 pub use self::check::{Finding, Group, Severity, Verdict, check};
@@ -15,4 +16,5 @@ pub use self::histogram::{
 };
 pub use self::picture::{Bin, Picture, PictureRequest};
 pub use self::stats::Stats;
+pub use self::summed::summed_range;
 pub use self::usage::{Size, Usage};

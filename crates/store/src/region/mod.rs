@@ -109,6 +109,12 @@ impl Region {
         index
     }
 
+    /// The inverse of [`Region::index_at`].
+    pub fn position_of(&self, index: &[u64]) -> u64 {
+        let axes = index.iter().zip(&self.start).zip(&self.count);
+        axes.fold(0, |position, ((index, start), count)| position * count + (index - start))
+    }
+
     /// Cuts the box into tiles of at most `cells` cells which, in their order, are in C order.
     pub fn tiles(&self, cells: u64) -> Tiles {
         let cell = Self { start: self.start.clone(), count: smallvec![1; self.rank()] };

@@ -1,17 +1,14 @@
 //! Cells as text, CSV or JSON, with a row for each stretch along the last axis.
 
-use std::io::Write;
-
 use anyhow::Result;
 use store::{Number, Region, Selection, Shape, Slab, cells};
 
-use super::Format;
-use crate::json::{self, Exact};
-use crate::text::number::{push_exact, write_in_parallel};
-use crate::text::{escape, join};
+use crate::json;
+use crate::table::{Format, push_csv_text};
+use crate::text::number::push_exact;
 
 /// Where each cell goes, worked out from its position alone so that stretches format in parallel.
-pub(super) struct Rows<'a> {
+pub(super) struct Grid<'a> {
     format: Format,
     selection: &'a Selection,
     shape: Shape,
@@ -20,7 +17,7 @@ pub(super) struct Rows<'a> {
     cells: u64,
 }
 
-impl<'a> Rows<'a> {
+impl<'a> Grid<'a> {
     pub(super) fn new(format: Format, selection: &'a Selection) -> Self {
         let shape = selection.shape();
         let row = shape
@@ -31,59 +28,41 @@ impl<'a> Rows<'a> {
         Self { format, selection, row, cells: cells(&shape), shape }
     }
 
-    pub(super) fn begin(&self, out: &mut impl Write, title: impl FnOnce() -> String) -> Result<()> {
-        match self.format {
-            Format::Text => writeln!(out, "# {}", escape(&title()))?,
-            Format::Json => write!(out, "{{\"shape\":[{}],\"values\":", join(&self.shape, ","))?,
-            Format::Csv | Format::Npy => {}
+    /// Writes what follows the last cell.
+    pub(super) fn end(&self, mut write: impl FnMut(&[u8]) -> Result<()>) -> Result<()> {
+        if self.format != Format::Json {
+            return Ok(());
         }
-        Ok(())
-    }
-
-    pub(super) fn end(&self, out: &mut impl Write) -> Result<()> {
-        if self.format == Format::Json {
-            if self.cells == 0 {
-                write_empty_lists(out, &self.shape)?;
-            }
-            writeln!(out, "}}")?;
+        if self.cells == 0 {
+            write_empty_lists(&mut write, &self.shape)?;
         }
-        Ok(())
+        write(b"}\n")
     }
 
-    pub(super) fn write_numbers(
-        &self,
-        out: &mut impl Write,
-        first: u64,
-        block: &Slab,
-    ) -> Result<()> {
-        Ok(write_in_parallel(out, block.cells().len(), |text, range| {
-            let written = block.written().map(|written| &written[range.clone()]);
-            let numbers = block.cells().slice(range.clone()).numbers().enumerate();
-            let numbers = numbers
-                .map(|(at, number)| written.is_none_or(|written| written[at]).then_some(number));
-            self.push(text, first + range.start as u64, numbers, |text, number| {
-                self.push_number(text, number)
-            });
-        })?)
+    /// The numbers from the cell at `first` on.
+    pub(super) fn numbers(&self, first: u64, slab: &Slab) -> Vec<u8> {
+        let (mut text, written) = (Vec::with_capacity(slab.cells().len() * 20), slab.written());
+        let numbers = slab.cells().numbers().enumerate();
+        let numbers =
+            numbers.map(|(at, number)| written.is_none_or(|own| own[at]).then_some(number));
+        self.push(&mut text, first, numbers, |text, number| self.push_number(text, number));
+        text
     }
 
-    pub(super) fn write_texts<'t>(
-        &self,
-        out: &mut impl Write,
-        first: u64,
-        texts: impl Iterator<Item = &'t String>,
-    ) -> Result<()> {
+    /// The strings from the cell at `first` on.
+    pub(super) fn texts<'t>(&self, first: u64, texts: impl Iterator<Item = &'t String>) -> Vec<u8> {
         let mut lines = Vec::new();
         self.push(&mut lines, first, texts, |out, text| match self.format {
-            Format::Csv => push_field(out, text),
+            Format::Csv => push_csv_text(out, text),
             _ => json::push(out, text),
         });
-        Ok(out.write_all(&lines)?)
+        lines
     }
 
     fn push_number(&self, out: &mut Vec<u8>, number: Option<Number>) {
         match (self.format, number) {
-            (Format::Json, _) => json::push(out, &number.map(Exact)),
+            (Format::Json, Some(number)) => json::push_number(out, number),
+            (Format::Json, None) => out.extend(b"null"),
             (_, Some(number)) => push_exact(out, number),
             (Format::Text, None) => out.extend(b"--"),
             // Readers skip an empty line, which would shift all rows after it.
@@ -154,21 +133,13 @@ impl<'a> Rows<'a> {
     }
 }
 
-fn write_empty_lists(out: &mut impl Write, shape: &[u64]) -> Result<()> {
-    out.write_all(b"[")?;
+fn write_empty_lists(write: &mut impl FnMut(&[u8]) -> Result<()>, shape: &[u64]) -> Result<()> {
+    write(b"[")?;
     if let Some((&extent, inner)) = shape.split_first() {
         for number in 0..extent {
-            out.write_all(if number > 0 { b"," } else { b"" })?;
-            write_empty_lists(out, inner)?;
+            write(if number > 0 { b"," } else { b"" })?;
+            write_empty_lists(write, inner)?;
         }
     }
-    Ok(out.write_all(b"]")?)
-}
-
-/// A quoted CSV field, which a spreadsheet will not take for a formula nor a terminal for a command.
-fn push_field(out: &mut Vec<u8>, text: &str) {
-    let guard = if text.trim_start().starts_with(['=', '+', '-', '@']) { "'" } else { "" };
-    let lines = join(text.split('\n').map(escape), "\n");
-    let quote = if lines.is_empty() || lines.contains([',', ';', '"', '\n']) { "\"" } else { "" };
-    out.extend(format!("{quote}{guard}{}{quote}", lines.replace('"', "\"\"")).as_bytes());
+    write(b"]")
 }
