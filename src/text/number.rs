@@ -1,8 +1,5 @@
 //! Numbers as text, quickly: with every digit that they need.
 
-use std::io::{self, Write};
-use std::ops::Range;
-
 use store::Number;
 
 /// Appends the shortest text that reads back as the same number in its own type.
@@ -40,19 +37,4 @@ fn push_complex<F: zmij::Float>(out: &mut Vec<u8>, [real, imaginary]: [F; 2]) {
         out.insert(sign, b'+');
     }
     out.push(b'j');
-}
-
-/// Formats `count` cells in stretches on all cores, and writes the text in order.
-pub fn write_in_parallel(
-    out: &mut impl Write,
-    count: usize,
-    format: impl Fn(&mut Vec<u8>, Range<usize>) + Sync,
-) -> io::Result<()> {
-    const STRETCH: usize = 8192;
-    let stretch = |number: usize| {
-        let mut text = Vec::with_capacity(count.min(STRETCH) * 12);
-        format(&mut text, number * STRETCH..count.min((number + 1) * STRETCH));
-        text
-    };
-    store::parallel::ordered_on_cores(count.div_ceil(STRETCH), stretch, |text| out.write_all(&text))
 }
