@@ -8,7 +8,7 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::browser::Browse;
 use crate::commands::{
-    about, check, diff, du, dump, hist, info, laser, ls, plot, stand_in, stats, trend,
+    about, beam, check, diff, du, dump, hist, info, laser, ls, plot, stand_in, stats, trend,
 };
 
 /// The tools that opmd stands in for: as a command, and through a link of that name.
@@ -58,6 +58,7 @@ enum Command {
     Trend(trend::Trend),
     Hist(hist::Hist),
     Plot(plot::Plot),
+    Beam(beam::Beam),
     Laser(laser::Laser),
     Check(check::Check),
     Diff(diff::Diff),
@@ -68,7 +69,7 @@ enum Command {
 }
 
 fn density(text: &str) -> anyhow::Result<f64> {
-    let density: f64 = text.parse()?;
+    let density = series::parse_value(text, Some("1/m³"))?;
     anyhow::ensure!(density > 0.0 && density.is_finite(), "a density is a positive number");
     Ok(density)
 }
@@ -118,6 +119,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Trend(command) => command.run(),
         Command::Hist(command) => command.run(),
         Command::Plot(command) => command.run(),
+        Command::Beam(command) => command.run(),
         Command::Laser(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),

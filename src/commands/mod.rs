@@ -2,6 +2,7 @@
 
 pub mod about;
 
+pub mod beam;
 pub mod check;
 pub mod diff;
 pub mod du;

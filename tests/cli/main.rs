@@ -8,6 +8,7 @@ mod browser;
 mod check;
 mod common;
 mod damage;
+mod diagnostics;
 mod engine;
 mod examples;
 mod faults;

@@ -24,6 +24,7 @@ use self::beam_line::BeamLines;
 use self::collect::{Choice, Collector};
 use self::digest::{Digest, Digested};
 use self::picture::{Canvas, Picture};
+pub use self::row::Measured;
 use self::row::{Destination, When};
 use super::shard::{Origin, ShardArgs};
 use super::sweep::tell_failure;
@@ -81,7 +82,6 @@ struct Job<'a, M> {
 
 impl OverTime {
     /// Has text and pictures show the rows through `digest`.
-    #[allow(dead_code)]
     pub fn with_digest(self, digest: Digest) -> Self {
         Self { digest: Some(digest), ..self }
     }

@@ -13,8 +13,8 @@ use self::lines::Lines;
 use self::pulse::{Pulse, Search};
 use crate::constants::{ELECTRON_MASS, ELEMENTARY_CHARGE, SPEED_OF_LIGHT, VACUUM_PERMITTIVITY};
 use crate::{
-    Column, Component, Dimension, Envelope, EnvelopeField, Error, Item, Iteration, Result, Role,
-    Table,
+    Axis, Column, Component, Dimension, Envelope, EnvelopeField, Error, Item, Iteration, Result,
+    Role, Table,
 };
 
 /// The columns of [`laser`].
@@ -183,8 +183,14 @@ fn values(
         (lit && axes > 0).then(|| widths.sum::<f64>() / axes as f64),
         cell.filter(|_| lit).map(|cell| pulse.along.rms() * cell / SPEED_OF_LIGHT),
         cell.zip(to_field).filter(|_| axes == 2).map(energy),
-        lit.then(|| lines.axis().start + pulse.along.mean * lines.axis().step),
+        lit.then(|| center(lines.axis(), pulse.along.mean)),
     ]
+}
+
+/// The coordinate of a fractional index. What is left where the two cancel is rounding.
+fn center(axis: &Axis, index: f64) -> f64 {
+    let center = axis.start + index * axis.step;
+    if center.abs() < 1e-9 * axis.step.abs() { 0.0 } else { center }
 }
 
 fn table(lines: &Lines, values: [Option<f64>; 7], notes: Vec<String>) -> Table {

@@ -53,11 +53,16 @@ fn weights_per_length(iteration: &mut Iteration) {
 
 /// The number of Cartesian axes of a run that has fewer than three.
 fn reduced_axes(iteration: &Iteration, species: &Item) -> Option<i8> {
-    let has = |path: &str| iteration.member(species, path).is_some();
-    let along = |axis| has(&format!("position/{axis}")) || has(&format!("positionOffset/{axis}"));
+    // Along an axis that the run lacks, the position is missing or a constant.
+    let along = |axis| {
+        let position = iteration.member(species, &format!("position/{axis}"));
+        position.and_then(|item| item.component.as_ref()).is_some_and(|own| own.constant.is_none())
+    };
     let mut grids =
         iteration.items.iter().filter_map(|item| item.component.as_ref()?.grid.as_ref());
-    if has("theta") || grids.any(|grid| grid.axes.len() == 3 || grid.geometry != "cartesian") {
+    if iteration.member(species, "theta").is_some()
+        || grids.any(|grid| grid.axes.len() == 3 || grid.geometry != "cartesian")
+    {
         return None;
     }
     // Users choose which positions are written, but there is a particle shape for each axis.

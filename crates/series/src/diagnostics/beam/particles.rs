@@ -1,0 +1,330 @@
+//! A beam's variables as expressions, and the passes over its particles.
+
+use std::array::from_fn;
+use std::collections::BTreeMap;
+
+use store::Progress;
+
+use super::BeamRequest;
+use super::moments::{Moments, Sample, VARIABLES, Variable};
+use crate::{Batch, Dimension, Error, Iteration, Quantity, Result, Scope, SpeciesInfo};
+
+/// The labels of the transverse planes, for a beam along an axis.
+pub(super) fn planes(beam_axis: &str) -> [&'static str; 2] {
+    match beam_axis {
+        "x" => ["y", "z"],
+        "y" => ["x", "z"],
+        _ => ["x", "y"],
+    }
+}
+
+/// What the variables of momentum are.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Momenta {
+    /// p/(mc).
+    Normalised,
+    /// p itself, since there is no mass.
+    Plain,
+    /// p/p₀ and its deviation, with the reference particle's p₀/(mc) if that is known.
+    Relative(Option<f64>),
+}
+
+/// The particles of a beam, with each variable that its species can give.
+pub(super) struct Particles<'a> {
+    scope: Scope<'a>,
+    pub(super) beam_axis: &'static str,
+    pub(super) momenta: Momenta,
+    /// The weight, then the variables.
+    quantities: Vec<Quantity>,
+    /// For each variable its position among the quantities, or else why it is missing.
+    slots: [Result<usize, String>; VARIABLES],
+    /// The dimension of the weights if they count real particles, or else why they do not.
+    pub(super) counted: Result<Dimension, &'static str>,
+}
+
+/// What a first pass over all particles finds.
+#[derive(Default)]
+pub(super) struct Survey {
+    pub(super) moments: Moments,
+    /// The least and the greatest value of each of the [`BUNCH_AXES`].
+    ends: [Option<[f64; 2]>; 2],
+}
+
+/// A bunch at one time extends along the beam, and a bunch at one place in time.
+const BUNCH_AXES: [Variable; 2] = [Variable::Along, Variable::Time];
+
+/// Equal bins along a bunch.
+#[derive(Clone, Copy)]
+pub(super) struct Bins {
+    start: f64,
+    pub(super) width: f64,
+    count: usize,
+}
+
+impl<'a> Particles<'a> {
+    pub(super) fn bind(iteration: &'a Iteration, request: &'a BeamRequest) -> Result<Self> {
+        let scope = Scope::new(iteration).filter(&request.filter).species(&request.species)?;
+        let item = scope.species_item();
+        let info = item.and_then(|item| item.species.as_deref()).cloned().unwrap_or_default();
+        let ([a, b], along) = (planes(iteration.beam_axis), iteration.beam_axis);
+        let momenta = match (
+            info.relative,
+            scope.bind(&format!("u{a}")).or_else(|_| scope.bind(&format!("u{along}"))),
+        ) {
+            (true, _) => Momenta::Relative(info.reference.map(|own| own.beta_gamma)),
+            (false, Ok(_)) => Momenta::Normalised,
+            (false, Err(_)) => Momenta::Plain,
+        };
+        let [first, second, length, first_slope, second_slope] = match momenta {
+            Momenta::Relative(_) => [a, b, "t", a, b].map(|axis| format!("momentum/{axis}")),
+            _ => {
+                let p = if momenta == Momenta::Plain { "p" } else { "u" };
+                let length = format!("sqrt({p}x*{p}x + {p}y*{p}y + {p}z*{p}z)");
+                let slope = |axis| format!("({p}{axis})/({p}{along})");
+                [format!("{p}{a}"), format!("{p}{b}"), length, slope(a), slope(b)]
+            }
+        };
+        // Where particles have no time of their own, `t` would be the iteration's.
+        let has = |path| item.is_some_and(|item| iteration.member(item, path).is_some());
+        let time = (has("position/t") || has("time")).then_some("t");
+        let speed = format!("(u{along})/gamma");
+        let texts: [Option<&str>; VARIABLES] = [
+            Some(a),
+            Some(b),
+            Some(along).filter(|_| !info.relative),
+            time,
+            Some(&first),
+            Some(&second),
+            Some(&length),
+            Some(&first_slope),
+            Some(&second_slope),
+            Some("energy"),
+            Some("gamma"),
+            Some(speed.as_str()).filter(|_| !info.relative),
+            Some("q"),
+        ];
+        let (weight, counted) = weight(&scope, &info)?;
+        let (mut quantities, mut failure) = (vec![weight], None);
+        let mut slots = texts.map(|text| match scope.bind(text.ok_or_else(String::new)?) {
+            Ok(quantity) => {
+                quantities.push(quantity);
+                Ok(quantities.len() - 1)
+            }
+            Err(Error::Mistake(mistake)) => Err(mistake.message),
+            Err(error) => Err(failure.insert(error).to_string()),
+        });
+        // Where weights are per length, a constant position stands in for the missing axis.
+        let is_reduced = counted.is_ok_and(|dimension| dimension != Dimension::NONE);
+        for (slot, axis) in slots.iter_mut().zip([a, b]).filter(|_| is_reduced) {
+            if slot.as_ref().is_ok_and(|&at| quantities[at].constant().is_some()) {
+                *slot = Err(format!("the run has no axis {axis}"));
+            }
+        }
+        match failure.filter(|error| error.cause().is_some()) {
+            Some(unreadable) => Err(unreadable),
+            None => Ok(Self { scope, beam_axis: along, momenta, quantities, slots, counted }),
+        }
+    }
+
+    pub(super) fn quantity(&self, variable: Variable) -> Option<&Quantity> {
+        self.slots[variable as usize].as_ref().ok().map(|&slot| &self.quantities[slot])
+    }
+
+    pub(super) fn has(&self, variable: Variable) -> bool {
+        self.quantity(variable).is_some()
+    }
+
+    /// Why a variable is missing, unless no such species has it.
+    pub(super) fn reason(&self, variable: Variable) -> Option<&str> {
+        self.slots[variable as usize]
+            .as_ref()
+            .err()
+            .map(String::as_str)
+            .filter(|why| !why.is_empty())
+    }
+
+    /// What was assumed and left out so far.
+    pub(super) fn notes(&self) -> Vec<String> {
+        self.scope.notes()
+    }
+
+    pub(super) fn survey(&self, progress: &Progress) -> Result<Survey> {
+        let fold = |survey: &mut Survey, batch: &Batch<'_>| {
+            self.with_sample(batch, self.written(batch).as_deref(), |sample| {
+                let ends = BUNCH_AXES.map(|axis| extremes(sample.values[axis as usize]));
+                survey.join(&Survey { moments: Moments::of(sample), ends });
+            });
+        };
+        let mut survey = Survey::default();
+        self.scope.scan(
+            &self.quantities,
+            progress,
+            fold,
+            |own| own,
+            |own| {
+                survey.join(&own);
+                Ok::<_, Error>(())
+            },
+        )?;
+        Ok(survey)
+    }
+
+    /// The moments in each bin along an axis.
+    pub(super) fn slices(
+        &self,
+        axis: Variable,
+        bins: Bins,
+        progress: &Progress,
+    ) -> Result<Vec<Moments>> {
+        let slot = self.slots[axis as usize].clone().map_err(Error::Request)?;
+        let fold = |slices: &mut BTreeMap<usize, Moments>, batch: &Batch<'_>| {
+            let slice = |at: &usize| bins.nearest(batch.values(slot)[*at]);
+            let mut order = self.written(batch).unwrap_or_else(|| (0..batch.len()).collect());
+            order.sort_by_cached_key(slice);
+            for members in order.chunk_by(|a, b| slice(a) == slice(b)) {
+                let moments = slices.entry(slice(&members[0])).or_default();
+                self.with_sample(batch, Some(members), |sample| moments.join(&Moments::of(sample)));
+            }
+        };
+        let mut slices = vec![Moments::default(); bins.count];
+        self.scope.scan(
+            &self.quantities,
+            progress,
+            fold,
+            |own| own,
+            |own| {
+                own.iter().for_each(|(&slice, moments)| slices[slice].join(moments));
+                Ok::<_, Error>(())
+            },
+        )?;
+        Ok(slices)
+    }
+
+    /// The charge in each bin along an axis, without its sign. It reads nothing else.
+    pub(super) fn line_charge(
+        &self,
+        axis: Variable,
+        bins: Bins,
+        progress: &Progress,
+    ) -> Result<Vec<f64>> {
+        let needed =
+            [self.quantities.first(), self.quantity(Variable::Charge), self.quantity(axis)];
+        let needed: Vec<_> = needed.into_iter().flatten().cloned().collect();
+        let fold = |charges: &mut Vec<f64>, batch: &Batch<'_>| {
+            charges.resize(bins.count, 0.0);
+            let each = batch
+                .values(0)
+                .iter()
+                .zip(batch.values(1))
+                .map(|(weight, charge)| (weight * charge).abs());
+            for (charge, &place) in each.zip(batch.values(2)) {
+                if bins.contains(place) && !charge.is_nan() {
+                    charges[bins.nearest(place)] += charge;
+                }
+            }
+        };
+        let mut charges = vec![0.0; bins.count];
+        self.scope.scan(
+            &needed,
+            progress,
+            fold,
+            |own| own,
+            |own| {
+                charges.iter_mut().zip(own).for_each(|(sum, charge)| *sum += charge);
+                Ok::<_, Error>(())
+            },
+        )?;
+        Ok(charges)
+    }
+
+    /// The positions of the particles that are written in every record, unless all are.
+    fn written(&self, batch: &Batch<'_>) -> Option<Vec<usize>> {
+        let masks: Vec<_> =
+            (0..self.quantities.len()).filter_map(|slot| batch.written(slot)).collect();
+        let is_written = |&at: &usize| masks.iter().all(|mask| mask[at]);
+        (!masks.is_empty()).then(|| (0..batch.len()).filter(is_written).collect())
+    }
+
+    /// Looks at the particles at some positions of a batch, by default at all.
+    fn with_sample(
+        &self,
+        batch: &Batch<'_>,
+        chosen: Option<&[usize]>,
+        look: impl FnOnce(&Sample<'_>),
+    ) {
+        let slots = 0..self.quantities.len();
+        let gather = |chosen: &[usize]| -> Vec<f64> {
+            slots.flat_map(|slot| chosen.iter().map(move |&at| batch.values(slot)[at])).collect()
+        };
+        let gathered = chosen.map(|chosen| (gather(chosen), chosen.len()));
+        let column = |slot: usize| match &gathered {
+            Some((values, length)) => &values[slot * length..][..*length],
+            None => batch.values(slot),
+        };
+        let values =
+            from_fn(|variable| self.slots[variable].as_ref().map_or(&[][..], |&slot| column(slot)));
+        look(&Sample { weights: column(0), values });
+    }
+}
+
+/// What to weight particles by, and the dimension of that if it counts real ones.
+fn weight(
+    scope: &Scope<'_>,
+    info: &SpeciesInfo,
+) -> Result<(Quantity, Result<Dimension, &'static str>)> {
+    Ok(match scope.bind("w") {
+        Ok(weight) if weight.code_units() => (weight, Err("the weights are in code units")),
+        Ok(weight) if info.unclear_weight => (weight, Err("the weights may be counts or charges")),
+        Ok(weight) => {
+            let dimension = weight.dimension().unwrap_or(Dimension::NONE);
+            (weight, Ok(dimension))
+        }
+        Err(error) => {
+            (scope.bind("weight").or(Err(error))?, Err("the charge of one particle is unknown"))
+        }
+    })
+}
+
+fn extremes(values: &[f64]) -> Option<[f64; 2]> {
+    let finite = values.iter().filter(|value| value.is_finite());
+    let widen = |[low, high]: [f64; 2], &value: &f64| {
+        [if value < low { value } else { low }, if value > high { value } else { high }]
+    };
+    Some(finite.fold([f64::INFINITY, f64::NEG_INFINITY], widen)).filter(|[low, high]| low <= high)
+}
+
+impl Survey {
+    fn join(&mut self, other: &Self) {
+        self.moments.join(&other.moments);
+        for (own, other) in self.ends.iter_mut().zip(other.ends) {
+            *own = own.iter().copied().chain(other).reduce(|a, b| [a[0].min(b[0]), a[1].max(b[1])]);
+        }
+    }
+
+    /// The axis along which the bunch extends, with its ends.
+    pub(super) fn bunch_axis(&self) -> Option<(Variable, [f64; 2])> {
+        let extended = |(axis, ends): (Variable, Option<[f64; 2]>)| {
+            // At a screen, positions differ by rounding alone.
+            Some((axis, ends.filter(|[low, high]| high - low > 1e-14 * high.abs())?))
+        };
+        BUNCH_AXES.into_iter().zip(self.ends).find_map(extended)
+    }
+}
+
+impl Bins {
+    pub(super) fn new([start, end]: [f64; 2], count: usize) -> Self {
+        Self { start, width: (end - start) / count as f64, count }
+    }
+
+    pub(super) fn center(self, bin: usize) -> f64 {
+        self.start + (bin as f64 + 0.5) * self.width
+    }
+
+    fn contains(self, place: f64) -> bool {
+        (self.start..=self.center(self.count)).contains(&place)
+    }
+
+    fn nearest(self, place: f64) -> usize {
+        (((place - self.start) / self.width) as usize).min(self.count - 1)
+    }
+}
