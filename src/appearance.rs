@@ -7,10 +7,10 @@ use clap::builder::{PossibleValuesParser, TypedValueParser};
 use clap::{Args, ValueEnum};
 use etcetera::BaseStrategy;
 use store::Part;
-use widgets::{Colormap, Depth, Limits, Look, Scale, Theme};
+use widgets::{Colormap, Depth, Look, Scale, Theme};
 
 use crate::figure::Page;
-use crate::view::PARTS;
+use crate::view::{PARTS, Style};
 
 /// How the terminal is drawn on.
 #[derive(Args, Clone, Default)]
@@ -123,14 +123,15 @@ pub struct LookArgs {
     #[arg(long, value_name = "PERCENT", value_parser = percentage)]
     clip: Option<f64>,
 
-    /// The range of colours or heights, in SI
-    #[arg(long, value_name = "LO:HI", value_parser = limits, allow_hyphen_values = true)]
-    limits: Option<Limits>,
+    /// The range of colours or heights, such as -200:200GV/m
+    #[arg(long, value_name = "LO:HI", allow_hyphen_values = true)]
+    limits: Option<String>,
 }
 
 impl LookArgs {
-    pub fn look(&self) -> Look {
-        Look { scale: self.scale, clip: self.clip, lock: self.limits, colormap: self.colormap }
+    pub fn style(&self) -> Style {
+        let look = Look { scale: self.scale, clip: self.clip, lock: None, colormap: self.colormap };
+        Style { look, limits: self.limits.clone() }
     }
 }
 
@@ -182,13 +183,4 @@ fn size(text: &str) -> Result<[u32; 2], &'static str> {
     let lengths =
         text.split_once(['x', 'X', '×', ',']).and_then(|(a, b)| Some([length(a)?, length(b)?]));
     lengths.ok_or("give a width and a height of 200 to 4096 pixels, such as 1600x900")
-}
-
-fn limits(text: &str) -> Result<Limits, &'static str> {
-    let end = |text| series::parse_value(text, None).ok().filter(|end| end.is_finite());
-    let ends = text.split_once(':').and_then(|(low, high)| end(low).zip(end(high)));
-    let ends = ends
-        .filter(|(low, high)| low < high)
-        .ok_or("give two numbers in ascending order, such as -1e12:1e12")?;
-    Ok(Limits::between(ends.0, ends.1))
 }

@@ -59,7 +59,7 @@ impl Context {
         self.field = self.item().and_then(|(reader, item)| {
             let is_vector = item.role == Role::Mesh && !reader.iteration.below(item).is_empty();
             (item.component.is_some() || is_vector)
-                .then(|| Field::of(&reader.iteration, item, self.cursor.reading))
+                .then(|| Field::of(&reader.iteration, &item.path, self.cursor.reading))
         });
     }
 

@@ -83,8 +83,12 @@ impl Browse {
         require_threads()?;
         output::leave_signals_alone();
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let start =
-            Start { path: None, region: self.region, part: self.part.part, look: self.look.look() };
+        let start = Start {
+            path: None,
+            region: self.region,
+            part: self.part.part,
+            look: self.look.style().look_of(&widgets::Label::default())?,
+        };
         let open = Open { words: self.words, pick: self.iterations.pick };
         let outcome = runtime.block_on(events::run(open, start, &self.appearance));
         // A read may be stalled for good, so nothing is waited for.

@@ -7,16 +7,15 @@ use anyhow::{Result, bail, ensure};
 use clap::Args;
 use serde::Serialize;
 use series::{AxisRequest, Filter, Histogram, HistogramRequest, Scope, Sweep};
-use widgets::Look;
 
 use super::sweep::{self, Visit};
 use crate::appearance::{Appearance, LookArgs, PageArgs};
 use crate::arguments::{self, Iterations};
 use crate::json::{self, Float};
 use crate::output::Output;
+use crate::progress::Meter;
 use crate::status::{self, Reported};
-use crate::text;
-use crate::view::{self, Subject};
+use crate::view::{self, Export, HistogramPlot, Subject};
 
 /// Count the particles of a species by one or two quantities, with their weights
 ///
@@ -89,14 +88,19 @@ impl Hist {
             "{} has no iterations, and so no species",
             series.pattern().display()
         );
-        let subject = Subject::Histogram {
-            species: species.clone(),
-            request: request.clone(),
-            filter: self.cuts.clone(),
-        };
-        let look = self.look.look();
+        let plot = HistogramPlot { species: species.clone(), request: request.clone(), held: None };
         if let Some(file) = &self.output {
-            return super::plot::save(&series, &positions, &subject, look, &self.page.page(), file);
+            let meter = Meter::start();
+            let export = Export {
+                series: &series,
+                less: None,
+                positions: &positions,
+                subject: &Subject::Histogram(plot),
+                style: &self.look.style(),
+                page: &self.page.page(),
+                progress: meter.progress(),
+            };
+            return super::plot::save(&export, file);
         }
         let count = |visit: &mut Visit<'_>| {
             let species = Scope::new(visit.iteration).species(species)?;
@@ -113,7 +117,7 @@ impl Hist {
                 Ok(Some((iteration, histogram))) => {
                     let gap = std::mem::replace(&mut printed, true) && !self.json;
                     out.write_all(if gap { b"\n" } else { b"" })?;
-                    self.print(species, iteration, &histogram, &look, &mut out)?;
+                    self.print(&plot, iteration, &histogram, &mut out)?;
                 }
                 Ok(None) => {}
                 // Species come and go, so that is a fault only if no iteration has it.
@@ -134,10 +138,9 @@ impl Hist {
 
     fn print(
         &self,
-        species: &str,
+        plot: &HistogramPlot,
         iteration: Option<u64>,
         histogram: &Histogram,
-        look: &Look,
         out: &mut Output,
     ) -> Result<()> {
         if self.json {
@@ -145,11 +148,10 @@ impl Hist {
             json::push_line(&mut line, &Line::new(iteration, histogram));
             return Ok(out.write_all(&line)?);
         }
-        writeln!(out, "{}, iteration {}", text::escape(species), iteration.unwrap_or(0))?;
-        view::print(&view::histogram_plot(histogram), look, &self.appearance, out)?;
-        Ok(view::histogram_summary(histogram)
-            .iter()
-            .try_for_each(|line| writeln!(out, "{}", text::escape(line)))?)
+        let mut scene = plot.scene_of(histogram);
+        scene.facts.extend(scene.notes.iter().map(|note| format!("note: {note}")));
+        let moment = format!("iteration {}", iteration.unwrap_or(0));
+        view::print_scene(&scene, &moment, &self.look.style(), &self.appearance, out)
     }
 
     fn request(&self, quantities: &[String]) -> Result<HistogramRequest> {
@@ -159,7 +161,12 @@ impl Hist {
         );
         let axis = |(number, quantity): (usize, &String)| AxisRequest {
             quantity: quantity.clone(),
-            bins: self.bins.get(number).or(self.bins.first()).copied().unwrap_or(Subject::BINS),
+            bins: self
+                .bins
+                .get(number)
+                .or(self.bins.first())
+                .copied()
+                .unwrap_or(HistogramPlot::BINS),
             range: self.range.get(number).cloned().unwrap_or_default(),
         };
         Ok(HistogramRequest {

@@ -1,32 +1,33 @@
-//! `opmd plot`: a line or plane of a component, in the terminal or as a picture.
+//! `opmd plot`: a line or plane of a field, in the terminal or as a picture.
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
-use series::{Detail, Role, Scope, Series};
-use widgets::Look;
+use series::{Error, Role, Series, sweep};
 
 use crate::appearance::{Appearance, LookArgs, PageArgs, PartArg};
 use crate::arguments::{self, Iterations, RegionArgs};
-use crate::figure::{Format, Page};
+use crate::figure::Format;
 use crate::output::Output;
 use crate::progress::Meter;
-use crate::view::{self, Cut, Export, Field, ReadBudget, Reader, Reading, Scene, Subject};
-use crate::{status, text};
+use crate::status;
+use crate::view::{self, Export, FieldPlot, HistogramPlot, ReadBudget, Reader, Reading, Subject};
 
-/// Draw a line or plane of a component, in the terminal or as PNG, SVG or GIF
+/// Draw a line or plane of a mesh or an expression, in the terminal or as PNG, SVG or GIF
 ///
-/// Without a region, 3-D data is cut on axis and thetaMode is summed at angle 0.
+/// Without a region, 3-D data is cut through the axis, thetaMode is summed at angle 0, and each
+/// place is drawn from the finest refinement level that has data.
 #[derive(Args)]
 #[command(after_help = "Examples:
   opmd plot assets/demo E/z
   opmd plot assets/demo E/z --at x=0,y=0 -o on-axis.svg
+  opmd plot assets/demo 'E/x - c*B/y' --limits -500:500GV/m
+  opmd plot assets/demo rho --over laser --over beam -o wake.png
   opmd plot assets/demo rho -i all -o wake.gif")]
 pub struct Plot {
-    /// The series, then the path of a component, a vector mesh or a species, such as E/x
-    #[arg(value_name = "SERIES PATH", required = true)]
+    /// The series, then a component such as E/x, a vector mesh, an expression or a species
+    #[arg(value_name = "SERIES WHAT", required = true)]
     words: Vec<PathBuf>,
 
     #[command(flatten)]
@@ -37,6 +38,18 @@ pub struct Plot {
 
     #[command(flatten)]
     part: PartArg,
+
+    /// One refinement level alone, from 0 for the coarsest
+    #[arg(long, value_name = "N")]
+    level: Option<u32>,
+
+    /// Lay a mesh, an expression, a species or `laser` (its envelope) over it; give it once for each
+    #[arg(long, value_name = "WHAT")]
+    over: Vec<String>,
+
+    /// Draw the difference from another run, at the iteration with the same number
+    #[arg(long, value_name = "SERIES")]
+    minus: Option<PathBuf>,
 
     /// Write a .png, a .svg, or a .gif over the chosen iterations
     #[arg(short, long, value_name = "FILE")]
@@ -54,79 +67,66 @@ pub struct Plot {
 
 impl Plot {
     pub fn run(self) -> Result<()> {
-        let (names, paths) = arguments::split(&self.words, 1);
-        let [path] = &paths[..] else { bail!("plot takes one path, not {}", paths.join(" and ")) };
+        let (names, words) = arguments::split(&self.words, 1);
+        let [what] = &words[..] else {
+            bail!(
+                "plot takes one path or expression, not {}; quote an expression, or use --over",
+                words.join(" and ")
+            )
+        };
         let series = arguments::open(&names)?;
-        let positions = self.iterations.or_last(&series)?;
-        let subject = self.subject(&series, &positions, path)?;
-        let look = self.look.look();
-        if let Some(file) = &self.output {
-            return save(&series, &positions, &subject, look, &self.page.page(), file);
+        let less = self.minus.clone().map(|name| arguments::open(&[name])).transpose()?;
+        let positions = self.iterations.or_last_readable(&series)?;
+        let subject = self.subject(&series, &positions, what)?;
+        let meter = Meter::start();
+        let export = Export {
+            series: &series,
+            less: less.as_ref(),
+            positions: &positions,
+            subject: &subject,
+            style: &self.look.style(),
+            page: &self.page.page(),
+            progress: meter.progress(),
+        };
+        match &self.output {
+            Some(file) => save(&export, file),
+            None => print(&export, &self.appearance),
         }
-        let mut out = Output::stdout()?;
-        let meter = Meter::new(positions.len());
-        for position in places(&positions) {
-            let read = || {
-                let reader = subject.reader(&series, position)?;
-                Ok::<_, series::Error>((
-                    subject
-                        .scene(&reader, ReadBudget::whole(ReadBudget::CELLS, meter.progress()))?,
-                    reader.moment(),
-                ))
-            };
-            match read() {
-                Ok((scene, moment)) => self.print(&scene, &moment, &look, &mut out)?,
-                Err(error) if positions.len() > 1 => status::problem(error),
-                Err(error) => bail!(error),
-            }
-            meter.step();
-        }
-        out.finish()
     }
 
-    /// Resolves the path and the region in the last iteration where that can be done.
-    fn subject(&self, series: &Series, positions: &[usize], path: &str) -> series::Result<Subject> {
+    /// The subject, from the last iteration that has it.
+    fn subject(&self, series: &Series, positions: &[usize], what: &str) -> Result<Subject> {
+        let place = self.region.place();
+        let reading = Reading { level: self.level, ..Reading::of(&place, self.part.part) };
         let resolve = |position| {
-            let reading = Reading::of(&self.region, self.part.part);
-            let reader = Reader::new(
-                arguments::holder(series, position, path, Detail::PHYSICS)?,
-                reading.theta,
-            );
-            let item = reader.iteration.find(path)?;
-            if item.role == Role::Species
-                && let Some(quantities) = view::usual_quantities(
-                    &Scope::new(&reader.iteration).species(&item.path)?.names(),
-                )
-            {
-                return Ok(Subject::histogram(&item.path, &quantities, [Subject::BINS; 2], &[]));
-            }
-            let field = Field::open(&reader, path, reading)?;
-            let selection =
-                self.region.select(&reader.iteration.items[field.components[0]], &field.shape)?;
-            if selection.shape().is_empty() && !field.shape.is_empty() {
-                return Err(series::Error::Request(
-                    "that region is one cell; opmd dump gives its value".into(),
-                ));
-            }
-            Ok(Subject::Field {
-                cut: Cut::of(&self.region, &reader.iteration, &field)?,
-                path: field.path,
-                reading,
-            })
+            let reader = Reader::holding(series, position, what)?;
+            let iteration = &reader.iteration;
+            Ok::<_, Error>(
+                match iteration.contains(what).then(|| iteration.find(what)).transpose()? {
+                    Some(species) if species.role == Role::Species => {
+                        let quantities = view::usual_quantities(iteration, species);
+                        Subject::Histogram(HistogramPlot::new(
+                            &species.path,
+                            &quantities,
+                            [HistogramPlot::BINS; 2],
+                        ))
+                    }
+                    _ => {
+                        Subject::Field(FieldPlot::at(iteration, what, reading, &place, &self.over)?)
+                    }
+                },
+            )
         };
         let mut attempts = places(positions).into_iter().rev().map(resolve);
-        let newest = attempts.next().unwrap_or(Err(series::Error::Cancelled));
-        newest.or_else(|error| attempts.find_map(Result::ok).ok_or(error))
-    }
-
-    fn print(&self, scene: &Scene, moment: &str, look: &Look, out: &mut Output) -> Result<()> {
-        let heading = text::join(
-            [&scene.title, moment, &scene.place].into_iter().filter(|part| !part.is_empty()),
-            ", ",
+        let newest = attempts.next().unwrap_or(Err(Error::Cancelled));
+        let subject = newest.or_else(|error| attempts.find_map(Result::ok).ok_or(error))?;
+        let is_plain =
+            self.over.is_empty() && self.level.is_none() && place == series::Place::default();
+        ensure!(
+            is_plain || matches!(subject, Subject::Field(_)),
+            "{what} is a species, which has no cells to choose or to lay anything over; see opmd hist"
         );
-        writeln!(out, "{}", text::escape(&heading))?;
-        view::print(&scene.plot, look, &self.appearance, out)?;
-        Ok(writeln!(out, "{}", text::escape(&scene.facts.join("  ")))?)
+        Ok(subject)
     }
 }
 
@@ -135,19 +135,28 @@ fn places(positions: &[usize]) -> Vec<Option<usize>> {
     if positions.is_empty() { vec![None] } else { positions.iter().copied().map(Some).collect() }
 }
 
+/// Draws each iteration in the terminal.
+fn print(export: &Export<'_>, appearance: &Appearance) -> Result<()> {
+    let mut out = Output::stdout()?;
+    let read =
+        |&position: &Option<usize>| export.scene(position, export.subject, ReadBudget::CELLS);
+    sweep(&places(export.positions), export.progress, read, |_, outcome| match outcome {
+        Ok((scene, moment)) => {
+            view::print_scene(&scene, &moment, export.style, appearance, &mut out)
+        }
+        Err(error) if export.positions.len() > 1 => {
+            status::problem(error);
+            Ok(())
+        }
+        Err(error) => Err(error.into()),
+    })?;
+    out.finish()
+}
+
 /// Writes the picture that `-o` asks for.
-pub fn save(
-    series: &Series,
-    positions: &[usize],
-    subject: &Subject,
-    look: Look,
-    page: &Page,
-    file: &Path,
-) -> Result<()> {
+pub fn save(export: &Export<'_>, file: &Path) -> Result<()> {
     let format = Format::of(file)?;
     let mut out = Output::create(Some(file), format.ending())?;
-    let meter = Meter::new(1);
-    let export = Export { series, positions, subject, look, page, progress: meter.progress() };
     export.write(format, &mut out)?.into_iter().for_each(status::problem);
     out.finish()
 }

@@ -11,32 +11,39 @@ use super::{Figure, Page, panel};
 const FRAME_TIME: u16 = 20;
 
 /// A GIF that plays for ever.
-pub struct Animation<'a, W: Write> {
-    encoder: gif::Encoder<W>,
-    page: &'a Page,
-}
+pub struct Animation<W: Write>(gif::Encoder<W>);
 
-impl<'a, W: Write> Animation<'a, W> {
-    pub fn new(page: &'a Page, out: W) -> Result<Self> {
+impl<W: Write> Animation<W> {
+    pub fn new(page: &Page, out: W) -> Result<Self> {
         let mut encoder = gif::Encoder::new(out, page.size[0] as u16, page.size[1] as u16, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
-        Ok(Self { encoder, page })
+        Ok(Self(encoder))
     }
 
-    /// Appends a frame. Lock the range of `look` to give all frames the same colours.
-    pub fn add(&mut self, figure: &Figure, look: &Look) -> Result<()> {
-        let palette = palette(figure, look);
+    pub fn add(&mut self, frame: &Frame) -> Result<()> {
+        Ok(self.0.write_lzw_pre_encoded_frame(&frame.0)?)
+    }
+}
+
+/// A picture that is compressed for a GIF.
+pub struct Frame(gif::Frame<'static>);
+
+impl Figure {
+    /// Lock the range of `look` to give all frames the same colours.
+    pub fn frame(&self, look: &Look, page: &Page) -> Result<Frame> {
+        let palette = palette(self, look);
         let mut known = HashMap::new();
         let mut indices = Vec::new();
-        for run in figure.sheet(look, self.page)?.bitmap()?.as_chunks().0.chunk_by(Rgb::eq) {
+        for run in self.sheet(look, page)?.bitmap()?.as_chunks().0.chunk_by(Rgb::eq) {
             let index = known.entry(run[0]).or_insert_with(|| nearest(&palette, run[0]));
             indices.resize(indices.len() + run.len(), *index);
         }
-        let [width, height] = self.page.size.map(|length| length as u16);
+        let [width, height] = page.size.map(|length| length as u16);
         let colors = palette.as_flattened();
         let mut frame = gif::Frame::from_palette_pixels(width, height, indices, colors, None);
         frame.delay = FRAME_TIME;
-        Ok(self.encoder.write_frame(&frame)?)
+        frame.make_lzw_pre_encoded();
+        Ok(Frame(frame))
     }
 }
 

@@ -84,7 +84,7 @@ impl Figure {
         match format {
             Format::Png => write_png(&self.sheet(look, page)?.bitmap()?, out),
             Format::Svg => Ok(out.write_all(self.sheet(look, page)?.svg()?.as_bytes())?),
-            Format::Gif => Animation::new(page, out)?.add(self, look),
+            Format::Gif => Animation::new(page, out)?.add(&self.frame(look, page)?),
         }
     }
 

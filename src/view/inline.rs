@@ -6,13 +6,30 @@ use crossterm::style::{Colors, ResetColor, SetColors};
 use ratatui::backend::IntoCrossterm;
 use ratatui::{buffer::Buffer, layout::Rect, style::Color, widgets::Widget};
 use unicode_width::UnicodeWidthStr;
-use widgets::{Look, Plot, PlotView, Theme};
+use widgets::{Look, Plot, PlotView, Theme, escape};
 
+use super::scene::Scene;
+use super::style::Style;
 use crate::appearance::{Appearance, Graphics};
 use crate::output::Output;
 
 /// Lines that are left to the text around the plot, and to the prompt.
 const SPARE_LINES: u16 = 8;
+
+/// Prints a scene: what it is of and when, its plot, and its facts.
+pub fn print_scene(
+    scene: &Scene,
+    moment: &str,
+    style: &Style,
+    appearance: &Appearance,
+    out: &mut Output,
+) -> anyhow::Result<()> {
+    let look = style.look_of(scene.plot.value())?;
+    let heading = [&scene.title, moment, &scene.place].into_iter().filter(|part| !part.is_empty());
+    writeln!(out, "{}", escape(&crate::text::join(heading, ", ")))?;
+    print(&scene.plot, &look, appearance, out)?;
+    Ok(scene.facts.iter().try_for_each(|fact| writeln!(out, "{}", escape(fact)))?)
+}
 
 /// Prints a plot as wide as the terminal, within reason.
 pub fn print(

@@ -29,11 +29,6 @@ impl Trace {
     }
 }
 
-/// All traces in one chart. If their units differ, the legend gives them.
-pub fn chart(time: &Label, traces: &[Trace]) -> Plot {
-    chart_of(time_axis(time, traces), &traces.iter().collect::<Vec<_>>())
-}
-
 /// A chart for each quantity, with a curve for each series. Of one series, quantities of the same
 /// unit and size share a chart.
 pub fn charts(time: &Label, traces: &[Trace]) -> Vec<Plot> {

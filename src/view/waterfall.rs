@@ -50,12 +50,7 @@ impl Waterfall {
         Self { time, value, lines: Vec::new(), stride: 1, pushed: 0 }
     }
 
-    /// Adds the next line. Its values are evenly spread over `axis`.
-    pub fn push(&mut self, time: f64, axis: Axis, values: &[f64]) {
-        self.push_samples(time, axis, values.len(), |index| Sample::of(values[index]));
-    }
-
-    /// As [`push`](Self::push), for a line that may have gaps.
+    /// Adds the next line, of `count` samples that are evenly spread over `axis`.
     pub fn push_samples(
         &mut self,
         time: f64,
@@ -133,7 +128,8 @@ mod tests {
         for step in 0..5000 {
             let values = [0.0, if step == 3000 { 7.0 } else { 0.0 }, 0.0];
             let start = f64::from(step) / 1000.0;
-            waterfall.push(step.into(), Axis::new(Label::default(), start, start + 3.0), &values);
+            let axis = Axis::new(Label::default(), start, start + 3.0);
+            waterfall.push_samples(step.into(), axis, 3, |index| Sample::of(values[index]));
         }
         assert!(waterfall.lines.len() < 2 * ROWS);
         let Plot::Heatmap(heatmap) = waterfall.plot() else { unreachable!() };

@@ -39,6 +39,11 @@ impl Plot {
         }
     }
 
+    /// The range of all values.
+    pub fn extremes(&self) -> Limits {
+        self.limits(&Look { clip: Some(0.0), ..Look::default() })
+    }
+
     /// The scale that `look` asks for, or else the plot's own.
     pub fn scale(&self, look: &Look) -> Scale {
         look.scale.unwrap_or(match self {

@@ -3,11 +3,7 @@
 use std::collections::BTreeMap;
 
 use proptest::prelude::*;
-use ratatui::{
-    buffer::Buffer,
-    layout::Rect,
-    widgets::{StatefulWidget, Widget},
-};
+use ratatui::{buffer::Buffer, layout::Rect, widgets::Widget};
 use widgets::*;
 
 fn screen(width: u16, height: u16, draw: impl FnOnce(Rect, &mut Buffer)) -> String {
@@ -103,7 +99,8 @@ fn patches_are_outlined_and_layers_named() {
         let grid = Grid::from_fn(8, 8, |column, _| Sample::of(value + column as f64));
         Heatmap::new(axis("z"), axis("x"), Label::new("rho", ""), grid)
     };
-    let mut heatmap = part(0.0, 8.0, 0.0).refine(&part(1.0, 4.0, 8.0), [64, 64]);
+    let mut heatmap = part(0.0, 8.0, 0.0);
+    heatmap.refine(&part(1.0, 4.0, 8.0), [64, 64]);
     heatmap.overlay("beam\u{202e}".into(), &part(6.0, 7.0, 9.0), [64, 64]);
     insta::assert_snapshot!(plain(&Plot::Heatmap(heatmap), 56, 14));
 }

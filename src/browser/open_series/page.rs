@@ -39,13 +39,13 @@ impl Job for ReadPage {
     fn run(&self, _: &Progress, _: &dyn Fn(Page)) -> Result<Page> {
         let (snapshot, series) = (&self.snapshot.0, &self.snapshot.0.series);
         let Some(number) = self.number else {
-            return Ok(Page::new(vec![Reader::new(series.outside(DETAIL)?, None).into()]));
+            return Ok(Page::new(vec![Reader::new(series.outside(DETAIL)?).into()]));
         };
         let position = snapshot.position(number).ok_or(Error::Cancelled)?;
-        let main = Reader::new(series.iteration(position, DETAIL)?, self.theta).into();
+        let main = Reader::new(series.iteration(position, DETAIL)?).into();
         let read_outside = || {
             let outside = series.outside(DETAIL).ok().filter(|outside| outside.items.len() > 1)?;
-            Some(Reader::new(outside, None).into())
+            Some(Reader::new(outside).into())
         };
         let outside =
             (series.files().len() == 1).then(|| snapshot.outside.get_or_init(read_outside).clone());

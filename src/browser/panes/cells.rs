@@ -59,7 +59,7 @@ impl Job for ReadCells {
 
     fn run(&self, progress: &Progress, _: &dyn Fn(Cells)) -> Result<Cells> {
         let (iteration, field) =
-            (&self.reader.iteration, Field::open(&self.reader, &self.path, self.reading)?);
+            (&self.reader.iteration, Field::of(&self.reader.iteration, &self.path, self.reading)?);
         let selection: Selection =
             (0..self.region.rank()).map(|axis| Span::range(self.region.range(axis))).collect();
         let cells = if field.dtype.is_numeric() {

@@ -177,7 +177,10 @@ impl Behavior for ChunksPane {
             Some(_) => cut.confine(field, &piece.region),
             None => reading.block = Some(self.list.row),
         }
-        Some(Subject::Field { path: field.path.clone(), reading, cut })
+        Some(Subject::Field(crate::view::FieldPlot {
+            reading,
+            ..crate::view::FieldPlot::new(field, cut)
+        }))
     }
 
     fn command(&self, context: &Context) -> Option<String> {

@@ -57,8 +57,7 @@ impl FieldPane {
     }
 
     fn subject_of(&self, field: &Field, cut: Cut) -> Subject {
-        let (path, reading) = (field.path.clone(), field.reading);
-        Subject::Field { path, reading, cut: cut.without_cursor(field) }
+        Subject::Field(crate::view::FieldPlot::new(field, cut.without_cursor(field)))
     }
 
     /// The line through the cursor across the plane, or up.

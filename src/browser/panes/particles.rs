@@ -16,7 +16,7 @@ use crate::browser::loader::Activity;
 use crate::browser::paint;
 use crate::browser::report::{Row, Tone};
 use crate::text;
-use crate::view::{Subject, usual_quantities};
+use crate::view::{HistogramPlot, Subject, usual_quantities};
 
 /// What a spectrum is of: the first of these that the species has.
 const ENERGIES: [&str; 4] = ["energy", "gamma", "uz", "momentum/z"];
@@ -59,13 +59,12 @@ impl ParticlesPane {
         let species = &context.species().filter(|_| !self.shown.is_empty())?.path;
         let cuts = context.cursor.filter(species).split(',').map(str::trim);
         let cuts: Vec<_> = cuts.filter(|cut| !cut.is_empty()).map(String::from).collect();
-        let mut subject = Subject::histogram(species, &self.shown, bins, &cuts);
-        if let Subject::Histogram { request, .. } = &mut subject {
-            for (axis, &ends) in request.axes.iter_mut().zip(&self.zoom) {
-                axis.range = spell(ends).map(Some);
-            }
+        let mut plot = HistogramPlot::new(species, &self.shown, bins);
+        plot.request.filter.cuts = cuts.iter().filter_map(|cut| cut.parse().ok()).collect();
+        for (axis, &ends) in plot.request.axes.iter_mut().zip(&self.zoom) {
+            axis.range = spell(ends).map(Some);
         }
-        Some(subject)
+        Some(Subject::Histogram(plot))
     }
 
     /// The values at the ends of a box, for each quantity on screen.
@@ -180,7 +179,10 @@ impl Behavior for ParticlesPane {
             self.shown = if holds {
                 self.chosen.clone()
             } else {
-                usual_quantities(&known).unwrap_or_default()
+                let species = context.reader().zip(context.species()).filter(|_| !known.is_empty());
+                species
+                    .map(|(reader, own)| usual_quantities(&reader.iteration, own))
+                    .unwrap_or_default()
             };
         }
         let bins = PlotView::resolution(Self::areas(context)[0], self.shown.len() > 1);
@@ -294,6 +296,6 @@ impl Behavior for ParticlesPane {
     }
 
     fn subject(&self, context: &Context) -> Option<Subject> {
-        self.histogram([Subject::BINS; 2], context)
+        self.histogram([HistogramPlot::BINS; 2], context)
     }
 }

@@ -77,7 +77,7 @@ impl Behavior for ValuesPane {
     fn subject(&self, context: &Context) -> Option<Subject> {
         let field = context.field()?;
         let cut = context.cursor.cut(field).without_cursor(field);
-        Some(Subject::Field { path: field.path.clone(), reading: field.reading, cut })
+        Some(Subject::Field(crate::view::FieldPlot::new(field, cut)))
     }
 }
 

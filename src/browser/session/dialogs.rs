@@ -9,7 +9,7 @@ use crate::browser::open_series::Page;
 use crate::browser::panes::Behavior;
 use crate::browser::report::Target;
 use crate::text;
-use crate::view::recipe::Recipe;
+use crate::view::Recipe;
 
 pub fn search(context: &Context) -> Option<Dialog> {
     let page = context.run.page.shown()?.clone();

@@ -54,7 +54,7 @@ pub struct Session {
 
 impl Session {
     pub fn new(series: Arc<Series>, number: Option<u64>, start: Start, theme: Theme) -> Self {
-        let reading = Reading { block: None, ..Reading::of(&start.region, start.part) };
+        let reading = Reading { block: None, ..Reading::of(&start.region.place(), start.part) };
         let playback = number.map_or(Playback::SeekingNewest, |_| Playback::Stopped);
         let context = Context {
             run: OpenSeries::new(series),
@@ -199,11 +199,11 @@ impl Session {
         context.resolve();
         if region.block.is_some() {
             self.target = Some(Target { block: region.block, ..Target::default() });
-        } else if let Some((reader, field)) = context.reader().zip(context.field.clone())
+        } else if let Some(field) = context.field.clone()
             && (region.slice.is_some() || region.at.is_some())
         {
             let field = field?;
-            let cut = Cut::of(&region, &reader.iteration, &field)?;
+            let cut = Cut::of(&region.place(), &field)?;
             *context.cursor.cut_mut(&field) = cut;
         }
         Ok(())

@@ -97,8 +97,16 @@ pub fn job(file: PathBuf, pane: &dyn Behavior, context: &Context) -> Option<Save
                         Format::Gif => Vec::from_iter(0..series.entries().len()),
                         _ => Vec::from_iter(number.and_then(|number| snapshot.position(number))),
                     };
-                    Export { series, positions, subject: &subject, look, page, progress }
-                        .write(format, out)
+                    Export {
+                        series,
+                        less: None,
+                        positions,
+                        subject: &subject,
+                        style: &look.into(),
+                        page,
+                        progress,
+                    }
+                    .write(format, out)
                 })
             })
         }

@@ -177,7 +177,7 @@ impl OverTime {
                     }
                 };
                 let inner: Box<dyn Destination> = match (canvas, self.table.format()) {
-                    (Some(canvas), _) => Box::new(Picture::new(canvas, self.look.look(), out)),
+                    (Some(canvas), _) => Box::new(Picture::new(canvas, self.look.style(), out)),
                     (None, Format::Text) => Box::new(report::Report::new(out)),
                     (None, format) => Box::new(stream::Stream::new(format, out, longest_name)),
                 };

@@ -5,14 +5,14 @@ use std::io::Write;
 
 use anyhow::{Result, ensure};
 use series::{Column, Table};
-use widgets::{Axis, Label, Look, Plot, Sample};
+use widgets::{Axis, Label, Plot, Sample};
 
 use super::row::{Destination, Measured, When};
 use crate::appearance::Appearance;
 use crate::figure::{Figure, Format, Page};
 use crate::output::Output;
 use crate::text;
-use crate::view::{self, Trace, Waterfall};
+use crate::view::{self, Style, Trace, Waterfall};
 
 /// How many waterfalls fit into one picture.
 const WATERFALLS: usize = 16;
@@ -28,7 +28,7 @@ pub enum Canvas<'a> {
 
 pub struct Picture<'a> {
     canvas: Canvas<'a>,
-    look: Look,
+    style: Style,
     out: Output,
     /// Every iteration that is one row, and of lines the first of each series.
     iterations: Vec<Measured>,
@@ -37,8 +37,8 @@ pub struct Picture<'a> {
 }
 
 impl<'a> Picture<'a> {
-    pub fn new(canvas: Canvas<'a>, look: Look, out: Output) -> Self {
-        Self { canvas, look, out, iterations: Vec::new(), waterfalls: Vec::new() }
+    pub fn new(canvas: Canvas<'a>, style: Style, out: Output) -> Self {
+        Self { canvas, style, out, iterations: Vec::new(), waterfalls: Vec::new() }
     }
 
     fn push_line(&mut self, Measured { when, rows }: &Measured) -> Result<()> {
@@ -105,6 +105,7 @@ impl Destination for Picture<'_> {
             |own: &str| Some(short.get(series.iter().position(|name| *name == own)?)?.clone());
         let plots = self.plots(|own| name(own).unwrap_or_default());
         ensure!(!plots.is_empty(), "there is no number to draw");
+        let look = self.style.look_of(plots[0].value())?;
         let first = self.iterations.first().into_iter().flat_map(|own| value_columns(&own.rows));
         let names: Vec<_> = first.map(|column| column.name.as_str()).collect();
         let more = (names.len() > TITLE_NAMES).then_some("…");
@@ -117,12 +118,12 @@ impl Destination for Picture<'_> {
                     several => (shown, format!("{several} series")),
                 };
                 let figure = Figure { title, caption, facts: notes.to_vec(), plots };
-                figure.write(&self.look, &page, format, &mut self.out)?;
+                figure.write(&look, &page, format, &mut self.out)?;
             }
             Canvas::Terminal(appearance) => {
                 for plot in &plots {
                     writeln!(self.out, "{}", text::escape(&plot.value().name))?;
-                    view::print(plot, &self.look, appearance, &mut self.out)?;
+                    view::print(plot, &look, appearance, &mut self.out)?;
                 }
                 notes.iter().try_for_each(|note| writeln!(self.out, "{}", text::escape(note)))?;
             }

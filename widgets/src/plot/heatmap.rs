@@ -1,5 +1,7 @@
 //! Values over two axes, with finer patches set into them and layers laid over them.
 
+use std::mem::take;
+
 use super::layer::Layer;
 use super::outline::{self, Segment};
 use super::{Axis, Grid, Label, Limits, Look, Scale, State};
@@ -68,17 +70,17 @@ impl Heatmap {
 
     /// Takes the values of `finer` wherever it has any, and outlines them. The result is as sharp
     /// as `finer`, up to `most` columns and rows.
-    pub fn refine(self, finer: &Self, most: [usize; 2]) -> Self {
+    pub fn refine(&mut self, finer: &Self, most: [usize; 2]) {
         let [columns, rows] = self.sharpness(finer, most);
         let (coarse, fine) = (self.grid.resized(columns, rows), self.place(finer, [columns, rows]));
         let inside = |column, row| fine.get(column, row).state >= State::Finite;
         let grid = Grid::from_fn(columns, rows, |column, row| {
             if inside(column, row) { &fine } else { &coarse }.get(column, row)
         });
-        let mut outlines = self.outlines;
-        outlines.extend(outline::boundary([columns, rows], inside));
-        let (layers, scale) = (self.layers, self.scale);
-        Self { outlines, layers, scale, ..Self::new(self.x, self.y, self.value, grid) }
+        self.outlines.extend(outline::boundary([columns, rows], inside));
+        let (outlines, layers) = (take(&mut self.outlines), take(&mut self.layers));
+        let refined = Self::new(self.x.clone(), self.y.clone(), take(&mut self.value), grid);
+        *self = Self { outlines, layers, scale: self.scale, ..refined };
     }
 
     /// Lays the magnitude of `other` over it. On any scale of its own but the linear, as for
@@ -184,7 +186,8 @@ mod tests {
 
     #[test]
     fn a_finer_patch_takes_its_place_and_is_outlined() {
-        let refined = between(0.0, 4.0, &[1.0; 4]).refine(&between(1.0, 2.0, &[2.0, 3.0]), [99, 1]);
+        let mut refined = between(0.0, 4.0, &[1.0; 4]);
+        refined.refine(&between(1.0, 2.0, &[2.0, 3.0]), [99, 1]);
         let values: Vec<_> = refined.grid.samples().iter().map(|sample| sample.max).collect();
         assert_eq!(values, [1.0, 1.0, 2.0, 3.0, 1.0, 1.0, 1.0, 1.0]);
         assert_eq!(refined.outlines, [[[0.25, 0.0], [0.25, 1.0]], [[0.5, 0.0], [0.5, 1.0]]]);

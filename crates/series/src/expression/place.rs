@@ -30,7 +30,7 @@ impl Place {
     }
 
     /// Those cells, and each axis that is to be interpolated, with the coordinate.
-    pub(super) fn resolve(
+    pub fn resolve(
         &self,
         grid: Option<&Grid>,
         shape: &[u64],
@@ -64,7 +64,7 @@ impl Place {
     }
 
     /// Whether it counts along the stored axes of a thetaMode mesh, modes included.
-    pub(super) fn names_modes(&self) -> bool {
+    pub fn names_modes(&self) -> bool {
         self.theta.is_none()
             && (self.slice.is_some() || self.block.is_some() || self.at.fixes("mode"))
     }

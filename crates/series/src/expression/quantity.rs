@@ -85,6 +85,15 @@ impl Quantity {
         items
     }
 
+    /// Whether each of its cells follows from the same cell of its operands, whatever the others.
+    pub fn is_cellwise(&self) -> bool {
+        self.parts().flat_map(Node::walk).all(|node| match node {
+            Node::Reduction(_) => false,
+            Node::Along(along) => matches!(along.transform, Transform::Blend(_)),
+            _ => true,
+        })
+    }
+
     /// The real number that stands for each complex one. A real quantity stays as it is.
     pub fn part(self, part: Part) -> Self {
         if self.imaginary.is_some() { self.take_part(part) } else { self }

@@ -136,6 +136,11 @@ impl<'a> Scope<'a> {
             .collect()
     }
 
+    /// An item opened for reading, or as it was opened before.
+    pub fn dataset(&self, item: &Item) -> Result<Arc<Dataset>> {
+        self.cache.dataset(self.iteration, super::node::Array { item: item.id, block: None })
+    }
+
     /// The stored weights of the species, which are real particles or in BeamPhysics their charge,
     /// times an expression.
     pub fn weighting(&self, factor: Option<&str>) -> Result<Quantity> {
@@ -198,6 +203,19 @@ impl<'a> Scope<'a> {
         work: impl Fn(&Region, &Slab) -> R + Sync,
         sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.sample_windows(quantity, selection, order, progress, work, sink).map(drop)
+    }
+
+    /// The same, and whether the order's budget was enough for all that is written.
+    pub(crate) fn sample_windows<R: Send, E: From<Error>>(
+        &self,
+        quantity: &Quantity,
+        selection: &Selection,
+        order: Order,
+        progress: &Progress,
+        work: impl Fn(&Region, &Slab) -> R + Sync,
+        sink: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<bool, E> {
         let (cells, all) = (quantity.narrow(selection), quantity.selection());
         let outside = |window: &Region| -> Region {
             (0..window.rank())
@@ -212,8 +230,8 @@ impl<'a> Scope<'a> {
                 Ok(store::parallel::compute(|| work(&outside(window), slab)))
             };
             let operands = [(&*dataset, cells.clone())];
-            return Windows::new(&cells.counts(), &operands, order, &[], WINDOW)?
-                .run(progress, read, sink);
+            let windows = Windows::new(&cells.counts(), &operands, order, &[], WINDOW)?;
+            return windows.run(progress, read, sink).map(|()| windows.is_whole());
         }
         let parts = self.settled(quantity.parts(), progress)?;
         let pass = self.reader(progress).pass(&parts.iter().collect::<Vec<_>>(), None, cells)?;
@@ -221,7 +239,7 @@ impl<'a> Scope<'a> {
             let slab = slab(pass.blocks(loaded, window, parts.len())?, &window.count);
             Ok(store::parallel::compute(|| work(&outside(window), &slab)))
         };
-        pass.windows(order, None, compute, sink)
+        pass.sample_windows(order, None, compute, sink)
     }
 
     /// Goes through real quantities side by side: over the particles that count, in stored order,

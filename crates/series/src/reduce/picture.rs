@@ -3,16 +3,14 @@
 use std::ops::Range;
 use std::time::{Duration, Instant};
 
-use store::{Cells, Dataset, Part, Progress, Region, Selection, Slab, windows};
+use store::{Dtype, Order, Part, Progress, Region, Selection, Slab};
 
-use crate::{Error, Result};
+use crate::{Error, Quantity, Result, Scope};
 
 /// How often an unfinished picture is shown.
 const REFRESH: Duration = Duration::from_millis(100);
 /// Cells that are widened at a time, so that they stay in the cache.
 const BATCH: usize = 4096;
-/// Cells in a window of a picture that is computed from several arrays.
-const WINDOW: u64 = 1 << 18;
 
 /// The cells that share a place in a [`Picture`].
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -42,6 +40,8 @@ impl Bin {
 pub struct PictureRequest<'a> {
     /// The cells, with at most two axes that are not dropped.
     pub selection: &'a Selection,
+    /// A quantity of the same shape, from anywhere, whose values are taken off.
+    pub less: Option<(&'a Scope<'a>, &'a Quantity)>,
     /// The most rows and columns.
     pub size: [usize; 2],
     /// About how many bytes to read before giving up on the rest.
@@ -63,8 +63,8 @@ pub struct Picture {
     pub unwritten: u64,
     rulers: [Ruler; 2],
     bins: Vec<Bin>,
-    /// The written cells that are in it.
-    read: u64,
+    /// The cells that have been gone through, written or not.
+    visited: u64,
 }
 
 /// How the cells along one axis of the picture fall into bins.
@@ -100,7 +100,7 @@ impl Ruler {
 
 /// The bins of one box of cells.
 #[derive(Default)]
-struct Patch {
+struct Binned {
     bins: Vec<(usize, Bin)>,
     nan: u64,
     inf: u64,
@@ -108,17 +108,10 @@ struct Patch {
     cells: u64,
 }
 
-impl Patch {
-    /// `part` and `factor` are as for [`Cells::widen`].
-    fn fold(
-        [rows, columns]: [Ruler; 2],
-        region: &Region,
-        cells: Cells<'_>,
-        written: Option<&[bool]>,
-        part: Part,
-        factor: f64,
-    ) -> Self {
-        let mut patch = Self { cells: region.cells(), ..Self::default() };
+impl Binned {
+    fn of([rows, columns]: [Ruler; 2], region: &Region, slab: &Slab) -> Self {
+        let (cells, written) = (slab.cells(), slab.written());
+        let mut binned = Self { cells: region.cells(), ..Self::default() };
         let (across, mut values, mut next) = (columns.shares(region), Vec::new(), 0);
         let mut loaded = 0..0;
         for (row, height) in rows.shares(region) {
@@ -129,11 +122,11 @@ impl Patch {
                     while next < end {
                         if next == loaded.end {
                             loaded = next..cells.len().min(next + BATCH);
-                            cells.slice(loaded.clone()).widen(part, factor, &mut values);
+                            cells.slice(loaded.clone()).widen(Part::Real, 1.0, &mut values);
                         }
                         let run = next..end.min(loaded.end);
                         next = run.end;
-                        patch.add(
+                        binned.add(
                             bin,
                             &values[run.start - loaded.start..][..run.len()],
                             written.map(|written| &written[run]),
@@ -141,14 +134,14 @@ impl Patch {
                     }
                 }
             }
-            patch.bins.extend(
+            binned.bins.extend(
                 across
                     .iter()
                     .zip(bins)
                     .map(|(&(column, _), bin)| (row * columns.bins + column, bin)),
             );
         }
-        patch
+        binned
     }
 
     fn add(&mut self, bin: &mut Bin, values: &[f64], written: Option<&[bool]>) {
@@ -167,59 +160,38 @@ impl Patch {
 }
 
 impl Picture {
-    /// The picture of an array's cells times `factor`; `part` applies to complex ones.
-    ///
-    /// Pieces are read in an order that covers the whole picture early.
-    pub fn of(
-        dataset: &Dataset,
-        part: Part,
-        factor: f64,
-        request: PictureRequest<'_>,
-    ) -> Result<Self> {
+    /// The picture of a real quantity. It is read in an order that covers the whole of it early.
+    pub fn of(scope: &Scope<'_>, quantity: &Quantity, request: PictureRequest<'_>) -> Result<Self> {
+        let PictureRequest { selection, less, budget, progress, .. } = request;
         let mut picture = Self::blank(&request)?;
-        picture.unwritten = request.selection.cells() - dataset.cost(request.selection)?.written;
         let (rulers, mut shown) = (picture.rulers, Instant::now());
-        let fold = |tile: store::Tile<'_>| {
-            Patch::fold(rulers, tile.region, tile.cells, None, part, factor)
-        };
-        dataset.sample(request.selection, request.budget, request.progress, fold, |patch| {
-            picture.add(patch, &request, &mut shown)
-        })?;
-        Ok(picture)
-    }
-
-    /// The picture of a [`Slab::magnitude`].
-    pub fn of_magnitude(
-        components: &[(&Dataset, f64)],
-        request: PictureRequest<'_>,
-    ) -> Result<Self> {
-        let datasets: Vec<_> = components.iter().map(|&(dataset, _)| dataset).collect();
-        let cost = datasets
-            .iter()
-            .map(|dataset| Ok(dataset.cost(request.selection)?.bytes as f64))
-            .sum::<Result<f64>>()?;
-        let (mut picture, mut shown) = (Self::blank(&request)?, Instant::now());
-        let selection = request.selection.ascending();
-        // Unwritten cells cost nothing to read, but they do to go through.
-        let affordable = request.budget as f64 / cost.max(selection.cells() as f64);
-        let mut visited = 0;
-        for window in windows(&datasets, &selection, WINDOW) {
-            request.progress.check()?;
-            if visited as f64 > affordable * selection.cells() as f64 {
-                break;
+        let fold = |window: &Region, slab: &Slab| match less {
+            None => Ok(Binned::of(rulers, window, slab)),
+            Some((scope, quantity)) => {
+                let other = scope.read(quantity, &selection.narrow(window), progress)?;
+                Ok(Binned::of(rulers, window, &difference(window, slab, &other)))
             }
-            visited += window.cells();
-            let block = Slab::magnitude(components, &selection.narrow(&window), request.progress)?;
-            let patch = Patch::fold(
-                picture.rulers,
-                &window,
-                block.cells(),
-                block.written(),
-                Part::default(),
-                1.0,
-            );
-            picture.unwritten += patch.unwritten;
-            picture.add(patch, &request, &mut shown);
+        };
+        let add = |binned: Result<Binned>| {
+            picture.add(binned?);
+            if shown.elapsed() >= REFRESH {
+                (request.preview)(&picture);
+                shown = Instant::now();
+            }
+            Ok::<_, Error>(())
+        };
+        let is_whole = scope.sample_windows(
+            quantity,
+            selection,
+            Order::Scattered { budget },
+            progress,
+            fold,
+            add,
+        )?;
+        if is_whole {
+            // No window is made where nothing is written.
+            picture.unwritten += selection.cells() - picture.visited;
+            picture.visited = selection.cells();
         }
         Ok(picture)
     }
@@ -241,13 +213,13 @@ impl Picture {
         (all.min <= all.max).then_some((all.min, all.max))
     }
 
-    /// The share of the written cells that is in it, which is 1 only if they all are.
+    /// The share of the cells that is in it, which is 1 only if they all are.
     pub fn share(&self) -> f64 {
-        let written = self.rulers[0].cells * self.rulers[1].cells - self.unwritten;
-        if self.read == written {
+        let cells = self.rulers[0].cells * self.rulers[1].cells;
+        if self.visited == cells {
             1.0
         } else {
-            (self.read as f64 / written as f64).min(1f64.next_down())
+            (self.visited as f64 / cells as f64).min(1f64.next_down())
         }
     }
 
@@ -274,19 +246,26 @@ impl Picture {
             unwritten: 0,
             rulers,
             bins: vec![Bin::EMPTY; rulers[0].bins * rulers[1].bins],
-            read: 0,
+            visited: 0,
         })
     }
 
-    fn add(&mut self, patch: Patch, request: &PictureRequest<'_>, shown: &mut Instant) {
-        for (at, bin) in patch.bins {
+    fn add(&mut self, binned: Binned) {
+        for (at, bin) in binned.bins {
             self.bins[at] = self.bins[at].merge(bin);
         }
-        (self.nan, self.inf) = (self.nan + patch.nan, self.inf + patch.inf);
-        self.read += patch.cells - patch.unwritten;
-        if shown.elapsed() >= REFRESH {
-            (request.preview)(self);
-            *shown = Instant::now();
-        }
+        self.nan += binned.nan;
+        self.inf += binned.inf;
+        self.unwritten += binned.unwritten;
+        self.visited += binned.cells;
     }
+}
+
+/// A cell is written if it is in both.
+fn difference(window: &Region, own: &Slab, other: &Slab) -> Slab {
+    let mut values = own.cells().doubles(1.0);
+    values.iter_mut().zip(other.cells().doubles(1.0)).for_each(|(value, other)| *value -= other);
+    let written = [own, other].into_iter().filter_map(Slab::written).map(<[bool]>::to_vec);
+    let written = written.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a && b).collect());
+    Slab::computed(Dtype::Float64, window.count.clone(), values, written)
 }

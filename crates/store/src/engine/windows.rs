@@ -56,6 +56,11 @@ impl<'a> Windows<'a> {
         Ok(Self { boxes: Boxes::new(counts, &operands, order, whole, cells)?, operands })
     }
 
+    /// Whether the budget of [`Order::Scattered`] leaves out nothing that is written.
+    pub fn is_whole(&self) -> bool {
+        self.boxes.share() == 1.0
+    }
+
     /// Runs `work` on each window in parallel, and hands the results to `sink` in a fixed order.
     ///
     /// `work` reads what it needs with [`Selection::narrow`] and [`Dataset::read_into`], and wraps

@@ -4,7 +4,6 @@ use series::{Column, Detail, Item, Iteration, Result, Role, Stats, Table};
 use store::{Progress, Selection};
 
 use crate::browser::context::Context;
-use crate::view::Reader;
 
 /// The numbers of an attribute that are offered.
 const NUMBERS: usize = 8;
@@ -68,9 +67,11 @@ impl Source {
     /// One row, and whether a NaN or an infinity was met.
     pub fn measure(&self, iteration: Iteration, progress: &Progress) -> Result<(Table, bool)> {
         match self {
-            Self::Arrays(path, theta) => {
-                extremes(&Reader::new(iteration, *theta).iteration, path, progress)
-            }
+            Self::Arrays(path, theta) => extremes(
+                &theta.map(|theta| iteration.at_angle(theta)).unwrap_or(iteration),
+                path,
+                progress,
+            ),
             Self::Attributes(path) => {
                 Ok((Table::new(attributes(&iteration, iteration.find(path)?)), false))
             }

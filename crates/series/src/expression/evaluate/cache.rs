@@ -11,6 +11,8 @@ use crate::{Iteration, Result};
 
 /// The most reductions whose results are kept.
 const NUMBERS: usize = 64;
+/// The most arrays that keep decoded pieces: enough for two vectors.
+const KEEPING: usize = 6;
 
 /// The open arrays of one iteration, and the numbers that were reduced from them.
 #[derive(Default)]
@@ -19,10 +21,12 @@ pub struct Cache {
     /// With how many cells each left out.
     numbers: Mutex<Vec<(Arc<Reduction>, Node, u64)>>,
     decoded_bytes: u64,
+    /// The arrays that keep decoded pieces, the latest last.
+    keeping: Mutex<Vec<Arc<Dataset>>>,
 }
 
 impl Cache {
-    /// One in which each array also keeps about that many bytes of its decoded pieces.
+    /// One in which each of the latest arrays also keeps about that many bytes of decoded pieces.
     pub fn keeping_decoded(bytes: u64) -> Self {
         Self { decoded_bytes: bytes, ..Self::default() }
     }
@@ -33,17 +37,26 @@ impl Cache {
         array: Array,
     ) -> Result<Arc<Dataset>> {
         if let Some(open) = self.datasets.lock().get(&array) {
-            return Ok(open.clone());
+            return Ok(self.used(open));
         }
         let item = &iteration.items[array.item];
         let dataset = match array.block {
             Some(number) => iteration.block(item, number)?,
             None => iteration.dataset(item)?,
         };
-        if self.decoded_bytes > 0 {
+        Ok(self.used(self.datasets.lock().entry(array).or_insert(Arc::new(dataset))))
+    }
+
+    fn used(&self, dataset: &Arc<Dataset>) -> Arc<Dataset> {
+        let mut keeping = self.keeping.lock();
+        if self.decoded_bytes > 0 && !keeping.iter().any(|own| Arc::ptr_eq(own, dataset)) {
+            if keeping.len() == KEEPING {
+                keeping.remove(0).keep_decoded(0);
+            }
             dataset.keep_decoded(self.decoded_bytes);
+            keeping.push(dataset.clone());
         }
-        Ok(self.datasets.lock().entry(array).or_insert(Arc::new(dataset)).clone())
+        dataset.clone()
     }
 
     pub(super) fn number(&self, reduction: &Reduction) -> Option<(Node, u64)> {

@@ -358,6 +358,17 @@ impl Pass<'_> {
         work: impl Fn(&mut Vec<Loaded>, &Region) -> Result<R> + Sync,
         sink: impl FnMut(R) -> Result<(), E>,
     ) -> Result<(), E> {
+        self.sample_windows(order, whole, work, sink).map(drop)
+    }
+
+    /// The same, and whether the order's budget was enough for all.
+    pub(in crate::expression) fn sample_windows<R: Send, E: From<Error>>(
+        &self,
+        order: Order,
+        whole: Option<usize>,
+        work: impl Fn(&mut Vec<Loaded>, &Region) -> Result<R> + Sync,
+        sink: impl FnMut(R) -> Result<(), E>,
+    ) -> Result<bool, E> {
         let mut needs = Needs::default();
         self.open()?;
         for (operand, table) in self.program.operands.iter().zip(&self.tables) {
@@ -388,11 +399,9 @@ impl Pass<'_> {
         };
         let operands: Vec<_> =
             needs.operands.iter().map(|(dataset, own)| (&**dataset, own.clone())).collect();
-        Windows::new(&self.selection.counts(), &operands, order, &needs.whole, cells)?.run(
-            self.reader.progress,
-            work,
-            sink,
-        )
+        let windows =
+            Windows::new(&self.selection.counts(), &operands, order, &needs.whole, cells)?;
+        windows.run(self.reader.progress, work, sink).map(|()| windows.is_whole())
     }
 
     /// Says of each tree whether it is an array that is handed out as it is stored.

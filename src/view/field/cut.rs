@@ -2,11 +2,11 @@
 
 use std::collections::BTreeMap;
 
-use series::{Iteration, Result};
-use store::{Region, Selection, Shape, Span};
+use series::{Grid, Place, Result};
+use store::{Region, Shape, Span};
 
-use super::Field;
-use crate::arguments::RegionArgs;
+use super::section::Section;
+use super::values::Field;
 
 /// The fewest cells along an axis that zooming in leaves.
 const CLOSEST: u64 = 4;
@@ -20,37 +20,17 @@ pub struct Cut {
     cursor: BTreeMap<usize, u64>,
     /// The zoom by axis.
     windows: BTreeMap<usize, Span>,
-}
-
-/// A cut, held against one field.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Section {
-    /// The axis that runs across, then the one that runs up. A line has one and a scalar none.
-    pub shown: Vec<usize>,
-    /// The cells on show, from the lowest indices up.
-    pub selection: Selection,
-    /// One of them.
-    pub cursor: Shape,
-}
-
-impl Section {
-    /// Where the cursor is, as fractions of the shown axes.
-    pub fn cursor_fractions(&self) -> [f64; 2] {
-        [0, 1].map(|side| {
-            self.shown.get(side).map_or(0.5, |&axis| {
-                let span = self.selection.spans[axis];
-                (((self.cursor[axis] - span.start) / span.step) as f64 + 0.5) / span.count as f64
-            })
-        })
-    }
+    /// The coordinates at which hidden axes are to be interpolated.
+    points: BTreeMap<usize, f64>,
 }
 
 impl Cut {
-    /// The cut that shows a region of the command line, or a plane of it if it has more axes.
-    pub fn of(region: &RegionArgs, iteration: &Iteration, field: &Field) -> Result<Self> {
-        let (selection, shape) =
-            (region.select(&iteration.items[field.components[0]], &field.shape)?, &field.shape);
-        let mut cut = Self::default();
+    /// The cut that shows a place, or a plane of it if it has more axes.
+    pub fn of(place: &Place, field: &Field) -> Result<Self> {
+        let grid = Grid { geometry: "".into(), axes: field.axes.clone(), modes: None };
+        let shape = &field.shape;
+        let (selection, points) = place.resolve(Some(&grid), shape)?;
+        let mut cut = Self { points: points.into_iter().collect(), ..Self::default() };
         for (axis, (&span, &extent)) in selection.ascending().spans.iter().zip(shape).enumerate() {
             if span.dropped {
                 cut.cursor.insert(axis, span.start);
@@ -79,7 +59,40 @@ impl Cut {
         let span = |axis: usize| {
             if shown.contains(&axis) { windows[axis] } else { Span::index(cursor[axis]) }
         };
-        Section { selection: (0..windows.len()).map(span).collect(), shown, cursor }
+        // On an even grid no sample lies on the axis, and half a cell off it a laser leaks into E_z.
+        let point = |axis: usize| match self.cursor.contains_key(&axis) {
+            true => self.points.get(&axis).copied(),
+            false => {
+                Some(0.0).filter(|_| !field.is_indexed(axis) && cursor[axis] == field.home(axis))
+            }
+        };
+        let hidden = (0..windows.len()).filter(|axis| !shown.contains(axis));
+        let points = hidden.filter_map(|axis| Some((axis, point(axis)?)));
+        let between = points.filter(|&(axis, point)| field.lies_between(axis, point)).collect();
+        Section { selection: (0..windows.len()).map(span).collect(), shown, cursor, between }
+    }
+
+    /// The same slice, zoom and cursor on another grid, by their coordinates.
+    pub fn moved(&self, from: &Field, to: &Field) -> Self {
+        let (section, mut moved) = (self.section(from), Self::default());
+        for (axis, origin) in to.origins_in(from).unwrap_or_default().into_iter().enumerate() {
+            moved.plane.extend(self.plane.contains(&origin).then_some(axis));
+            moved.points.extend(self.points.get(&origin).map(|&point| (axis, point)));
+            let own = &from.axes[origin];
+            if self.cursor.contains_key(&origin) {
+                let cell = to.cells_between(axis, [own.coordinate(section.cursor[origin]); 2]);
+                moved.cursor.extend(cell.map(|cell| (axis, cell.start)));
+            }
+            if self.windows.contains_key(&origin) {
+                let window = self.window(origin, from.shape[origin]);
+                let ends = [(0, -0.5), (window.count.saturating_sub(1), 0.5)];
+                let ends = ends.map(|(at, edge)| own.coordinate(window.at(at)) + edge * own.step);
+                if let Some(cells) = to.cells_between(axis, ends) {
+                    moved.zoom_to(axis, Span::range(cells), to.shape[axis]);
+                }
+            }
+        }
+        moved
     }
 
     /// The same picture wherever the cursor is in it, which thus need not be read again.
@@ -92,6 +105,11 @@ impl Cut {
     /// The line through the cursor along `axis`.
     pub fn along(&self, axis: usize) -> Self {
         Self { plane: vec![axis], ..self.clone() }
+    }
+
+    /// Whether it fixes every axis.
+    pub(super) fn is_one_cell(&self, field: &Field) -> bool {
+        self.cursor.len() == field.shape.len()
     }
 
     pub fn is_zoomed(&self) -> bool {
@@ -117,6 +135,7 @@ impl Cut {
         let (index, window) = (index.min(extent.saturating_sub(1)), self.window(axis, extent));
         let reach = window.count.saturating_sub(1) * window.step;
         self.cursor.insert(axis, index);
+        self.points.remove(&axis);
         self.zoom_to(
             axis,
             Span { start: window.start.clamp(index.saturating_sub(reach), index), ..window },
@@ -150,7 +169,7 @@ impl Cut {
 
     /// Halves or doubles the shown axes around the cursor.
     pub fn zoom(&mut self, field: &Field, closer: bool) {
-        let Section { shown, selection, cursor } = self.section(field);
+        let Section { shown, selection, cursor, .. } = self.section(field);
         for axis in shown {
             let length = selection.spans[axis].count * selection.spans[axis].step;
             let length = if closer { length.div_ceil(2).max(CLOSEST) } else { length * 2 };
@@ -161,6 +180,7 @@ impl Cut {
 
     /// Zooms in on a box, and cuts through its middle.
     pub fn confine(&mut self, field: &Field, region: &Region) {
+        self.points.clear();
         for (axis, &extent) in field.shape.iter().enumerate() {
             let range = region.range(axis);
             let inside = Span::range(range.start..range.end.min(extent));
@@ -172,6 +192,7 @@ impl Cut {
     /// Zooms out, and puts the cursor and the slice back on axis.
     pub fn reset(&mut self) {
         self.cursor.clear();
+        self.points.clear();
         self.windows.clear();
     }
 

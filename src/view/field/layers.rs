@@ -1,0 +1,131 @@
+//! What is laid over a field: other fields, the laser's envelope, and particles.
+
+use series::{Error, Item, Iteration, Result, Role};
+use store::Part;
+use widgets::{Heatmap, Label, Plot};
+
+use super::section::Section;
+use super::values::{Field, Reading};
+use crate::text;
+use crate::view::histogram::HistogramPlot;
+use crate::view::reader::Reader;
+use crate::view::scene::{ReadBudget, Scene};
+
+/// The layer that stands for the laser's envelope, whichever way a code writes its laser.
+const LASER: &str = "laser";
+/// No attribute tells a beam from a plasma, but people name them so.
+const BEAMS: [&str; 5] = ["beam", "bunch", "driver", "witness", "trapped"];
+/// Finer bins would make single pixels of the particles.
+const MOST_BINS: [usize; 2] = [400, 200];
+
+/// The laser and the beams, as far as the iteration has them and they are not what `path` names.
+pub fn usual_layers(iteration: &Iteration, path: &str) -> Vec<String> {
+    let is_beam =
+        |species: &&Item| BEAMS.iter().any(|word| species.name().to_lowercase().contains(word));
+    let beams = iteration.with_role(Role::Species).filter(is_beam).map(|species| species.name());
+    let is_shown = |mesh: &&Item| {
+        mesh.component.is_some() && iteration.find(path).is_ok_and(|item| item.id == mesh.id)
+    };
+    let has_laser = series::laser_meshes(iteration).first().is_some_and(|mesh| !is_shown(mesh));
+    has_laser.then_some(LASER).into_iter().chain(beams).map(String::from).collect()
+}
+
+/// What a name among the layers stands for.
+pub(in crate::view) enum Layer<'a> {
+    Species(&'a Item),
+    Field(Box<Field>),
+}
+
+impl<'a> Layer<'a> {
+    pub fn named(iteration: &'a Iteration, name: &str, beneath: &Field) -> Result<Self> {
+        let item = iteration.contains(name).then(|| iteration.find(name)).transpose()?;
+        let reading = Reading {
+            theta: beneath.reading.theta.or(Some(0.0)),
+            part: Part::Modulus,
+            block: None,
+            level: None,
+        };
+        let field = |text: &str| Field::of(iteration, text, reading).map(Box::new);
+        match item {
+            Some(species) if species.role == Role::Species => Ok(Self::Species(species)),
+            None if name == LASER => {
+                let (expression, name) = laser(iteration)?;
+                let mut field = field(&expression)?;
+                field.label.name = name.into();
+                Ok(Self::Field(field))
+            }
+            _ => field(name).map(Self::Field),
+        }
+    }
+}
+
+/// The expression of the laser's envelope, and what to call it. A resolved field has the wake's
+/// own transverse field in it too.
+fn laser(iteration: &Iteration) -> Result<(String, &'static str)> {
+    let none =
+        || Error::Absent("there is no laser envelope, and no transverse electric field".into());
+    let mesh = *series::laser_meshes(iteration).first().ok_or_else(none)?;
+    if mesh.component.as_ref().is_some_and(|own| own.envelope.is_some()) {
+        return Ok((mesh.path.clone(), LASER));
+    }
+    let beam = iteration.beam_axis;
+    let paths =
+        ["x", "y", "z"].into_iter().filter(|&axis| axis != beam).map(|axis| format!("E/{axis}"));
+    let exists = |path: &String| series::Scope::new(iteration).bind(path).is_ok();
+    let squares: Vec<_> =
+        paths.filter(exists).map(|path| format!("envelope({path}, {beam})^2")).collect();
+    let sum = (!squares.is_empty()).then(|| squares.join(" + ")).ok_or_else(none)?;
+    Ok((format!("sqrt({sum})"), "envelope of the transverse E"))
+}
+
+/// Lays the plot of one field over that of another: as a colour over a plane, or as one more curve.
+pub(super) fn lay_field(beneath: &mut Plot, over: Plot, most: [usize; 2]) -> Result<()> {
+    let Label { name, unit } = over.value().clone();
+    match (beneath, over) {
+        (Plot::Heatmap(beneath), Plot::Heatmap(over)) => {
+            let peak = over.extremes().max.max(-over.extremes().min).max(0.0);
+            beneath.overlay(format!("{name}, up to {}", widgets::si(peak, &unit, 3)), &over, most);
+        }
+        (Plot::Chart(beneath), Plot::Chart(mut over)) if unit == beneath.value.unit => {
+            if let [only] = &mut beneath.curves[..] {
+                only.name = std::mem::take(&mut beneath.value.name);
+            }
+            over.curves[0].name = name;
+            beneath.curves.append(&mut over.curves);
+        }
+        _ => {
+            return Err(Error::Request(format!(
+                "{name} has another unit, so it goes over a plane but not over a line"
+            )));
+        }
+    }
+    Ok(())
+}
+
+/// The scene of all particles of a species, projected on the plane of a heatmap.
+pub(super) fn particles(
+    reader: &Reader,
+    species: &Item,
+    (field, section): (&Field, &Section),
+    beneath: &Heatmap,
+    budget: ReadBudget<'_>,
+) -> Result<Scene> {
+    let position = |&axis: &usize| match (field.axes[axis].label.as_str(), field.reading.theta) {
+        ("r", Some(theta)) => format!("x*cos({theta:e}) + y*sin({theta:e})"),
+        (label, _) => series::quoted(label),
+    };
+    let bins = [0, 1].map(|side| budget.size[side].min(MOST_BINS[side]));
+    let quantities: Vec<_> = section.shown.iter().map(position).collect();
+    let mut histogram = HistogramPlot::new(&species.path, &quantities, bins);
+    histogram.zoom(
+        [&beneath.x, &beneath.y].map(|axis| [axis.start.min(axis.end), axis.start.max(axis.end)]),
+    );
+    histogram.scene(reader, None, budget).map_err(|error| match error {
+        Error::Request(_) | Error::Mistake(_) => Error::Request(format!(
+            "{} has no positions along {}",
+            species.name(),
+            text::join([&beneath.x.label.name, &beneath.y.label.name], " and ")
+        )),
+        error => error,
+    })
+}
