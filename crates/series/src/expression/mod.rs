@@ -15,6 +15,8 @@ mod place;
 mod quantity;
 mod scope;
 mod syntax;
+#[cfg(test)]
+mod tests;
 mod unit;
 
 pub use self::bind::{FUNCTIONS, cartesian_paths};

@@ -9,6 +9,7 @@ mod cache;
 mod lines;
 mod program;
 mod reader;
+mod sizes;
 mod tally;
 
 pub(super) use self::block::Block;

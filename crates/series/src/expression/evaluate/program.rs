@@ -7,11 +7,9 @@ use multiversion::multiversion;
 use store::{Cells, Dtype, Number, Part, Real, Slab, with_real};
 
 use super::block::Block;
+use super::sizes::BATCH;
 use crate::expression::node::{Array, Ids, Node, Subtrahend};
 use crate::expression::operation::{Binary, Unary, each_binary, each_unary, is_true};
-
-/// Cells that are computed at a time, so that all steps stay in a core's cache.
-const BATCH: usize = 512;
 
 /// What a program needs in memory, a window at a time.
 #[derive(Debug, PartialEq)]

@@ -7,20 +7,11 @@ use store::{Dataset, Order, Progress, Region, Selection, Slab, Span, Windows, pa
 use super::block::{Block, Layout};
 use super::cache::Cache;
 use super::program::{Batch, Loaded, Operand, Program};
+use super::sizes::{FEWEST_CELLS, MIRROR_BYTES, TABLE_CELLS, WIDE_WINDOW, WINDOW_BYTES};
 use super::tally::Tallies;
 use crate::expression::node::{Along, Array, Mirror, Node, Reduction, Transform};
 use crate::expression::notes::Notes;
 use crate::{Error, Iteration, Result};
-
-/// The stored bytes in a window, which fit in a core's cache; but no fewer cells than these.
-const WINDOW_BYTES: u64 = 1 << 20;
-const FEWEST_CELLS: u64 = 32 << 10;
-/// The cells in a window whose operands take passes of their own.
-const WIDE_WINDOW: u64 = 1 << 20;
-/// Up to this many cells, such an operand is computed once for all windows.
-const TABLE_CELLS: u64 = 1 << 21;
-/// The decoded pieces that an array keeps for the two halves of a plane.
-const MIRROR_BYTES: u64 = 64 << 20;
 
 /// Reads and computes values of one iteration.
 #[derive(Clone, Copy)]
