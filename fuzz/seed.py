@@ -52,8 +52,14 @@ def chunks(number: int) -> Iterator[bytes]:
                 yield head + dataset.id.read_direct_chunk(start)[1][:16_000]
 
 
+def expressions() -> Iterator[bytes]:
+    yield b"rho*(x > 1.5um and not y < 0) - mean(rho, x)^2/std(rho)"
+    yield b'integral(abs("rho"), y) + max(envelope(rho, x), y)*c*t'
+    yield b"spectrum(atan2(rho, sqrt(exp(rho))), x) in cm"
+
+
 def main(target: str, folder: str) -> None:
-    others = {"bp": bp, "header": headers}
+    others = {"bp": bp, "expression": expressions, "header": headers}
     seeds = others[target]() if target in others else chunks(FILTERS[target])
     for number, seed in enumerate(seeds):
         Path(folder, f"seed{number}").write_bytes(seed)

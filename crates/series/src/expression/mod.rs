@@ -7,6 +7,7 @@
 mod bind;
 mod evaluate;
 mod filter;
+mod follow;
 mod frame;
 mod node;
 mod notes;
@@ -18,6 +19,7 @@ mod syntax;
 #[cfg(test)]
 mod tests;
 mod unit;
+mod values;
 
 pub use self::bind::{FUNCTIONS, cartesian_paths};
 pub use self::evaluate::{Batch, Cache};

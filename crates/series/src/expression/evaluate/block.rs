@@ -1,6 +1,6 @@
 //! Computed cells in memory, and moving them between boxes of different shapes.
 
-use store::{Region, Shape};
+use store::{Region, Selection, Shape};
 
 /// Real values in C order.
 #[derive(Clone, Debug, Default)]
@@ -118,6 +118,25 @@ impl Block {
             values: layout.gather(&self.values),
             written: self.written.as_ref().map(|written| layout.gather(written)),
         }
+    }
+
+    /// The `wanted` cells, which are among those `held`. One cell along an axis stands for all.
+    pub(super) fn spread(&self, held: &Selection, wanted: &Selection) -> Self {
+        let mut layout = Layout::whole(&held.counts());
+        for ((stride, held), wanted) in
+            layout.strides.iter_mut().zip(&held.spans).zip(&wanted.spans)
+        {
+            let position = |at| {
+                if held.count > 1 {
+                    (wanted.at(at).saturating_sub(held.start) / held.step) as isize
+                } else {
+                    0
+                }
+            };
+            layout.first += position(0) * *stride;
+            *stride *= if wanted.count > 1 { position(1) - position(0) } else { 0 };
+        }
+        self.gather(&Layout { counts: wanted.counts(), ..layout })
     }
 
     /// Fills a part of a block that began as [`Block::unwritten`].

@@ -7,8 +7,10 @@
 mod block;
 mod cache;
 mod lines;
+mod operands;
 mod program;
 mod reader;
+mod reduce;
 mod sizes;
 mod tally;
 

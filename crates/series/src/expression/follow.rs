@@ -1,0 +1,40 @@
+//! Choosing particles at one iteration, to find them again by id in others.
+
+use super::filter::{Cut, Filter, Held};
+use super::node::{Ids, Node};
+use super::scope::Scope;
+use crate::{Error, Iteration, Result};
+use std::sync::Arc;
+use store::Progress;
+
+impl Held {
+    /// Chooses the particles of a species that pass the cuts in an iteration.
+    pub fn of(
+        iteration: &Iteration,
+        species: &str,
+        cuts: &[Cut],
+        progress: &Progress,
+    ) -> Result<Self> {
+        let scope = Scope::new(iteration)
+            .filter(&Filter { cuts: cuts.to_vec(), ..Filter::default() })
+            .species(species)?;
+        let name = scope.named_species()?.name();
+        let refuse = |reason: String| {
+            Error::Request(format!("the particles of {name} cannot be followed: {reason}"))
+        };
+        let id = scope.bind("id").ok().filter(|id| matches!(id.real, Node::Stored(_, _, 1.0)));
+        let id = id.ok_or_else(|| refuse("they have no id".into()))?;
+        let mut held = Ids::default();
+        scope.scan(
+            &[id],
+            progress,
+            |ids, batch| batch.append_ids(0, ids),
+            |ids| ids,
+            |ids: Vec<u64>| match ids.into_iter().find(|&id| !held.insert(id)) {
+                Some(id) => Err(refuse(format!("more than one of those chosen has the id {id}"))),
+                None => Ok(()),
+            },
+        )?;
+        Ok(Self(vec![(name.into(), Arc::new(held))]))
+    }
+}
