@@ -4,10 +4,10 @@ use std::path::PathBuf;
 use std::sync::OnceLock;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use anyhow::{Result, bail};
+use anyhow::{Result, bail, ensure};
 use clap::Args;
 use series::{Error, Iteration};
-use store::Progress;
+use store::{Progress, Stat};
 
 use super::over_time::OverTime;
 use crate::arguments::{self, FilterArgs, RegionArgs};
@@ -46,6 +46,10 @@ impl Trend {
             return self.over_time.merge(&self.words);
         }
         let (names, expressions) = arguments::split_several(&self.words, 1);
+        ensure!(
+            self.words.len() > 1 || !Stat::of(&self.words[0]).is_ok_and(Stat::is_folder),
+            "trend needs an expression too, such as 'max(abs(E))' or 'mean(beam/energy)'"
+        );
         let measured = &AtomicUsize::new(0);
         // For each expression, how many iterations lack what it names, and the words for that.
         let lacks =

@@ -103,12 +103,12 @@ fn names_need_not_be_utf8() {
 fn mistakes_get_a_hint() {
     let folder = Folder::fixture("series");
     assert_mentions(&folder.refusal("ls h5/simulation_%T.h5"), &["h5/sim_%03T.h5"]);
-    assert_mentions(&folder.refusal("dump h5 roh"), &["meshes/rho"]);
+    assert_mentions(&folder.refusal("dump h5 roh"), &["did you mean rho"]);
     assert_mentions(&folder.refusal("ls h5 'E*'"), &["E*", "meshes/rho"]);
     assert_mentions(&folder.refusal("dump beam.h5 z"), &["ambiguous", "momentum/z"]);
     assert_mentions(&folder.refusal("dump beam.h5 momentum"), &["group", "momentum/z"]);
     assert_mentions(&folder.refusal("dump modes.h5 rz/x"), &["--theta"]);
-    assert_mentions(&folder.refusal("plot h5 rho --slice 1,2"), &["one cell"]);
+    assert_mentions(&folder.refusal("plot h5 rho --slice 1,2"), &["one number"]);
     assert_mentions(
         &folder.refusal("dump h5 rho -o nowhere/a.csv"),
         &["nowhere/a.csv: No such file"],

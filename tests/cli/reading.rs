@@ -72,7 +72,7 @@ fn unwritten_cells_are_never_data() {
     let dump = |format: &str| {
         series().run(&format!("dump storage.h5 sparse --slice 3:5,3:5 --format {format}")).exits(0)
     };
-    assert_eq!(dump("json").text(), "{\"shape\":[2,2],\"values\":[[null,null],[5.0,null]]}\n");
+    assert_eq!(dump("json").rows()[0]["values"], json!([[null, null], [5.0, null]]));
     assert_eq!(dump("csv").text(), ",\n5,\n");
     assert!(dump("text").text().ends_with("-- --\n5 --\n"));
     let npy = dump("npy");
@@ -136,7 +136,8 @@ fn the_draft_standard_has_units_per_axis_and_may_lack_factors() {
 #[test]
 fn constants_take_the_length_of_their_species() {
     assert_eq!(series().values("beam.h5 e/mass"), [1.0; 3]);
-    assert_eq!(series().row("dump beam.h5 none/position/x"), json!({"shape": [0], "values": []}));
+    let empty = series().row("dump beam.h5 none/position/x");
+    assert_eq!([&empty["shape"], &empty["values"]], [&json!([0]), &json!([])]);
 }
 
 #[test]

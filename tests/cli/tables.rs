@@ -21,20 +21,22 @@ fn npy(bytes: &[u8]) -> (String, Vec<[u8; 8]>) {
 
 #[test]
 fn a_trend_has_a_row_for_each_iteration() {
+    let text = series().text("trend h5 'max(rho)' 'sum(rho, x, y)' --format csv -i :100");
+    let [ten, fifty] = [10.0, 50.0].map(|femtoseconds| format!("{:e}", femtoseconds * 1e-15));
     assert_eq!(
-        series().text("trend h5 'max(rho)' 'sum(rho, x, y)' --format csv -i :100"),
-        "series,iteration,time,time_unit,max(rho),\"sum(rho, x, y)\"\n\
-         h5/sim_%03T.h5,0,0,s,23,276\n\
-         h5/sim_%03T.h5,20,1.0000000000000002e-14,s,43,756\n\
-         h5/sim_%03T.h5,100,5.0000000000000002e-14,s,NaN,NaN\n"
-            .replace("1.0000000000000002e-14", &format!("{:e}", 10.0 * 1e-15))
-            .replace("5.0000000000000002e-14", &format!("{:e}", 50.0 * 1e-15))
+        Vec::from_iter(text.lines()),
+        [
+            "series,iteration,time,time_unit,max(rho),\"sum(rho, x, y)\"",
+            "h5/sim_%03T.h5,0,0,s,23,276",
+            &format!("h5/sim_%03T.h5,20,{ten},s,43,756"),
+            &format!("h5/sim_%03T.h5,100,{fifty},s,NaN,NaN"),
+        ]
     );
 }
 
 #[test]
 fn the_text_of_a_trend_says_what_is_constant_once() {
-    let text = series().text("trend h5 'max(rho)' 'max(x)' 'min(rho) + 0*std(rho) + 0*mean(rho)'");
+    let text = series().text("trend h5 'max(rho)' '2*pi' 'min(rho) + 0*std(rho) + 0*mean(rho)'");
     insta::assert_snapshot!(text);
 }
 
@@ -116,7 +118,7 @@ fn a_picture_names_its_curves() {
 #[test]
 fn shards_of_a_trend_merge_into_one_run() {
     let folder = series();
-    for what in ["h5 groups.h5 beam.h5 'max(rho)' 'max(x)'", "h5 'max(rho, x)'"] {
+    for what in ["h5 groups.h5 beam.h5 'max(rho)' 'integral(rho)'", "h5 'max(rho, x)'"] {
         let line = format!("for k in 0 1 2; do opmd trend {what} --shard $k/3 --json >.$k; done");
         folder.shell(&line).exits(0);
         for format in ["text", "csv", "json", "npy", "parquet"] {
@@ -162,6 +164,31 @@ fn ids_stay_exact_in_every_format() {
 }
 
 #[test]
+fn no_flag_is_ignored_in_silence() {
+    let folder = series();
+    assert_mentions(&folder.refusal("dump h5 rho --where 'rho > 3'"), &["particles"]);
+    assert_mentions(&folder.refusal("trend h5 'max(rho)' --where 'x > 0'"), &["particles"]);
+    assert_mentions(&folder.refusal("trend h5 'max(rho)' --comoving"), &["waterfall"]);
+    assert_mentions(&folder.refusal("dump h5 rho x"), &["no species"]);
+}
+
+#[test]
+fn a_file_gets_the_same_array_as_a_pipe() {
+    let folder = series();
+    for what in [
+        "alike/gzip_int16 --slice ::-3,5:",
+        "'2 * gzip_float64'",
+        "sparse",
+        "vast --slice 4090:4110,:99,:99",
+    ] {
+        let piped = folder.run(&format!("dump storage.h5 {what} --format npy")).exits(0);
+        let filed = folder.run(&format!("dump storage.h5 {what} -o a.npy")).exits(0);
+        assert!(fs::read(folder.join("a.npy")).unwrap() == piped.stdout, "{what}");
+        assert_eq!(filed.message, piped.message);
+    }
+}
+
+#[test]
 fn a_cut_that_nothing_passes_leaves_the_header() {
     assert_eq!(series().text("dump beam.h5 e uz w --where 'uz < 0' --format csv"), "uz,w\n");
 }
@@ -176,7 +203,7 @@ fn cells_come_with_their_coordinates() {
     assert_close(&numbers(&column(&rows[..4], "x")), &[1e-5, 0.0, 1e-5, 0.0], 1e-12);
     assert_eq!(
         folder.text("dump storage.h5 complex --coordinates --format csv"),
-        "index0,real(complex),imag(complex)\n0,3,4\n1,1,-2\n"
+        "index,real(complex),imag(complex)\n0,3,4\n1,1,-2\n"
     );
     let run = folder.run("dump storage.h5 sparse --slice 3:5,0 --coordinates --json").exits(0);
     assert_eq!(column(&run.rows(), "sparse"), json!([null, 3.0]));

@@ -43,8 +43,16 @@ impl Trend {
                 Err(error) => return Err(error),
             }
         }
-        if let Some(error) = absent.filter(|_| quantities.is_empty()) {
-            return Err(error);
+        match absent {
+            Some(error) if quantities.is_empty() => return Err(error),
+            None if self.filter != Filter::default()
+                && scope.species_in(&self.expressions).is_empty() =>
+            {
+                return Err(Error::Request(
+                    "cuts choose among particles, and no expression is of any".into(),
+                ));
+            }
+            _ => {}
         }
         let mut notes = Vec::new();
         for (&at, quantity) in positions.iter().zip(&mut quantities) {
@@ -80,6 +88,7 @@ impl Trend {
     fn require_shape(&self, text: &str, quantity: &Quantity) -> Result<()> {
         let labels: Vec<_> = quantity.axes().into_iter().map(|axis| axis.label).collect();
         let problem = match quantity.shape()[..] {
+            [] if self.comoving => "is a number, and only a waterfall can be comoving".into(),
             [] => return Ok(()),
             _ if quantity.species().is_some() => {
                 format!("has a value for each particle; reduce it, as in mean({text})")

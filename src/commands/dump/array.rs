@@ -3,7 +3,7 @@
 use std::io::{Seek, SeekFrom, Write};
 
 use anyhow::{Result, ensure};
-use series::{Error, Quantity};
+use series::{Error, Item, Quantity};
 use store::{Dtype, Order, Progress, Region, Selection, Shape, Slab, cells};
 
 use super::grid::Grid;
@@ -156,11 +156,13 @@ fn json_heading(bound: &Bound<'_>, quantity: &Quantity) -> Vec<u8> {
     }
     let (unit, axes, shape, mut out) =
         (quantity.unit(), quantity.axes(), quantity.shape(), Vec::new());
+    let is_gridless = |item: &Item| item.component.as_ref().is_some_and(|own| own.grid.is_none());
+    let has_axes = quantity.species().is_none() && !bound.item.is_some_and(is_gridless);
     let heading = Heading {
-        iteration: bound.iteration.number,
-        time: bound.iteration.time.map(|time| Float(time.value)),
+        iteration: bound.scope.iteration().number,
+        time: bound.scope.iteration().time.map(|time| Float(time.value)),
         unit: unit.as_deref(),
-        axes: quantity.species().is_none().then(|| axes.iter().map(AxisJson::new).collect()),
+        axes: has_axes.then(|| axes.iter().map(AxisJson::new).collect()),
         shape: &shape,
     };
     json::push(&mut out, &heading);
@@ -180,7 +182,12 @@ fn title(bound: &Bound<'_>, selection: &Selection) -> String {
     });
     let facts = [
         bound.name().into(),
-        bound.iteration.number.map(|number| format!("iteration {number}")).unwrap_or_default(),
+        bound
+            .scope
+            .iteration()
+            .number
+            .map(|number| format!("iteration {number}"))
+            .unwrap_or_default(),
         bound.quantity().dtype().name().into(),
         text::shape(&selection.shape()),
         bound.unit(),

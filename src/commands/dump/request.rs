@@ -20,7 +20,6 @@ pub struct Request {
 
 /// A request in one iteration.
 pub struct Bound<'a> {
-    pub iteration: &'a Iteration,
     pub scope: Scope<'a>,
     /// At least one, each with its name as typed.
     pub columns: Vec<(String, Quantity)>,
@@ -103,61 +102,80 @@ impl Request {
 
     pub fn bind<'a>(&'a self, iteration: &'a Iteration) -> Result<Bound<'a>> {
         let scope = Scope::new(iteration).at(&self.place).filter(&self.filter);
-        let (what, quantities) = (&self.words[0], &self.words[1..]);
-        let item = iteration.find(what).ok();
-        if item.is_some_and(|item| item.role == Role::Species)
-            || item.is_none() && !quantities.is_empty()
-        {
-            let scope = scope.species(what)?;
-            let names = if quantities.is_empty() { scope.columns() } else { quantities.to_vec() };
-            let bind = |name: String| scope.bind(&name).map(|quantity| (name, quantity));
-            let columns = names.into_iter().map(bind).collect::<Result<Vec<_>>>()?;
-            if columns.is_empty() {
-                return Err(Error::Absent(format!("{what} has no records")));
+        let item = iteration.find(&self.words[0]).ok();
+        match (item, &self.words[1..]) {
+            (Some(Item { role: Role::Species, .. }), quantities) | (None, quantities @ [_, ..]) => {
+                self.particles(scope, quantities)
             }
-            return Ok(Bound {
-                iteration,
-                scope,
-                columns,
-                item: None,
-                stored: None,
-                place: &self.place,
-                is_particle_table: true,
-            });
+            (_, []) => self.array(scope, item),
+            (Some(item), _) => Err(Error::Request(format!(
+                "{} is no species, so it takes no quantities",
+                item.path
+            ))),
         }
-        if !quantities.is_empty() {
-            return Err(Error::Request(format!("{what} is no species, so it takes no quantities")));
+    }
+
+    fn particles<'a>(&'a self, scope: Scope<'a>, quantities: &[String]) -> Result<Bound<'a>> {
+        let scope = scope.species(&self.words[0])?;
+        let names = if quantities.is_empty() { scope.columns() } else { quantities.to_vec() };
+        let bind = |name: String| scope.bind(&name).map(|quantity| (name, quantity));
+        let columns = names.into_iter().map(bind).collect::<Result<Vec<_>>>()?;
+        if columns.is_empty() {
+            return Err(Error::Absent(format!("{} has no records", self.words[0])));
         }
-        let cartesian = |mesh| series::cartesian_paths(iteration, mesh);
-        let pattern = Patterns::new([what.clone()]);
-        let is_path = item.is_some()
-            || iteration.with_role(Role::Mesh).flat_map(cartesian).any(|path| pattern.fits(&path))
-                && !what.contains('*');
-        if is_path && item.is_none() && self.place.theta.is_none() {
-            return Err(Error::Request(format!(
-                "{what} is not stored, but follows from r and t; add --theta 0"
-            )));
+        Ok(Bound {
+            scope,
+            columns,
+            item: None,
+            stored: None,
+            place: &self.place,
+            is_particle_table: true,
+        })
+    }
+
+    fn array<'a>(&'a self, scope: Scope<'a>, item: Option<&'a Item>) -> Result<Bound<'a>> {
+        let (what, iteration) = (&self.words[0], scope.iteration());
+        let refuse = |reason: &str| Err(Error::Request(format!("{what} {reason}")));
+        let component = item.map(|item| iteration.component(item)).transpose()?;
+        let has_modes =
+            |own: &Component| own.grid.as_ref().is_some_and(|grid| grid.modes.is_some());
+        let is_cartesian = item.is_none() && names_cartesian(iteration, what);
+        match self.place.theta {
+            Some(_) if component.is_some_and(|own| !has_modes(own)) => {
+                return refuse("has no azimuthal modes over r and z; leave out --theta");
+            }
+            None if is_cartesian => {
+                return refuse("is not stored, but follows from r and t; add --theta 0");
+            }
+            _ => {}
         }
-        let quantity = match is_path {
-            true if self.si => scope.scaled(what)?,
-            true => scope.stored(what)?,
-            false => scope.bind(what)?,
+        let quantity = match (item.is_some() || is_cartesian, self.si) {
+            (true, true) => scope.scaled(what)?,
+            (true, false) => scope.stored(what)?,
+            (false, _) => scope.bind(what)?,
         };
         if self.si && quantity.code_units() {
-            let message =
-                format!("{what} is in code units, so it has no SI values; leave out --si");
-            return Err(Error::Request(message));
+            return refuse("is in code units, so it has no SI values; leave out --si");
         }
-        let is_particle_table = quantity.species().is_some() && self.filter != Filter::default();
-        let stored = item.and_then(|item| item.component.as_ref()).filter(|_| !self.si);
+        let is_cut = self.filter != Filter::default();
+        if is_cut && quantity.species().is_none() && scope.species_in(&self.words).is_empty() {
+            return refuse("is not of particles, which is what cuts choose among");
+        }
         Ok(Bound {
-            iteration,
+            is_particle_table: is_cut && quantity.species().is_some(),
             scope,
             columns: vec![(what.clone(), quantity)],
             item,
-            stored,
+            stored: component.filter(|_| !self.si),
             place: &self.place,
-            is_particle_table,
         })
     }
+}
+
+/// Whether a word is the path of a component x or y that a thetaMode mesh has only at an angle.
+fn names_cartesian(iteration: &Iteration, word: &str) -> bool {
+    let exact = Patterns::new([glob::Pattern::escape(word)]);
+    let mut paths =
+        iteration.with_role(Role::Mesh).flat_map(|mesh| series::cartesian_paths(iteration, mesh));
+    paths.any(|path| exact.fits(&path))
 }

@@ -115,9 +115,9 @@ impl Gaps {
 }
 
 fn when(bound: &Bound<'_>, timed: bool) -> Vec<Column> {
-    let time = bound.iteration.time;
+    let time = bound.scope.iteration().time;
     let columns = [
-        Column::counts("iteration", [bound.iteration.number]),
+        Column::counts("iteration", [bound.scope.iteration().number]),
         Column::floats("time", time.and_then(|time| time.unit), [time.map(|time| time.value)]),
     ];
     columns.into_iter().filter(|_| timed).collect()
@@ -153,8 +153,7 @@ fn coordinates(axes: &[Axis], window: &Region) -> Vec<Column> {
         let (outer, inner) = (cells(&window.count[..at]), cells(&window.count[at + 1..]));
         let run = |index| std::iter::repeat_n(axis.coordinate(index), inner as usize);
         let values = Vec::from_iter(window.range(at).flat_map(run)).repeat(outer as usize);
-        let name =
-            if axis.label.is_empty() { format!("index{at}") } else { axis.label.to_string() };
+        let name = if axis.label.is_empty() { "index" } else { &axis.label };
         Column::new(name, axis.unit.as_deref(), Values::F64(values))
     };
     axes.iter().enumerate().map(column).collect()

@@ -52,7 +52,9 @@ impl Report {
     fn columns(&self) -> (Vec<Shown>, Vec<Shown>) {
         let when = || self.rows().map(|(own, _)| &own.when);
         let is_path = when().all(|when| when.time_unit.as_deref() == Some("m"));
-        let times = when().map(|when| Some((Number::F64(when.time?.0), when.time_unit.as_deref())));
+        let times = when().map(|when| {
+            Some((Number::F64(when.time?.0), when.time_unit.as_deref().or(Some("code units"))))
+        });
         let numbers = when().map(|when| Some((Number::UInt(when.iteration?), None)));
         let mut keys = vec![
             self.series(),
