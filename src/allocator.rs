@@ -1,7 +1,8 @@
 //! mimalloc for small blocks, and the C library's allocator for large ones.
 //!
 //! Listings make millions of small blocks, which threads hand to each other; glibc would queue
-//! them at its locks. But it returns the pieces of an array to the system sooner.
+//! them at its locks, and take up to 1.4 times as long. But mimalloc keeps large blocks for each
+//! thread, which doubles the memory of `stats` on a slow file system.
 #![expect(unsafe_code, reason = "the edge to two allocators in C")]
 
 use std::alloc::{GlobalAlloc, Layout, System};

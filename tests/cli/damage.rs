@@ -25,8 +25,11 @@ const COMMANDS: &[&str] = &[
     r#"diff $F "$ORIGINAL""#,
     r#"dump $F "$A""#,
     r#"plot $F "$A""#,
+    r#"trend $F "max(abs(\"$A\"))" "mean(\"$A\")""#,
+    "laser $F",
 ];
-const SPECIES_COMMANDS: &[&str] = &[r#"hist $F "$S" z uz"#];
+const SPECIES_COMMANDS: &[&str] =
+    &[r#"hist $F "$S" z uz"#, r#"dump $F "$S" --where 'uz>0'"#, r#"beam $F "$S""#];
 /// The most data that a process may map, in kilobytes. Every fixture is below 500.
 const MEMORY: u64 = 1 << 20;
 

@@ -21,7 +21,7 @@ pub mod write;
 pub use half::f16;
 
 pub use self::cell::{Cells, Dtype, Number, Part, Real};
-pub use self::engine::{Cost, Dataset, Order, Slab, Tile, Windows, windows};
+pub use self::engine::{Cost, Dataset, Order, Slab, Tile, Windows};
 pub use self::error::{Cause, Error, Mistake, Result, suggest};
 pub use self::format::bp::Bp;
 pub use self::format::hdf5::{GAP_F32, GAP_F64, inspect as hdf5};

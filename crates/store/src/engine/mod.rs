@@ -15,7 +15,6 @@ mod plan;
 mod scatter;
 mod slab;
 mod stages;
-mod stretched;
 mod task;
 mod windows;
 
@@ -27,13 +26,11 @@ use smallvec::SmallVec;
 pub use self::boxes::Order;
 pub use self::plan::Cost;
 pub use self::slab::Slab;
-pub use self::stretched::windows;
 pub use self::windows::Windows;
 
 use self::cache::Cache;
 use self::index::Index;
-use self::plan::{Merge, Plan};
-use self::scatter::Scatter;
+use self::plan::Plan;
 use self::task::Workspace;
 use crate::format::Source;
 use crate::parallel::{self, Needs};
@@ -111,7 +108,7 @@ impl Dataset {
 
     /// How many of the selected cells are written, and about how many bytes it takes to read them.
     pub fn cost(&self, selection: &Selection) -> Result<Cost> {
-        Ok(self.plan(selection, Merge::Nothing)?.cost)
+        Ok(self.plan(selection)?.cost)
     }
 
     /// Keeps about `bytes` of the compressed pieces that were read last, and at least one, so that
@@ -129,31 +126,8 @@ impl Dataset {
         map: impl Fn(Tile<'_>) -> R + Sync,
         sink: impl FnMut(R),
     ) -> Result<()> {
-        let plan = self.plan(selection, Merge::Neighbours)?;
+        let plan = self.plan(selection)?;
         progress.plan(plan.cost.written * self.dtype().size() as u64);
-        self.run(&plan, progress, |tile| parallel::compute(|| map(tile)), sink)
-    }
-
-    /// Like [`Dataset::map`], in an order that spreads the early tiles evenly over the selection,
-    /// and only as many of them as take about `budget` bytes to read.
-    pub fn sample<R: Send>(
-        &self,
-        selection: &Selection,
-        budget: u64,
-        progress: &Progress,
-        map: impl Fn(Tile<'_>) -> R + Sync,
-        sink: impl FnMut(R),
-    ) -> Result<()> {
-        let mut plan = self.plan(selection, Merge::Neighbours)?;
-        if plan.cost.bytes > budget {
-            // Neighbours say little about the rest.
-            plan.shares = Vec::new();
-            plan = self.plan(selection, Merge::Nothing)?;
-        }
-        let scatter = Scatter::new(plan.tasks(), budget, plan.cost.bytes);
-        plan.scatter = Some(scatter);
-        let bytes = plan.cost.written * self.dtype().size() as u64;
-        progress.plan((bytes as f64 * scatter.share()) as u64);
         self.run(&plan, progress, |tile| parallel::compute(|| map(tile)), sink)
     }
 
@@ -171,7 +145,7 @@ impl Dataset {
         progress: &Progress,
         slab: &mut Slab,
     ) -> Result<()> {
-        let plan = self.plan(selection, Merge::Neighbours)?;
+        let plan = self.plan(selection)?;
         let complete = plan.cost.written == selection.cells();
         slab.reset(self.dtype(), selection.counts(), complete).map_err(Cause::at_no_file)?;
         if let ([share], 1, true) = (&plan.shares[..], plan.tasks(), complete) {
@@ -226,11 +200,6 @@ impl Dataset {
             (None, _) | (_, Err(Error::Cancelled)) => outcome,
             (Some(origin), _) => origin.verify(&self.layout).and(outcome),
         }
-    }
-
-    /// Whether some piece can only be decoded whole.
-    fn has_indivisible_pieces(&self) -> bool {
-        self.layout.grid.is_some() || self.layout.pieces.iter().any(Piece::indivisible)
     }
 }
 

@@ -1,6 +1,5 @@
 //! An array in a job: how its stored cells and pieces map to the cells of the job.
 
-use super::plan::Merge;
 use super::{Cost, Dataset};
 use crate::{Piece, Region, Result, Selection, Shape, Span};
 
@@ -21,7 +20,7 @@ pub(super) struct Operand<'a> {
 
 impl<'a> Operand<'a> {
     pub(super) fn new(dataset: &'a Dataset, selection: &Selection, counts: &[u64]) -> Result<Self> {
-        let plan = dataset.plan(selection, Merge::Nothing)?;
+        let plan = dataset.plan(selection)?;
         let differs = |&axis: &usize| selection.spans[axis].count != counts[axis];
         Ok(Self {
             dataset,

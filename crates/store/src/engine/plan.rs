@@ -2,7 +2,6 @@
 //! that lie side by side in their file.
 
 use super::Dataset;
-use super::scatter::Scatter;
 use crate::codec::raw::{HIGH_LATENCY_GAP, Request, SMALL_PIECE};
 use crate::format::Source;
 use crate::region::Runs;
@@ -37,8 +36,6 @@ pub(super) struct Plan {
     /// Whether some piece can only be decoded whole.
     pub(super) indivisible: bool,
     pub(super) shares: Vec<Share>,
-    /// The tasks that are run, and their order, if that is not all in turn.
-    pub(super) scatter: Option<Scatter>,
 }
 
 /// The cells that one piece contributes. It is small, since there can be millions.
@@ -51,22 +48,13 @@ pub(super) struct Share {
     end: u64,
 }
 
-/// Whether small pieces that lie side by side are read as one task.
-#[derive(Clone, Copy, PartialEq, Eq)]
-pub(super) enum Merge {
-    Neighbours,
-    Nothing,
-}
-
 impl Plan {
-    /// The number of tasks to run.
     pub(super) fn tasks(&self) -> u64 {
-        self.scatter.map_or(self.shares.last().map_or(0, |share| share.end), Scatter::count)
+        self.shares.last().map_or(0, |share| share.end)
     }
 
     /// The shares of a task, and how many tasks the first of them has from this one on.
     pub(super) fn task(&self, task: u64) -> (&[Share], u64) {
-        let task = self.scatter.map_or(task, |scatter| scatter.get(task));
         let later = &self.shares[self.shares.partition_point(|share| share.end <= task)..];
         let end = later[0].end;
         (&later[..later.partition_point(|share| share.end == end)], end - task)
@@ -91,7 +79,7 @@ impl Share {
 }
 
 impl Dataset {
-    pub(super) fn plan(&self, selection: &Selection, merge: Merge) -> Result<Plan> {
+    pub(super) fn plan(&self, selection: &Selection) -> Result<Plan> {
         if !selection.fits(&self.shape) {
             let shape = &self.shape;
             return Err(Error::Request(format!("the region lies outside the shape {shape:?}")));
@@ -104,9 +92,8 @@ impl Dataset {
             memory: 0,
             indivisible: false,
             shares: Vec::with_capacity(numbers.len()),
-            scatter: None,
         };
-        let mut planner = Planner { plan, merge, stored: self.stored, open: None };
+        let mut planner = Planner { plan, stored: self.stored, open: None };
         for number in numbers {
             let piece = self.piece(number);
             // The pieces of a grid were not there to check when the array was opened.
@@ -131,7 +118,6 @@ impl Dataset {
 
 struct Planner {
     plan: Plan,
-    merge: Merge,
     stored: Dtype,
     /// The request and the decoded bytes of the last task, if more pieces may join it.
     open: Option<(Request, u64)>,
@@ -193,12 +179,9 @@ impl Planner {
     /// Adds a piece to the last task if it can, or else notes that it starts one.
     fn join_request(&mut self, piece: &Piece, bytes: u64, is_cached: bool) -> bool {
         let bytes = bytes.max(PIECE_OVERHEAD);
-        let small = piece.own_bytes().filter(|extent| {
-            self.merge == Merge::Neighbours
-                && !is_cached
-                && extent.length <= SMALL_PIECE
-                && bytes <= RAW_TASK
-        });
+        let small = piece
+            .own_bytes()
+            .filter(|extent| !is_cached && extent.length <= SMALL_PIECE && bytes <= RAW_TASK);
         if let (Some(extent), Some((request, total))) = (small, &mut self.open)
             && *total + bytes <= RAW_TASK
             && request.include(extent)

@@ -3,9 +3,7 @@
 use super::Tile;
 use crate::cell::Buffer;
 use crate::region::Runs;
-use crate::{
-    Cause, Cells, Dataset, Dtype, Part, Progress, Region, Result, Selection, Shape, cells,
-};
+use crate::{Cause, Cells, Dtype, Part, Region, Result, Selection, Shape, cells};
 
 /// The cells of a selection, in C order.
 #[derive(Clone, Debug)]
@@ -37,41 +35,6 @@ impl Slab {
     ) -> Self {
         debug_assert_eq!(size_of_val(&values[..]) as u64, cells(&counts) * dtype.size() as u64);
         Self { dtype, counts, bytes: values.into(), written }
-    }
-
-    /// Reads the magnitude of a vector, whose components are arrays of one shape with a factor
-    /// each. A cell is written if it is in all of them.
-    pub fn magnitude(
-        components: &[(&Dataset, f64)],
-        selection: &Selection,
-        progress: &Progress,
-    ) -> Result<Self> {
-        let (mut total, mut values) = (Self::default(), Vec::new());
-        total
-            .reset(Dtype::Float64, selection.counts(), false)
-            .map_err(|cause| cause.at_no_file())?;
-        let mut written = vec![true; selection.cells() as usize];
-        for &(dataset, factor) in components {
-            let block = dataset.read(selection, progress)?;
-            block.cells().widen(Part::Modulus, factor, &mut values);
-            for (total, value) in
-                bytemuck::cast_slice_mut::<u8, f64>(&mut total.bytes).iter_mut().zip(&values)
-            {
-                *total = total.hypot(*value);
-            }
-            written
-                .iter_mut()
-                .zip(block.written().unwrap_or_default())
-                .for_each(|(all, own)| *all &= own);
-        }
-        total.written = written.contains(&false).then_some(written);
-        Ok(total)
-    }
-
-    /// The same cells times a factor, in double precision.
-    pub fn scaled(&self, factor: f64) -> Result<Self, Cause> {
-        let values = self.cells().doubles(factor);
-        Ok(Self::computed(self.dtype.widened(), self.counts.clone(), values, self.written.clone()))
     }
 
     /// The cells. Those that are unwritten hold zeros, which are not data.
