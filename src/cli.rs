@@ -8,7 +8,8 @@ use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::browser::Browse;
 use crate::commands::{
-    about, beam, check, diff, du, dump, hist, info, laser, ls, plot, stand_in, stats, trend,
+    about, beam, check, diff, du, dump, extract, hist, info, laser, ls, plot, stand_in, stats,
+    trend,
 };
 
 /// The tools that opmd stands in for: as a command, and through a link of that name.
@@ -62,6 +63,7 @@ enum Command {
     Laser(laser::Laser),
     Check(check::Check),
     Diff(diff::Diff),
+    Extract(extract::ExtractCommand),
     H5ls(Box<compat::H5ls>),
     Bpls(Box<compat::Bpls>),
     Completions(about::Completions),
@@ -123,6 +125,7 @@ pub fn run() -> anyhow::Result<()> {
         Command::Laser(command) => command.run(),
         Command::Check(command) => command.run(),
         Command::Diff(command) => command.run(),
+        Command::Extract(command) => command.run(),
         Command::H5ls(command) => command.run(&stand_in::Console),
         Command::Bpls(command) => command.run(&stand_in::Console),
         Command::Completions(command) => command.run(Cli::command()),

@@ -8,6 +8,7 @@ pub mod diff;
 pub mod du;
 pub mod dump;
 
+pub mod extract;
 pub mod hist;
 pub mod info;
 pub mod laser;

@@ -12,7 +12,6 @@ use anyhow::{Context, Result};
 use store::Stat;
 
 pub use self::draft::{Draft, discard_drafts, leave_signals_alone};
-#[allow(unused_imports)]
 pub use self::protect::check_target;
 use crate::progress;
 

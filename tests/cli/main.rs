@@ -11,6 +11,7 @@ mod damage;
 mod diagnostics;
 mod engine;
 mod examples;
+mod extract;
 mod faults;
 mod h5ls;
 mod hdf5_storage;

@@ -20,6 +20,7 @@
 
 mod diagnostics;
 mod expression;
+mod extract;
 mod model;
 mod natural;
 mod physics;
@@ -33,6 +34,7 @@ pub use store::{Error, Result};
 
 pub use self::diagnostics::*;
 pub use self::expression::*;
+pub use self::extract::*;
 pub use self::model::*;
 pub use self::natural::natural_order;
 pub use self::reduce::*;

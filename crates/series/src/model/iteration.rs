@@ -125,6 +125,15 @@ impl Iteration {
         self.below(species).split(|item| item.role == Role::Patches).next().unwrap_or_default()
     }
 
+    /// Whether an item is a position without components: the standard requires the record, but
+    /// a code may be told not to write its values.
+    pub(crate) fn is_omitted_position(&self, item: &Item) -> bool {
+        item.role == Role::Record
+            && ["position", "positionOffset"].contains(&item.name())
+            && item.component.is_none()
+            && self.below(item).is_empty()
+    }
+
     /// The item at a path below another, such as `position/x` of a species.
     pub fn member(&self, item: &Item, path: &str) -> Option<&Item> {
         self.below(item).iter().find(|below| below.path.get(item.path.len() + 1..) == Some(path))

@@ -47,6 +47,7 @@ pub(crate) use self::measure::Measure;
 pub use self::numbering::Numbering;
 pub(crate) use self::paths::is_openpmd;
 pub use self::pick::Pick;
+pub(crate) use self::producer::marks;
 pub use self::producer::{PRODUCER_MARK, assume_density, assumed_density};
 pub use self::series::{Change, Series, Watched, Watcher};
 pub use self::unfilled::PossiblyUnwritten;

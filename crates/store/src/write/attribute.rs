@@ -1,6 +1,6 @@
 //! Types and attributes, spelled as h5py and openPMD-api spell them.
 
-use hdf5::types::{CompoundField, CompoundType, TypeDescriptor};
+use hdf5::types::{CompoundField, CompoundType, EnumMember, EnumType, IntSize, TypeDescriptor};
 use hdf5::{Datatype, H5Type, Location};
 
 use super::raw;
@@ -19,7 +19,14 @@ pub(super) fn descriptor(dtype: Dtype) -> hdf5::Result<TypeDescriptor> {
         })
     }
     Ok(match dtype {
-        Dtype::Bool => TypeDescriptor::Boolean,
+        // openPMD-api knows a boolean by the order of these two.
+        Dtype::Bool => TypeDescriptor::Enum(EnumType {
+            size: IntSize::U1,
+            signed: true,
+            members: [("TRUE", 1), ("FALSE", 0)]
+                .map(|(name, value)| EnumMember { name: name.into(), value })
+                .into(),
+        }),
         Dtype::Complex64 => complex::<f32>(),
         Dtype::Complex128 => complex::<f64>(),
         real => with_real!(real, T => T::type_descriptor(),

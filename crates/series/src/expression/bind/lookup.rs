@@ -39,7 +39,18 @@ impl<'a> Binder<'a> {
         let iteration = self.arrays.iteration;
         match Target::cartesian(iteration, self.text).filter(|_| !iteration.contains(self.text)) {
             Some(Target::Cartesian(polar, x)) => self.arrays.cartesian(polar, x),
-            _ => self.arrays.item(iteration.find(self.text)?),
+            _ => self.item(iteration.find(self.text)?),
+        }
+    }
+
+    /// A record of the named species is one of its particles, so that it can be scanned with them.
+    fn item(&self, item: &'a Item) -> Result<Quantity> {
+        let (iteration, place) = (self.arrays.iteration, self.arrays.place);
+        let holds =
+            |species: &&Item| iteration.records(species).iter().any(|own| own.id == item.id);
+        match self.species.filter(holds).filter(|_| place.block.is_none()) {
+            Some(species) => self.open(species)?.values(item, self.arrays.si),
+            None => self.arrays.item(item),
         }
     }
 

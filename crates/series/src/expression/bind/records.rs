@@ -91,6 +91,11 @@ impl<'a> Species<'a> {
 
     /// A component in SI, as it is stored: for a macroparticle or for a real one.
     pub(super) fn stored(&self, item: &Item) -> Result<Quantity> {
+        self.values(item, true)
+    }
+
+    /// Like [`Species::stored`], with or without the factor to SI.
+    pub(super) fn values(&self, item: &Item, si: bool) -> Result<Quantity> {
         let (component, count) = (self.iteration.component(item)?, self.frame.sides[0].extent);
         let shape = component.shape.as_deref().unwrap_or_default();
         if shape != [count] {
@@ -106,7 +111,7 @@ impl<'a> Species<'a> {
             )));
         }
         component.notes.iter().for_each(|note| self.notes.add(note));
-        stored(item, component, None, true, self.frame.clone())
+        stored(item, component, None, si, self.frame.clone())
     }
 
     /// How many real particles each macroparticle stands for, or in BeamPhysics its charge.

@@ -166,6 +166,7 @@ impl<'a> Checker<'a> {
         let Some(component) = item.component.as_ref().filter(|_| item.role != Role::Other) else {
             if matches!(item.role, Role::Record | Role::Mesh | Role::Component)
                 && iteration.below(item).is_empty()
+                && !iteration.is_omitted_position(item)
             {
                 self.findings.gap(
                     item,

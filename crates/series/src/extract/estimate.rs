@@ -1,0 +1,139 @@
+//! How large an extract will be, and what it will lack.
+
+use std::collections::HashSet;
+
+use super::node::{Content, Node, Options};
+use super::plan::Plan;
+use crate::{Error, IterationRef, Patterns, Result, Role};
+
+/// Above this size it is worth asking how much of a mesh is written.
+const LARGE_BYTES: u64 = 16 << 20;
+/// About what the headers take.
+const NODE_BYTES: u64 = 250;
+const ATTRIBUTE_BYTES: u64 = 70;
+
+/// What is known of an extract before any value is read.
+#[derive(Debug, Default)]
+pub struct Estimate {
+    /// The position and the number of each iteration that it takes something from.
+    pub(super) iterations: Vec<(Option<usize>, u64)>,
+    /// About how many bytes it takes if no particle is cut and nothing compresses.
+    pub most_bytes: u64,
+    /// The bytes that it takes in any case.
+    pub least_bytes: u64,
+    /// The same for its largest iteration.
+    pub largest_iteration: u64,
+    /// The iterations that cannot be read.
+    pub unreadable: Vec<(u64, Error)>,
+    /// The meshes, species and records that the request does not suit, each told once.
+    pub left_out: Vec<(Role, Error)>,
+    told: HashSet<String>,
+    has_meshes: bool,
+    has_species: bool,
+}
+
+/// The bytes of a node's copied cells, and whether they all will be written.
+fn copied_bytes(plan: &Plan<'_>, node: &Node) -> Result<(u64, bool)> {
+    let Content::Copy { item, selection, dtype } = &node.content else { return Ok((0, true)) };
+    let (item, mut cells) = (&plan.iteration.items[*item], selection.cells());
+    let bytes = |cells: u64| cells.saturating_mul(dtype.size() as u64);
+    let mesh = plan.iteration.record_of(item).filter(|record| record.role == Role::Mesh);
+    if mesh.is_some() && bytes(cells) > LARGE_BYTES {
+        cells = plan.iteration.stored_dataset(item)?.cost(selection)?.written;
+    }
+    // A refinement level may hold filler, which only reading it would show.
+    Ok((bytes(cells), mesh.is_none_or(|mesh| mesh.level().is_none())))
+}
+
+impl Estimate {
+    /// The numbers of the iterations that it takes something from.
+    pub fn numbers(&self) -> impl ExactSizeIterator<Item = u64> {
+        self.iterations.iter().map(|&(_, number)| number)
+    }
+
+    /// The estimate for a single iteration.
+    pub(super) fn of(plan: &Plan<'_>) -> Result<Self> {
+        let mut own = Self {
+            left_out: plan.left_out.clone(),
+            has_meshes: !plan.meshes.is_empty(),
+            has_species: !plan.species.is_empty(),
+            ..Self::default()
+        };
+        let mut count = |bytes: u64, certain: bool| {
+            own.most_bytes = own.most_bytes.saturating_add(bytes);
+            own.least_bytes = own.least_bytes.saturating_add(if certain { bytes } else { 0 });
+        };
+        let options = plan.options;
+        for node in plan.nodes() {
+            count(NODE_BYTES + ATTRIBUTE_BYTES * node.attributes.len() as u64, false);
+            let (bytes, certain) = copied_bytes(plan, node)?;
+            count(bytes, certain && !options.compress);
+        }
+        for species in &plan.species {
+            let kept = species.length as f64 * options.sample.unwrap_or(1.0);
+            for node in &species.nodes {
+                if let Content::Column(column) = &node.content {
+                    count(
+                        (kept * column.dtype.size() as f64) as u64,
+                        !options.has_cuts() && !options.compress,
+                    );
+                }
+            }
+        }
+        Ok(own)
+    }
+
+    pub(super) fn add(&mut self, at: IterationRef<'_>, outcome: Result<Self>) -> Result<()> {
+        let number = at.number().unwrap_or(0);
+        let own = match outcome {
+            Ok(own) => own,
+            Err(error @ Error::Resources(_)) => return Err(error),
+            Err(error) => {
+                self.unreadable.push((number, error));
+                return Ok(());
+            }
+        };
+        let new = own.left_out.into_iter().filter(|(_, error)| self.told.insert(error.to_string()));
+        self.left_out.extend(new);
+        if own.has_meshes || own.has_species {
+            self.iterations.push((at.position, number));
+            self.most_bytes = self.most_bytes.saturating_add(own.most_bytes);
+            self.least_bytes = self.least_bytes.saturating_add(own.least_bytes);
+            self.largest_iteration = self.largest_iteration.max(own.least_bytes);
+            self.has_meshes |= own.has_meshes;
+            self.has_species |= own.has_species;
+        }
+        Ok(())
+    }
+
+    /// A region that suits no mesh, or a cut that suits no species, is a mistake and not a loss.
+    pub(super) fn require_success(&self, patterns: &Patterns, options: &Options) -> Result<()> {
+        if let ([], [(_, error), ..]) = (&self.iterations[..], &self.unreadable[..]) {
+            return Err(error.clone());
+        }
+        patterns.require_matched()?;
+        let has_region = options.place != Default::default() || options.stride.is_some();
+        for (role, is_there, is_needed, kind) in [
+            (Role::Mesh, self.has_meshes, has_region, "a region chooses among the cells of a mesh"),
+            (
+                Role::Species,
+                self.has_species,
+                options.drops_particles(),
+                "a cut or a sample chooses among particles",
+            ),
+        ] {
+            if is_needed && !is_there {
+                let refusal = self.left_out.iter().find(|(own, _)| *own == role);
+                let none = || Error::Request(format!("{kind}, but the extract would have none"));
+                return Err(refusal.map_or_else(none, |(_, error)| error.clone()));
+            }
+        }
+        match (&self.iterations[..], self.left_out.first()) {
+            ([], Some((_, error))) => Err(error.clone()),
+            ([], None) => {
+                Err(Error::Absent("there is no iteration with meshes or particles".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+}
