@@ -46,21 +46,9 @@ impl Meter {
         Self { progress, drawing: drawing.flatten() }
     }
 
-    /// Starts to follow work on that many iterations.
-    pub fn new(iterations: usize) -> Self {
-        let meter = Self::start();
-        meter.progress.plan_steps(iterations as u64);
-        meter
-    }
-
     /// What reads and sweeps report to.
     pub fn progress(&self) -> &Progress {
         &self.progress
-    }
-
-    /// Counts one iteration as done.
-    pub fn step(&self) {
-        self.progress.step();
     }
 }
 

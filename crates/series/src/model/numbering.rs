@@ -22,7 +22,7 @@ pub enum Numbering {
     NamesOnly,
 }
 
-pub(super) enum Survey {
+pub(super) enum Grouping {
     /// One series, with the iteration that each file is.
     Series { files: Vec<Numbered>, numbering: Numbering, first: Arc<dyn Container>, last: Probe },
     /// The files hold several iterations, so each is a series.
@@ -71,7 +71,7 @@ fn probe<'a>(files: impl Iterator<Item = &'a Numbered>) -> Result<Probe> {
 }
 
 /// Opens the first and the last of two or more files, and the others only if those two disagree with their names.
-pub(super) fn survey(files: Vec<Numbered>) -> Result<Survey> {
+pub(super) fn group(files: Vec<Numbered>) -> Result<Grouping> {
     let mut ends = parallel::map(&[false, true], |&backwards| {
         if backwards { probe(files.iter().rev()) } else { probe(files.iter()) }
     })
@@ -84,7 +84,7 @@ pub(super) fn survey(files: Vec<Numbered>) -> Result<Survey> {
         }
     };
     if [&first, &last].iter().any(|probe| probe.container.entries().len() > 1) {
-        return Ok(Survey::Separate(files));
+        return Ok(Grouping::Separate(files));
     }
     let (files, numbering) =
         if [&first, &last].iter().all(|probe| probe.inside() == Some(probe.file.0)) {
@@ -100,7 +100,7 @@ pub(super) fn survey(files: Vec<Numbered>) -> Result<Survey> {
             };
             let inside = parallel::map(&files, inside);
             if inside.iter().flatten().any(|&(_, count)| count > 1) {
-                return Ok(Survey::Separate(files));
+                return Ok(Grouping::Separate(files));
             }
             // An unreadable file keeps the number in its name.
             let mut renumbered: Vec<_> = files
@@ -116,5 +116,5 @@ pub(super) fn survey(files: Vec<Numbered>) -> Result<Survey> {
                 false => (renumbered, Numbering::Inside),
             }
         };
-    Ok(Survey::Series { files, numbering, first: first.container, last })
+    Ok(Grouping::Series { files, numbering, first: first.container, last })
 }

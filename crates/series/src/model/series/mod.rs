@@ -12,7 +12,7 @@ pub use self::growth::{Change, Watched, Watcher};
 use super::container::{self, Container, Detail, Entry};
 use super::iteration::Iteration;
 use super::names::{Family, Numbered, Template};
-use super::numbering::{self, Numbering, Probe, Survey};
+use super::numbering::{self, Numbering, Probe, Grouping};
 use super::paths;
 use super::producer::Producer;
 use super::read::{self, Parts};
@@ -79,9 +79,9 @@ impl Series {
             }
             return Ok(Joined::Series(Box::new(series)));
         }
-        Ok(match numbering::survey(files)? {
-            Survey::Separate(files) => Joined::Separate(files),
-            Survey::Series { files, numbering, first, last } => {
+        Ok(match numbering::group(files)? {
+            Grouping::Separate(files) => Joined::Separate(files),
+            Grouping::Series { files, numbering, first, last } => {
                 let pattern = template.as_ref().map_or_else(|| last.file.1.clone(), Template::path);
                 let (entries, paths) =
                     files.into_iter().map(|(number, path)| (Entry::numbered(number), path)).unzip();
