@@ -78,6 +78,18 @@ fn what_an_iteration_lacks_is_null_and_what_a_series_lacks_passes_it_over() {
 }
 
 #[test]
+fn a_place_that_a_mesh_reaches_only_later_costs_the_earlier_rows() {
+    let (folder, fixtures) = (Folder::empty(), Folder::fixture("series"));
+    let first = fs::read_to_string(fixtures.join("json/sim_000.json")).unwrap();
+    fs::write(folder.join("sim_000.json"), first.replace("1e-06", "1e-07")).unwrap();
+    copy(&fixtures.join("json/sim_020.json"), &folder.join("sim_020.json"));
+    let run = folder.run("trend . rho --at x=10um,y=0 --json").exits(1);
+    assert_eq!(column(&run.rows(), "rho"), json!([25.0]));
+    assert_mentions(&run.message, &["iteration 0", "outside"]);
+    assert_mentions(&folder.refusal("trend . rho --at x=1m,y=0"), &["outside"]);
+}
+
+#[test]
 fn a_trend_is_of_numbers_or_of_one_line() {
     let folder = series();
     assert_mentions(&folder.refusal("trend h5 rho"), &["y, x", "max(rho)"]);

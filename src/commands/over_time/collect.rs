@@ -54,7 +54,7 @@ impl<'a> Collector<'a> {
         let rows = match rows {
             Ok(rows) => {
                 let rows = self.choice.apply(rows)?;
-                let place = || place(&when, self.several);
+                let place = || row::place(&when.series, when.iteration, self.several);
                 self.notes.add(place, &rows.notes);
                 self.units.add(place, &rows);
                 self.nulls = Some((when.series.clone(), row::nulls(&rows)));
@@ -154,13 +154,5 @@ impl Units {
                 self.changes.push((name.clone(), warning));
             }
         }
-    }
-}
-
-fn place(When { series, iteration, .. }: &When, several: bool) -> String {
-    match iteration {
-        Some(number) if several => format!("iteration {number} of {series}"),
-        Some(number) => format!("iteration {number}"),
-        None => series.clone(),
     }
 }

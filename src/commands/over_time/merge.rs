@@ -38,6 +38,8 @@ struct Context {
     along: Option<usize>,
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     notes: Vec<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    beam_line: Option<String>,
     /// What the iteration lacks, if it has no columns.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lacks: Option<String>,
@@ -61,7 +63,16 @@ pub fn lines(
     let mut ending = b",\"shard\":".to_vec();
     json::push(
         &mut ending,
-        &Context { origin, position, rows: rows.rows, columns, along, notes, lacks },
+        &Context {
+            origin,
+            position,
+            rows: rows.rows,
+            columns,
+            along,
+            notes,
+            beam_line: when.beam_line,
+            lacks,
+        },
     );
     let lines = match Encoder::new(Format::Json, schema).encode(rows) {
         Chunk::Bytes(lines) => lines,
@@ -89,7 +100,7 @@ pub fn read(files: &[PathBuf]) -> Result<Vec<(When, Result<Table, Error>)>> {
         );
         if lines.len() == shard.rows {
             iterations.push((
-                when.clone(),
+                When { beam_line: shard.beam_line.clone(), ..when.clone() },
                 shard.lacks.clone().map(Error::Absent).map_or_else(|| Ok(table(lines)), Err),
             ));
         }

@@ -5,35 +5,34 @@
 mod beam_line;
 mod collect;
 mod digest;
+mod jobs;
 mod merge;
 mod picture;
 mod report;
 mod row;
 mod stream;
 
-use std::collections::{HashMap, HashSet};
+use std::collections::HashSet;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Result, bail, ensure};
+use anyhow::{Result, bail};
 use clap::Args;
-use series::{Detail, Error, Iteration, IterationRef, Series, Shard, Table};
+use series::{Series, Shard, Table};
 use store::{Progress, parallel};
 
-use self::beam_line::BeamLines;
 use self::collect::{Choice, Collector};
 use self::digest::{Digest, Digested};
+use self::jobs::Measure;
 use self::picture::{Canvas, Picture};
 pub use self::row::Measured;
 use self::row::{Destination, When};
 use super::shard::{Origin, ShardArgs};
-use super::sweep::tell_failure;
 use crate::appearance::{Appearance, LookArgs, PageArgs};
 use crate::arguments::{self, Iterations, Named};
 use crate::figure;
 use crate::output::Output;
 use crate::progress::Meter;
-use crate::status::{self, Reported};
 use crate::table::{Format, TableArgs};
 
 /// The flags of a command with a row for each iteration.
@@ -66,20 +65,6 @@ pub struct OverTime {
     digest: Option<Digest>,
 }
 
-/// What gives the rows of an iteration. It fails with an [absent](series::Error::is_absent) error if that lacks what they are of.
-pub trait Measure: Fn(&Iteration, &Progress) -> series::Result<Table> + Send + Sync {}
-
-impl<M: Fn(&Iteration, &Progress) -> series::Result<Table> + Send + Sync> Measure for M {}
-
-/// One iteration to measure.
-struct Job<'a, M> {
-    /// Its place among those of all shards.
-    position: usize,
-    named: &'a Named,
-    iteration: IterationRef<'a>,
-    measure: &'a M,
-}
-
 impl OverTime {
     /// Has text and pictures show the rows through `digest`.
     pub fn with_digest(self, digest: Digest) -> Self {
@@ -97,14 +82,13 @@ impl OverTime {
         let prepared = parallel::map(&all, |Named { series, .. }| {
             Ok((self.iterations.or_all(series)?, prepare(series, progress)?))
         });
-        let lines = BeamLines::of(&all);
         let (jobs, shard) =
-            (jobs(&all, &prepared, &lines)?, self.shards.shard.unwrap_or(Shard::WHOLE));
+            (jobs::list(&all, &prepared)?, self.shards.shard.unwrap_or(Shard::WHOLE));
         let origin = Origin::new(shard, jobs.len());
         let jobs: Vec<_> = shard.select(jobs).collect();
         if self.shards.shard.is_some() && self.table.format() == Format::Json {
             let mut choice = Choice::new(&self.columns);
-            measure_all(&jobs, all.len() > 1, progress, |position, when, rows| {
+            jobs::run(&jobs, progress, |position, when, rows| {
                 let rows = match rows {
                     Ok(rows) => Ok(choice.apply(rows)?),
                     lack => lack,
@@ -119,10 +103,7 @@ impl OverTime {
         }
         let names = all.iter().map(|named| named.name.as_str());
         let mut collector = self.collector(out, names, all.first().map(|named| &named.series));
-        measure_all(&jobs, all.len() > 1, progress, |_, when, rows| {
-            let joined = lines.joined_name(&when.series).filter(|_| self.is_for_people());
-            collector.add(When { series: joined.unwrap_or(when.series), ..when }, rows)
-        })?;
+        jobs::run(&jobs, progress, |_, when, rows| collector.add(self.shown(when), rows))?;
         drop(meter);
         collector.finish()
     }
@@ -132,8 +113,16 @@ impl OverTime {
         let (out, iterations) = (self.create()?, merge::read(files)?);
         let names = iterations.iter().map(|(when, _)| when.series.as_str());
         let mut collector = self.collector(out, names, None);
-        iterations.into_iter().try_for_each(|(when, rows)| collector.add(when, rows))?;
+        iterations
+            .into_iter()
+            .try_for_each(|(when, rows)| collector.add(self.shown(when), rows))?;
         collector.finish()
+    }
+
+    /// For people, the monitors of a beam line are one series.
+    fn shown(&self, mut when: When) -> When {
+        when.series = when.beam_line.take().filter(|_| self.is_for_people()).unwrap_or(when.series);
+        when
     }
 
     fn is_for_people(&self) -> bool {
@@ -191,74 +180,4 @@ impl OverTime {
             },
         )
     }
-}
-
-/// The iterations of the series that could be prepared. A file without any counts as one.
-fn jobs<'a, M>(
-    all: &'a [Named],
-    prepared: &'a [series::Result<(Vec<usize>, M)>],
-    lines: &BeamLines<'_>,
-) -> Result<Vec<Job<'a, M>>> {
-    let mut jobs = Vec::new();
-    for (named, prepared) in all.iter().zip(prepared) {
-        match prepared {
-            Ok((positions, measure)) => {
-                let outside = positions.is_empty().then_some(None);
-                for position in positions.iter().copied().map(Some).chain(outside) {
-                    let iteration = IterationRef { series: &named.series, position };
-                    jobs.push(Job { position: jobs.len(), named, iteration, measure });
-                }
-                named.series.lost().for_each(status::problem);
-            }
-            Err(error) if all.len() == 1 => bail!(error.clone()),
-            Err(error) => tell_failure(&named.name, error.clone()),
-        }
-    }
-    ensure!(!jobs.is_empty(), Reported);
-    // The monitors of a beam line count the same steps, so their iterations are in the order of s.
-    let places: HashMap<_, _> = all.iter().map(|named| named.name.as_str()).zip(0..).collect();
-    jobs.sort_by_cached_key(|job| match lines.first(&job.named.name) {
-        Some(first) => (places[first], job.iteration.number()),
-        None => (places[job.named.name.as_str()], None),
-    });
-    jobs.iter_mut().zip(0..).for_each(|(job, position)| job.position = position);
-    Ok(jobs)
-}
-
-/// Hands over each iteration's rows, or what it lacks. One that fails costs only itself.
-fn measure_all<M: Measure>(
-    jobs: &[Job<'_, M>],
-    several: bool,
-    progress: &Progress,
-    mut sink: impl FnMut(usize, When, Result<Table, Error>) -> Result<()>,
-) -> Result<()> {
-    let measure = |job: &Job<'_, M>| {
-        let iteration = job.iteration.open(Detail::PHYSICS)?;
-        let when = When::of(&job.named.name, &iteration);
-        match (job.measure)(&iteration, progress) {
-            Ok(rows) if rows.rows == 0 => Ok((when, Ok(row::nulls(&rows)))),
-            Ok(rows) => Ok((when, Ok(rows))),
-            Err(error) if error.is_absent() => Ok((when, Err(error))),
-            Err(error) => Err(error),
-        }
-    };
-    let (mut told, mut measured) = (HashSet::new(), false);
-    series::sweep(jobs, progress, measure, |job, outcome| match outcome {
-        Ok((when, rows)) => {
-            measured |= rows.is_ok();
-            sink(job.position, when, rows)
-        }
-        // A mistake in what was asked would only be repeated by every other iteration.
-        Err(error) if error.cause().is_none() && !several && !measured => bail!(error),
-        Err(error) => {
-            let place = job.iteration.number().map(|number| format!("iteration {number}: "));
-            let place = if several { Some(format!("{}: ", job.named.name)) } else { place };
-            if told.insert((error.to_string(), place.clone())) {
-                status::problem(format_args!("{}{error}", place.unwrap_or_default()));
-            }
-            Ok(())
-        }
-    })?;
-    ensure!(measured || told.is_empty(), Reported);
-    Ok(())
 }

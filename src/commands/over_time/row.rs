@@ -14,6 +14,9 @@ pub struct When {
     pub time: Option<Float>,
     /// `s`, or `m` for a path length; `None` for code units.
     pub time_unit: Option<String>,
+    /// The name of the beam line that the series is a monitor of, which is no column.
+    #[serde(skip)]
+    pub beam_line: Option<String>,
 }
 
 impl When {
@@ -22,6 +25,7 @@ impl When {
     pub fn of(series: &str, iteration: &Iteration) -> Self {
         Self {
             series: series.into(),
+            beam_line: None,
             iteration: iteration.number,
             time: iteration.time.map(|time| Float(time.value)),
             time_unit: iteration.time.and_then(|time| time.unit).map(Into::into),
@@ -38,6 +42,15 @@ impl When {
             Column::nullable(time_unit, None, [self.time_unit.clone()], Values::Text),
         ];
         Table { columns: own.into_iter().chain(rows.columns).collect(), along: None, ..rows }
+    }
+}
+
+/// An iteration in a message, with its series if there are `several`.
+pub fn place(series: &str, iteration: Option<u64>, several: bool) -> String {
+    match iteration {
+        Some(number) if several => format!("iteration {number} of {series}"),
+        Some(number) => format!("iteration {number}"),
+        None => series.into(),
     }
 }
 

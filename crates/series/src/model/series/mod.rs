@@ -12,7 +12,7 @@ pub use self::growth::{Change, Watched, Watcher};
 use super::container::{self, Container, Detail, Entry};
 use super::iteration::Iteration;
 use super::names::{Family, Numbered, Template};
-use super::numbering::{self, Numbering, Probe, Grouping};
+use super::numbering::{self, Grouping, Numbering, Probe};
 use super::paths;
 use super::producer::Producer;
 use super::read::{self, Parts};
