@@ -105,10 +105,13 @@ impl Plot {
                 match iteration.contains(what).then(|| iteration.find(what)).transpose()? {
                     Some(species) if species.role == Role::Species => {
                         let quantities = view::usual_quantities(iteration, species);
+                        let bins = HistogramPlot::usual_bins(
+                            iteration.particle_count(species).unwrap_or(0),
+                        );
                         Subject::Histogram(HistogramPlot::new(
                             &species.path,
                             &quantities,
-                            [HistogramPlot::BINS; 2],
+                            [bins; 2],
                         ))
                     }
                     _ => {

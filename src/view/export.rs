@@ -130,17 +130,22 @@ impl Export<'_> {
     fn figure(&self, position: Option<usize>, subject: &Subject) -> series::Result<Figure> {
         let (scene, moment) = self.scene(position, subject, self.samples())?;
         let runs = text::join([self.series].into_iter().chain(self.less).map(run_name), " − ");
+        Ok(scene.into_figure(&runs, &moment))
+    }
+}
+
+impl Scene {
+    /// The scene with a title and a caption that say which run and which moment it is of.
+    pub fn into_figure(self, run: &str, moment: &str) -> Figure {
         // The signs that tie a fact to its pattern in a terminal mean nothing on paper.
-        let facts = scene.facts.iter().map(|fact| fact.trim_start_matches(['×', '╱', ' ']).into());
-        Ok(Figure {
-            title: format!("{runs}: {}", scene.title),
-            caption: text::join(
-                [moment, scene.place].iter().filter(|part| !part.is_empty()),
-                "  ·  ",
-            ),
+        let facts = self.facts.iter().map(|fact| fact.trim_start_matches(['×', '╱', ' ']).into());
+        let caption = [moment, &self.place].into_iter().filter(|part| !part.is_empty());
+        Figure {
+            title: format!("{run}: {}", self.title),
+            caption: text::join(caption, "  ·  "),
             facts: facts.collect(),
-            plots: vec![scene.plot],
-        })
+            plots: vec![self.plot],
+        }
     }
 }
 

@@ -51,7 +51,7 @@ impl<'a> Layer<'a> {
             None if name == LASER => {
                 let (expression, name) = laser(iteration)?;
                 let mut field = field(&expression)?;
-                field.label.name = name.into();
+                field.label.name = name;
                 Ok(Self::Field(field))
             }
             _ => field(name).map(Self::Field),
@@ -61,12 +61,12 @@ impl<'a> Layer<'a> {
 
 /// The expression of the laser's envelope, and what to call it. A resolved field has the wake's
 /// own transverse field in it too.
-fn laser(iteration: &Iteration) -> Result<(String, &'static str)> {
+fn laser(iteration: &Iteration) -> Result<(String, String)> {
     let none =
         || Error::Absent("there is no laser envelope, and no transverse electric field".into());
     let mesh = *series::laser_meshes(iteration).first().ok_or_else(none)?;
     if mesh.component.as_ref().is_some_and(|own| own.envelope.is_some()) {
-        return Ok((mesh.path.clone(), LASER));
+        return Ok((mesh.path.clone(), format!("|{}|", mesh.name())));
     }
     let beam = iteration.beam_axis;
     let paths =
@@ -75,7 +75,7 @@ fn laser(iteration: &Iteration) -> Result<(String, &'static str)> {
     let squares: Vec<_> =
         paths.filter(exists).map(|path| format!("envelope({path}, {beam})^2")).collect();
     let sum = (!squares.is_empty()).then(|| squares.join(" + ")).ok_or_else(none)?;
-    Ok((format!("sqrt({sum})"), "envelope of the transverse E"))
+    Ok((format!("sqrt({sum})"), "envelope of the transverse E".into()))
 }
 
 /// Lays the plot of one field over that of another: as a colour over a plane, or as one more curve.

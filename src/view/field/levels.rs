@@ -17,6 +17,15 @@ impl Field {
         levels.iter().find(|level| level.item.id == id).map(|level| level.number)
     }
 
+    /// What is drawn from `Ez_lev0` and `Ez_lev1` is called `Ez`.
+    pub(super) fn drop_level_from_label(&mut self, iteration: &Iteration) {
+        let meshes =
+            self.operands.iter().filter_map(|&id| iteration.record_of(&iteration.items[id]));
+        for (mesh, (base, _)) in meshes.filter_map(|mesh| Some((mesh, mesh.level()?))) {
+            self.label.name = self.label.name.replace(mesh.name(), base);
+        }
+    }
+
     /// The field on each of the finer levels that are drawn into it. A reduction or a transform of
     /// a patch is not that of the mesh, so those have none.
     pub(in crate::view) fn finer(&self, iteration: &Iteration) -> Result<Vec<Self>> {

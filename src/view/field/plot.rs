@@ -138,7 +138,11 @@ impl FieldPlot {
         less: Option<&Reader>,
         budget: ReadBudget<'_>,
     ) -> Result<Scene> {
-        let (field, section) = self.resolve(&reader.iteration)?;
+        let (mut field, section) = self.resolve(&reader.iteration)?;
+        let finer = field.finer(&reader.iteration)?;
+        if !finer.is_empty() {
+            field.drop_level_from_label(&reader.iteration);
+        }
         let source = Source { reader, less, budget };
         let preview = budget.publish.map(|publish| {
             let (field, section) = (&field, &section);
@@ -158,7 +162,7 @@ impl FieldPlot {
             [scene.place].into_iter().chain(levels).filter(|part| !part.is_empty()),
             ", ",
         );
-        for finer in field.finer(&reader.iteration)? {
+        for finer in finer {
             scene.patches.extend(field.patch(&finer, reader)?);
         }
         for reader in [reader].into_iter().chain(less) {

@@ -74,6 +74,11 @@ impl HistogramPlot {
     /// The bins along an axis where the size of the screen does not matter.
     pub const BINS: usize = 100;
 
+    /// Fewer where that many macroparticles would lie alone in their bins.
+    pub fn usual_bins(particles: u64) -> usize {
+        (2 * particles.isqrt() as usize).clamp(20, Self::BINS)
+    }
+
     /// All particles of a species.
     pub fn new(species: &str, quantities: &[String], bins: [usize; 2]) -> Self {
         let axis = |(quantity, bins): (&String, usize)| AxisRequest {

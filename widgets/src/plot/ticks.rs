@@ -51,8 +51,12 @@ impl Axis {
                 text: match self.scale {
                     _ if self.counts => format!("{:.0}", value + 0.0),
                     Scale::Linear => number(value / 10f64.powi(power), 13),
-                    _ if value.abs() >= 1e4 => format!("{:e}", rounded(value, 4)),
-                    _ => number(value, 4),
+                    _ => match value / 10f64.powi(power) {
+                        large if large.abs() >= 1e4 * (1.0 - 1e-9) => {
+                            format!("{:e}", rounded(large, 4))
+                        }
+                        value => number(value, 4),
+                    },
                 },
             })
             .collect();
@@ -74,7 +78,8 @@ impl Axis {
     fn tick_unit(&self) -> (i32, String) {
         let unit = &self.label.unit;
         if self.counts || self.scale != Scale::Linear {
-            return (0, unit.clone());
+            let power = if self.counts { 0 } else { thousands(self.reach() / 10.0) };
+            return prefixed(unit, power).map_or((0, unit.clone()), |unit| (power, unit));
         }
         let power = thousands(self.reach() / 2.0).max(-306);
         match prefixed(unit, power) {
@@ -150,6 +155,7 @@ mod tests {
             ("1/m³", 0.0, 7e24, Linear, "q (1e24 1/m³): 0 2 4 6"),
             ("", 0.5, 2e6, Log, "q (log): 1 100 1e4 1e6"),
             ("C", 0.8, 25.0, Log, "q (C, log): 1 2 5 10 20"),
+            ("C/MeV", 5e-14, 2e-9, Log, "q (pC/MeV, log): 0.1 1 10 100 1000"),
             ("T", -20.0, 20.0, Symlog, "q (T, symlog): -10 -0.1 0 0.1 10"),
             ("m", f64::NAN, 1.0, Linear, "q (m): "),
         ];
