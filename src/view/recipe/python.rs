@@ -33,9 +33,9 @@ impl Recipe<'_> {
                 {
                     return None;
                 }
-                arguments.word(if field.array.is_some() { &field.path } else { &field.expression });
+                // A bare path would give stored values, and `--si` is refused for code units.
+                arguments.word(&format!("({})", field.expression));
                 arguments.region(&field, &section);
-                arguments.switch("--si", true);
                 ("values", remark)
             }
             Subject::Histogram(histogram) => {
@@ -95,7 +95,7 @@ impl Recipe<'_> {
              series = io.Series({}, io.Access.read_only, '{{\"defer_iteration_parsing\": true}}')\n\
              iteration = series.iterations[{}].open()\n\
              component = {}\n\
-             stored = np.full([{}], np.nan, component.dtype)  # What was never written stays NaN.\n\
+             stored = np.full([{}], np.nan, component.dtype)  # Gaps without a fill value stay NaN.\n\
              component.load_chunk(stored, [{starts}], stored.shape)\n\
              series.flush()\n\
              values = stored[{}] * np.float64({:?})\n",
