@@ -20,17 +20,27 @@ impl Trace {
         self.points.iter().filter_map(|(_, sample)| sample.magnitude()).fold(0.0, f64::max)
     }
 
+    /// `sigma` of `sigma_x`. An emittance is no size, though both are in metres. Expressions and
+    /// extremes have none.
+    fn family(&self) -> Option<&str> {
+        let name = self.value.name.as_str();
+        let is_column = name.chars().all(|own| own.is_alphanumeric() || own == '_')
+            && !["min", "max"].contains(&name);
+        is_column.then(|| name.rsplit_once('_').map_or(name, |(family, _)| family))
+    }
+
     fn goes_with(&self, other: &Self) -> bool {
         let (own, theirs) = (self.peak(), other.peak());
         let alike = !self.value.unit.is_empty()
+            && self.family() == other.family()
             && self.value.unit == other.value.unit
             && own.min(theirs) >= COMPARABLE * own.max(theirs);
         self.value == other.value || self.series.is_empty() && alike
     }
 }
 
-/// A chart for each quantity, with a curve for each series. Of one series, quantities of the same
-/// unit and size share a chart.
+/// A chart for each quantity, with a curve for each series. Of one series, kindred quantities
+/// of the same unit and size share a chart.
 pub fn charts(time: &Label, traces: &[Trace]) -> Vec<Plot> {
     let mut groups: Vec<Vec<&Trace>> = Vec::new();
     for trace in traces {

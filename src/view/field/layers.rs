@@ -15,8 +15,6 @@ use crate::view::scene::{ReadBudget, Scene};
 const LASER: &str = "laser";
 /// No attribute tells a beam from a plasma, but people name them so.
 const BEAMS: [&str; 5] = ["beam", "bunch", "driver", "witness", "trapped"];
-/// Finer bins would make single pixels of the particles.
-const MOST_BINS: [usize; 2] = [400, 200];
 
 /// The laser and the beams, as far as the iteration has them and they are not what `path` names.
 pub fn usual_layers(iteration: &Iteration, path: &str) -> Vec<String> {
@@ -114,7 +112,10 @@ pub(super) fn particles(
         ("r", Some(theta)) => format!("x*cos({theta:e}) + y*sin({theta:e})"),
         (label, _) => series::quoted(label),
     };
-    let bins = [0, 1].map(|side| budget.size[side].min(MOST_BINS[side]));
+    // In finer bins, the few particles of a small beam would be too small to see.
+    let across = (6 * reader.iteration.particle_count(species).unwrap_or(0).isqrt()).clamp(160, 400)
+        as usize;
+    let bins = [across.min(budget.size[0]), (across * 5 / 8).min(budget.size[1])];
     let quantities: Vec<_> = section.shown.iter().map(position).collect();
     let mut histogram = HistogramPlot::new(&species.path, &quantities, bins);
     histogram.zoom(

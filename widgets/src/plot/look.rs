@@ -43,8 +43,9 @@ impl Limits {
         spans.fold(Self::NONE, |all, (min, max)| all.union(Self::between(min, max)))
     }
 
+    /// Whether both signs matter. Ripples across zero are not worth half of a colour map.
     pub(super) fn signed(self) -> bool {
-        self.min < 0.0 && self.max > 0.0
+        self.max.min(-self.min) > 0.1 * self.max.max(-self.min)
     }
 
     /// An axis of some length that holds the range.
