@@ -146,8 +146,8 @@ impl Panel<'_> {
         };
         let ticks = axis.ticks((height * 2 / (3 * em).max(1)).min(10) as usize);
         let labels = Lettering::new(em, anchor);
-        let widest = ticks.marks.iter().map(|tick| labels.width(&tick.text)).fold(3 * em, i32::max);
-        let labels = Lettering { size: em * 3 * em / widest.max(1), ..labels };
+        let widest = ticks.marks.iter().map(|tick| labels.width(&tick.text)).fold(em, i32::max);
+        let labels = Lettering { size: em.min(em * 3 * em / widest.max(1)), ..labels };
         for &fraction in &ticks.minor {
             self.line((edge, area.y(fraction)), (edge + outward * em / 7, area.y(fraction)), LINES);
         }
@@ -161,7 +161,11 @@ impl Panel<'_> {
         }
         let turned = Lettering { turned: true, ..Lettering::new(em, HPos::Center) };
         let (title, fitted) = turned.fit(&ticks.title, height + 2 * em);
-        self.sheet.text(&title, (edge + outward * em * 17 / 4, area.y(0.5)), fitted);
+        self.sheet.text(
+            &title,
+            (edge + outward * (widest.min(3 * em) + em * 5 / 4), area.y(0.5)),
+            fitted,
+        );
     }
 
     fn outline(&mut self, Area { left, right, top, bottom }: Area) {

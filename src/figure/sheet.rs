@@ -110,6 +110,8 @@ impl Sheet {
 
     pub fn text(&mut self, text: &str, at: Point, lettering: Lettering) {
         if !text.is_empty() {
+            // Digits have no descenders, so their middle lies above that of the line.
+            let at = (at.0, at.1 + lettering.size / 10);
             self.add(Shape::Text(widgets::escape(text).into(), at, lettering));
         }
     }

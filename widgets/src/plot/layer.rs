@@ -31,7 +31,7 @@ impl Layer {
     pub(super) fn opacity(&self, sample: Sample) -> Option<f64> {
         let share = sample.magnitude()? / self.peak;
         match self.scale {
-            Scale::Linear => Some(share).filter(|&share| share >= FAINTEST),
+            Scale::Linear => (share > FAINTEST).then(|| (share - FAINTEST) / (1.0 - FAINTEST)),
             _ => (share > 0.0).then(|| PARTICLE + (1.0 - PARTICLE) * share.sqrt()),
         }
     }

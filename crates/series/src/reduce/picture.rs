@@ -207,12 +207,6 @@ impl Picture {
         self.bins.get(row * self.rulers[1].bins + column).copied().filter(|&bin| bin != Bin::EMPTY)
     }
 
-    /// The least and the greatest finite value that was read.
-    pub fn range(&self) -> Option<(f64, f64)> {
-        let all = self.bins.iter().copied().fold(Bin::EMPTY, Bin::merge);
-        (all.min <= all.max).then_some((all.min, all.max))
-    }
-
     /// The share of the cells that is in it, which is 1 only if they all are.
     pub fn share(&self) -> f64 {
         let cells = self.rulers[0].cells * self.rulers[1].cells;
@@ -268,4 +262,57 @@ fn difference(window: &Region, own: &Slab, other: &Slab) -> Slab {
     let written = [own, other].into_iter().filter_map(Slab::written).map(<[bool]>::to_vec);
     let written = written.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a && b).collect());
     Slab::computed(Dtype::Float64, window.count.clone(), values, written)
+}
+
+#[cfg(test)]
+mod tests {
+    use std::collections::HashMap;
+
+    use proptest::prelude::*;
+
+    use super::*;
+
+    proptest! {
+        #![proptest_config(crate::seeded())]
+
+        #[test]
+        fn each_bin_keeps_the_extremes_of_its_cells_whatever_the_windows(
+            shape in [1..30u64, 1..30u64],
+            size in [1..9usize, 1..9usize],
+            window in 1..200u64,
+            cells in prop::collection::vec(prop::option::weighted(0.8, -99..99i32), 900),
+        ) {
+            let cell = |row: u64, column: u64| cells[(row * shape[1] + column) as usize].map(f64::from);
+            let places = |region: &Region| {
+                let columns = region.range(1);
+                region.range(0).flat_map(move |row| columns.clone().map(move |column| (row, column)))
+            };
+            let (all, progress) = (Region::whole(&shape), &Progress::default());
+            let selection = &Selection::all(&shape);
+            let request = PictureRequest { selection, less: None, size, budget: 0, progress, preview: &|_| {} };
+            let mut picture = Picture::blank(&request).unwrap();
+            let windows = all.tiles_of(&[2, 3], window);
+            for window in (0..windows.count()).map(|number| windows.get(number)) {
+                let found = places(&window).map(|(row, column)| cell(row, column));
+                let (values, written) = found.map(|cell| (cell.unwrap_or(1e9), cell.is_some())).unzip();
+                let slab = Slab::computed(Dtype::Float64, window.count.clone(), values, Some(written));
+                picture.add(Binned::of(picture.rulers, &window, &slab));
+            }
+
+            let (mut expected, [rows, columns]) = (HashMap::new(), picture.size());
+            let bin = |cell: u64, cells: u64, bins: usize| (2 * cell + 1) as usize * bins / (2 * cells as usize);
+            for (row, column) in places(&all) {
+                let Some(value) = cell(row, column) else { continue };
+                let place = (bin(row, shape[0], rows), bin(column, shape[1], columns));
+                let (min, max) = expected.entry(place).or_insert((value, value));
+                (*min, *max) = (value.min(*min), value.max(*max));
+            }
+            let unwritten = places(&all).filter(|&(row, column)| cell(row, column).is_none()).count();
+            prop_assert_eq!((picture.share(), picture.unwritten), (1.0, unwritten as u64));
+            for place in (0..rows).flat_map(|row| (0..columns).map(move |column| (row, column))) {
+                let found = picture.bin(place.0, place.1).map(|bin| (bin.min, bin.max));
+                prop_assert_eq!(found, expected.get(&place).copied());
+            }
+        }
+    }
 }
