@@ -279,7 +279,7 @@ mod tests {
         fn each_bin_keeps_the_extremes_of_its_cells_whatever_the_windows(
             shape in [1..30u64, 1..30u64],
             size in [1..9usize, 1..9usize],
-            window in 1..200u64,
+            window in [1..20u64, 1..20u64],
             cells in prop::collection::vec(prop::option::weighted(0.8, -99..99i32), 900),
         ) {
             let cell = |row: u64, column: u64| cells[(row * shape[1] + column) as usize].map(f64::from);
@@ -291,8 +291,12 @@ mod tests {
             let selection = &Selection::all(&shape);
             let request = PictureRequest { selection, less: None, size, budget: 0, progress, preview: &|_| {} };
             let mut picture = Picture::blank(&request).unwrap();
-            let windows = all.tiles_of(&[2, 3], window);
-            for window in (0..windows.count()).map(|number| windows.get(number)) {
+            let stretches = |side: usize| {
+                let starts = (0..shape[side]).step_by(window[side] as usize);
+                starts.map(move |start| start..shape[side].min(start + window[side]))
+            };
+            let windows = stretches(0).flat_map(|rows| stretches(1).map(move |columns| [rows.clone(), columns]));
+            for window in windows.map(Region::from_iter) {
                 let found = places(&window).map(|(row, column)| cell(row, column));
                 let (values, written) = found.map(|cell| (cell.unwrap_or(1e9), cell.is_some())).unzip();
                 let slab = Slab::computed(Dtype::Float64, window.count.clone(), values, Some(written));
