@@ -12,7 +12,7 @@ use crate::browser::loader::{Job, Uncompared};
 use crate::text;
 use crate::view::Reader;
 
-const DETAIL: Detail = Detail { outline: false, attributes: true, storage: false };
+const DETAIL: Detail = Detail { attributes: true, ..Detail::PHYSICS };
 
 /// Reads the metadata of an iteration.
 #[derive(Clone, PartialEq)]

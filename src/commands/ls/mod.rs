@@ -72,7 +72,7 @@ impl Ls {
         let positions = self.iterations.or_all(&series)?;
         let folded = !(options.each || options.json || options.blocks) && positions.len() > 1;
         let detail =
-            Detail { outline: false, attributes: options.attributes, storage: options.long };
+            Detail { attributes: options.attributes, storage: options.long, ..Detail::PHYSICS };
         let sweep = Sweep::new(&series, positions).with_outside().detail(detail);
         let mut out = Output::stdout()?;
         if folded {

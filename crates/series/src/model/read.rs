@@ -75,6 +75,13 @@ pub(super) fn ends<'a>(
     ];
     ends.into_iter().filter_map(|(container, position)| {
         let parts = Parts { iteration: Some(position?), outside: false };
-        iteration(container, PathBuf::new(), None, parts, Detail::PHYSICS).ok()
+        iteration(
+            container,
+            PathBuf::new(),
+            None,
+            parts,
+            Detail { own_steps_only: true, ..Detail::PHYSICS },
+        )
+        .ok()
     })
 }

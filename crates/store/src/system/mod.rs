@@ -14,6 +14,7 @@ pub(crate) use self::budget::ledger;
 pub use self::budget::{Budget, Latency, Traffic, high_latency};
 pub(crate) use self::cores::is_computing;
 pub use self::files::DataFile;
+pub(crate) use self::prefetch::prefetch;
 pub use self::progress::Progress;
 pub(crate) use self::revision::Revision;
 pub use self::stat::Stat;

@@ -51,15 +51,18 @@ pub struct Detail {
     pub attributes: bool,
     /// Each array's [`Storage`](store::Storage).
     pub storage: bool,
+    /// Whether to do without the blocks that only a search of all later ADIOS2 steps would find.
+    pub own_steps_only: bool,
 }
 
 impl Detail {
     /// The time, and the names of meshes and species.
-    pub const OUTLINE: Self = Self { outline: true, attributes: false, storage: false };
+    pub const OUTLINE: Self =
+        Self { outline: true, attributes: false, storage: false, own_steps_only: false };
     /// Every component, with what it takes to interpret its values.
-    pub const PHYSICS: Self = Self { outline: false, attributes: false, storage: false };
+    pub const PHYSICS: Self = Self { outline: false, ..Self::OUTLINE };
     /// Everything.
-    pub const FULL: Self = Self { outline: false, attributes: true, storage: true };
+    pub const FULL: Self = Self { attributes: true, storage: true, ..Self::PHYSICS };
 
     /// The walk from `path` for this detail. An outline goes `outline_depth` levels down.
     pub(super) fn walk(self, path: &str, outline_depth: usize) -> Walk {

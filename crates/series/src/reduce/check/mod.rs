@@ -10,7 +10,7 @@ pub use self::verdict::{Group, Verdict};
 use crate::{Detail, Error, Item, Iteration, IterationRef, Numbering, Result, Series};
 
 /// What checks need to know of an iteration.
-const DETAIL: Detail = Detail { outline: false, attributes: true, storage: false };
+const DETAIL: Detail = Detail { attributes: true, ..Detail::PHYSICS };
 
 /// How bad a [`Finding`] is.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]

@@ -7,6 +7,7 @@ use rustix::fs::{MemfdFlags, memfd_create};
 
 use super::header::{self, Attribute, Header};
 use super::locate::locate;
+use super::members;
 use super::pages::Pages;
 use super::superblock::Superblock;
 use crate::{Array, Dtype};
@@ -22,6 +23,7 @@ pub fn object_header(input: &[u8]) -> io::Result<()> {
     let mut header = Header::default();
     header.read(&mut file, key).ok_or(io::ErrorKind::InvalidData)?;
     header.links();
+    members::prefetch(&mut file, &header);
     for attribute in header.all(header::ATTRIBUTE).filter_map(Attribute::parse) {
         header::shape(attribute.dataspace);
     }

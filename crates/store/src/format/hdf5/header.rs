@@ -19,7 +19,7 @@ pub(super) const LAYOUT: u16 = 0x08;
 pub(super) const FILTERS: u16 = 0x0b;
 pub(super) const ATTRIBUTE: u16 = 0x0c;
 const CONTINUATION: u16 = 0x10;
-const SYMBOL_TABLE: u16 = 0x11;
+pub(super) const SYMBOL_TABLE: u16 = 0x11;
 pub(super) const ATTRIBUTE_INFO: u16 = 0x15;
 const REFERENCE_COUNT: u16 = 0x16;
 

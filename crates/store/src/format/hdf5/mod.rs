@@ -10,6 +10,7 @@ pub mod inspect;
 mod layout;
 mod library;
 mod locate;
+mod members;
 mod origin;
 mod pages;
 mod placement;

@@ -3,7 +3,7 @@
 //! A running job adds to a file without moving what is there, while a restarted one may put another
 //! dataset at the same address. Only following the path again tells the two apart.
 
-use super::request::{Address, Client, Request};
+use super::request::{Address, Client};
 use crate::format::Origin;
 use crate::system::Revision;
 use crate::{Array, DataFile, Kind, Layout, Node, Result, Walk};
@@ -38,7 +38,7 @@ impl DatasetOrigin {
     fn still_has(&self, layout: &Layout) -> Result<bool> {
         let client = Client { file: DataFile::new(self.client.file.path()), ..self.client };
         let walk = Walk { depth: 0, attributes: Some(Vec::new()), ..Walk::all(&self.path) };
-        let Some(Node { kind: Kind::Array(now), .. }) = client.ask(Request::Walk(walk))? else {
+        let Some(Node { kind: Kind::Array(now), .. }) = client.walk(walk)? else {
             return Ok(false);
         };
         let old = &self.array;

@@ -54,6 +54,17 @@ impl Pages {
         Ok(())
     }
 
+    /// Has the system cache the pages at some offsets, all at once.
+    pub(super) fn prefetch(&self, offsets: &[u64]) {
+        let page = |offset: &u64| offset / PAGE * PAGE..(offset / PAGE * PAGE).saturating_add(PAGE);
+        let mut pages: Vec<_> = offsets.iter().map(page).collect();
+        pages.dedup();
+        // For fewer, threads cost more than they save.
+        if let (Backing::Open(file), 4..) = (&self.file, pages.len()) {
+            crate::system::prefetch(file, &pages);
+        }
+    }
+
     fn page(&mut self, number: u64) -> Result<&[u8], Cause> {
         match self.pages.iter().rposition(|&(own, _)| own == number) {
             Some(at) => self.pages[at..].rotate_left(1),

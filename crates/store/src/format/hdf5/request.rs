@@ -7,13 +7,13 @@ use serde::{Deserialize, Serialize};
 
 use super::inspect::Scope;
 use crate::worker::{self, Reads};
-use crate::{DataFile, Region, Result, Selection, Walk};
+use crate::{DataFile, Node, Region, Result, Selection, Walk};
 
 /// Each says what it is answered with.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Request {
-    /// `Option<Node>`
-    Walk(Walk),
+    /// `Option<Node>`. The flag says whether reads have to wait for the file system.
+    Walk(Walk, bool),
     /// `Placement`
     Placement(Address),
     /// `Vec<Chunk>`: those in a box of places, or all, in order.
@@ -45,6 +45,10 @@ pub(super) struct Client {
 }
 
 impl Client {
+    pub(super) fn walk(&self, walk: Walk) -> Result<Option<Node>> {
+        self.ask(Request::Walk(walk, self.reads == Reads::Uncached && crate::high_latency()))
+    }
+
     pub(super) fn ask<T: DeserializeOwned>(&self, request: Request) -> Result<T> {
         worker::ask(&self.file, self.reads, &request)
     }

@@ -96,7 +96,7 @@ impl Hdf5 {
 
 impl Groups for Hdf5 {
     fn walk(&self, walk: &Walk) -> Result<Option<Node>> {
-        self.client.ask(Request::Walk(walk.clone()))
+        self.client.walk(walk.clone())
     }
 
     fn unfinished(&self) -> bool {

@@ -71,9 +71,15 @@ impl Steps {
         self.view(self.survey.history.steps_behind_root(), variables)
     }
 
-    fn read_group(&self, entry: &Entry, group: &Group, walk: &Walk) -> Result<Tree> {
+    fn read_group(
+        &self,
+        entry: &Entry,
+        group: &Group,
+        walk: &Walk,
+        detail: Detail,
+    ) -> Result<Tree> {
         let read = |variables| self.view(group.steps.clone(), variables).read(walk);
-        if self.bp().metadata().steps() == 1 {
+        if self.bp().metadata().steps() == 1 || detail.own_steps_only {
             return read(group.steps.clone());
         }
         // An outline is only names. The attributes have them, and are a fraction of the metadata.
@@ -119,7 +125,7 @@ impl Container for Steps {
             Encoding::Variables { base } => of_run(&self.survey.runs[position]).read(&walk(base)),
             Encoding::Groups(_) => {
                 let group = &self.survey.groups[position];
-                self.read_group(&self.survey.entries[position], group, &walk(&group.path))
+                self.read_group(&self.survey.entries[position], group, &walk(&group.path), detail)
             }
         }
     }

@@ -101,7 +101,9 @@ impl Session {
             self.last = None;
         }
         match request {
-            Request::Walk(walk) => encode(&walk::walk(&self.file, shortcut, walk)),
+            Request::Walk(walk, is_slow) => {
+                encode(&walk::walk(&self.file, shortcut, walk, *is_slow))
+            }
             Request::Placement(address) => {
                 self.about(address, |open, file| placement::placement(&open.dataset, file))
             }

@@ -13,6 +13,7 @@ use parking_lot::Mutex;
 
 use super::datatype::{Bytes, Datatype};
 use crate::format::hdf5::header::{self, Attribute, Header};
+use crate::format::hdf5::members;
 use crate::format::hdf5::pages::Pages;
 use crate::hdf5::Space;
 use crate::{Array, Attributes, Dtype, Value, Walk, cells};
@@ -31,6 +32,13 @@ impl Shortcut {
 
     fn read(&mut self, address: u64) -> Option<&Header> {
         self.header.read(&mut self.file.lock(), address).map(|()| &self.header)
+    }
+
+    /// Prepares for libhdf5 to list the group at an address.
+    pub(super) fn prefetch_members(&mut self, address: u64) {
+        if self.read(address).is_some() {
+            members::prefetch(&mut self.file.lock(), &self.header);
+        }
     }
 
     /// The dataspace of the dataset at an address, and the number of hard links to it.

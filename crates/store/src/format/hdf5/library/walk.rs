@@ -17,7 +17,12 @@ use crate::{Cause, Kind, Node, Walk, limits, worker};
 /// How many nodes may be described more than once. Links can multiply a tree exponentially.
 const REPEATS: usize = 20_000;
 
-pub(super) fn walk(file: &Handle, shortcut: Option<Shortcut>, walk: &Walk) -> Result<Option<Node>> {
+pub(super) fn walk(
+    file: &Handle,
+    shortcut: Option<Shortcut>,
+    walk: &Walk,
+    is_slow: bool,
+) -> Result<Option<Node>> {
     let Some(object) = Object::find(file, &CString::new(&*walk.path).map_err(Cause::damaged)?)?
     else {
         return Ok(None);
@@ -25,8 +30,8 @@ pub(super) fn walk(file: &Handle, shortcut: Option<Shortcut>, walk: &Walk) -> Re
     let (home, identity) = (Object::identity(file)?, Object::identity(&object.0)?);
     let mut walker = Walker {
         walk,
-        // Whoever wants everything, as `check` does, gets libhdf5's own account.
-        shortcut: shortcut.filter(|_| !walk.storage),
+        shortcut,
+        is_slow,
         home: home.0,
         ancestors: Vec::new(),
         seen: HashMap::new(),
@@ -43,6 +48,8 @@ pub(super) fn walk(file: &Handle, shortcut: Option<Shortcut>, walk: &Walk) -> Re
 struct Walker<'a> {
     walk: &'a Walk,
     shortcut: Option<Shortcut>,
+    /// Whether reads have to wait for the file system.
+    is_slow: bool,
     /// The number of the file that the walk started in.
     home: u64,
     ancestors: Vec<(Identity, String)>,
@@ -61,7 +68,9 @@ impl Walker<'_> {
         level: usize,
     ) -> Result<Node> {
         worker::progress();
-        let shortcut = self.shortcut.as_mut().filter(|_| identity.0 == self.home);
+        // Whoever wants everything, as `check` does, gets libhdf5's own account.
+        let shortcut =
+            self.shortcut.as_mut().filter(|_| identity.0 == self.home && !self.walk.storage);
         let known = match shortcut.and_then(|shortcut| shortcut.describe(identity.1, self.walk)) {
             Some((attributes, Some(array))) => {
                 return Ok(Node { name, attributes, kind: Kind::Array(array) });
@@ -99,6 +108,11 @@ impl Walker<'_> {
         level: usize,
     ) -> Result<Vec<Node>> {
         limits::check("the nesting of groups", level as u64, limits::NESTING)?;
+        if let Some(shortcut) =
+            self.shortcut.as_mut().filter(|_| self.is_slow && identity.0 == self.home)
+        {
+            shortcut.prefetch_members(identity.1);
+        }
         let links = group.links()?;
         if self.seen.contains_key(&identity) {
             self.repeats += links.len();
