@@ -1,6 +1,5 @@
 //! The arguments that several commands share: the series, its iterations, and a region.
 
-use std::borrow::Cow;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -10,7 +9,7 @@ use series::{
     Coordinates, Cut, Detail, Filter, Found, Held, Item, Iteration, Patterns, Pick, Place, Role,
     Scope, Series,
 };
-use store::{Dataset, Progress, Selection, Slice, Stat};
+use store::{Progress, Slice, Stat};
 
 use crate::status::{self, Reported};
 use crate::text::{self, quote};
@@ -191,27 +190,6 @@ impl RegionArgs {
         Place { slice, at: at.unwrap_or_default(), interpolate, theta, block }
     }
 
-    /// The iteration as `--theta` makes it look.
-    pub fn view<'a>(&self, iteration: &'a Iteration) -> Cow<'a, Iteration> {
-        self.theta.map_or(Cow::Borrowed(iteration), |theta| Cow::Owned(iteration.at_angle(theta)))
-    }
-
-    /// Prepares the region of a numeric item for reading.
-    pub fn open(&self, iteration: &Iteration, item: &Item) -> series::Result<(Dataset, Selection)> {
-        let dataset = match self.block {
-            Some(number) => iteration.block(item, number)?,
-            None => iteration.dataset(item)?,
-        };
-        let selection = self.select(item, dataset.shape())?;
-        Ok((dataset, selection))
-    }
-
-    /// The region's cells in an item of that shape.
-    pub fn select(&self, item: &Item, shape: &[u64]) -> series::Result<Selection> {
-        let grid = item.component.as_ref().and_then(|component| component.grid.as_ref());
-        let selection = self.place().select(grid, shape);
-        selection.map_err(|error| series::Error::Request(format!("{}: {error}", item.path)))
-    }
 }
 
 /// The choice of particles.

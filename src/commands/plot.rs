@@ -139,7 +139,7 @@ fn places(positions: &[usize]) -> Vec<Option<usize>> {
 }
 
 /// Draws each iteration in the terminal.
-fn print(export: &Export<'_>, appearance: &Appearance) -> Result<()> {
+pub fn print(export: &Export<'_>, appearance: &Appearance) -> Result<()> {
     let mut out = Output::stdout()?;
     let read =
         |&position: &Option<usize>| export.scene(position, export.subject, ReadBudget::CELLS);

@@ -13,6 +13,7 @@ mod diagnostics;
 mod engine;
 mod examples;
 mod extract;
+mod expressions;
 mod faults;
 mod figures;
 mod h5ls;

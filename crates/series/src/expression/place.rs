@@ -54,7 +54,8 @@ impl Place {
             selection.spans[number] = span.ok_or_else(|| {
                 let (first, last) = (axis.coordinate(0), axis.coordinate(extent.saturating_sub(1)));
                 let fault = if text.contains(':') { "holds no sample of" } else { "is outside" };
-                Error::Request(format!(
+                // A moving window may hold it at another time.
+                Error::Absent(format!(
                     "{label}={text} {fault} the mesh, which runs from {first:.4e} to {last:.4e} {}",
                     axis.unit.as_deref().unwrap_or("code units")
                 ))

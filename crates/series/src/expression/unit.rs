@@ -42,7 +42,8 @@ impl Unit {
 
     pub(super) fn name(&self) -> Option<CompactString> {
         let measure = self.measure()?;
-        measure.name.clone().or_else(|| measure.dimension.unit().map(Into::into))
+        let named = || measure.dimension.unit().map(Into::into);
+        measure.name.clone().or_else(|| per_length(measure.dimension)).or_else(named)
     }
 
     /// The end of a sentence about something in this unit.
@@ -69,4 +70,17 @@ impl Unit {
     pub(super) fn raised(&self, exponent: f64) -> Self {
         self.measure().map_or(self.clone(), |own| Self::si(own.dimension.pow(exponent)))
     }
+}
+
+/// A power of V or T, or an energy, times one of the metre: what squares and integrals of fields
+/// come to. Their names in base units, or as newtons, would hide that.
+fn per_length(dimension: Dimension) -> Option<CompactString> {
+    let volt = Dimension::ELECTRIC_FIELD * Dimension::LENGTH;
+    let squares = [("V²", volt.pow(2.0)), ("T²", Dimension::MAGNETIC_FIELD.pow(2.0))];
+    let plain = [("V", volt), ("T", Dimension::MAGNETIC_FIELD), ("J", Dimension::ENERGY)];
+    let lengths = ["/m³", "/m²", "/m", "", "·m", "·m²", "·m³"].into_iter().zip(-3..);
+    plain.into_iter().chain(squares).find_map(|(symbol, own)| {
+        let fits = |&(_, power): &(&str, i8)| own * Dimension::LENGTH.pow(power.into()) == dimension;
+        lengths.clone().find(fits).map(|(length, _)| [symbol, length].concat().into())
+    })
 }

@@ -12,7 +12,7 @@ mod usage;
 pub use self::check::{Finding, Group, Severity, Verdict, check};
 pub use self::diff::{Difference, Largest, Mismatch, Side, Tolerance, diff};
 pub use self::histogram::{
-    AxisRequest, Density, Extremes, Histogram, HistogramAxis, HistogramRequest,
+    AxisRequest, Density, Extremes, Histogram, HistogramAxis, HistogramRequest, wider,
 };
 pub use self::picture::{Bin, Picture, PictureRequest};
 pub use self::stats::Stats;

@@ -235,7 +235,10 @@ impl Arrays<'_> {
         let (selection, points) = self
             .place
             .resolve(grid.as_ref(), &shape)
-            .map_err(|error| Error::Request(format!("{}: {error}", item.path)))?;
+            .map_err(|error| {
+                let kind = if error.is_absent() { Error::Absent } else { Error::Request };
+                kind(format!("{}: {error}", item.path))
+            })?;
         let index = |axis| {
             Axis::indices(if shape.len() == 1 { "index".into() } else { format!("axis{axis}") })
         };

@@ -7,7 +7,7 @@ use store::{Progress, Selection, limits};
 use super::beam::Beam;
 use super::bins::Bins;
 use super::density::Measured;
-use super::request::{Extremes, HistogramRequest};
+use super::request::{Extremes, HistogramRequest, wider};
 use crate::constants::SPEED_OF_LIGHT;
 use crate::reduce::moments::Moments;
 use crate::{Batch, Dimension, Error, Quantity, Result, Scope};
@@ -213,14 +213,9 @@ impl<'a> Counter<'a> {
     }
 
     pub(super) fn extremes(&self, mut all: Extremes, progress: &Progress) -> Result<Extremes> {
-        let widen = |own: &mut Extremes, more: Extremes| {
-            *own = [0, 1].map(|axis| {
-                own[axis].into_iter().chain(more[axis]).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1)))
-            });
-        };
         let fold = |own: &mut Extremes, batch: &Batch<'_>| {
             Self::within(batch, 1 + self.axes, &[FINITE; 2], |values| {
-                widen(own, [1, 2].map(|quantity| Moments::extremes(values.get(quantity)?)));
+                *own = wider(*own, [1, 2].map(|quantity| Moments::extremes(values.get(quantity)?)));
             });
         };
         self.scope.scan(
@@ -229,7 +224,7 @@ impl<'a> Counter<'a> {
             fold,
             |own| own,
             |more| {
-                widen(&mut all, more);
+                all = wider(all, more);
                 Ok::<_, Error>(())
             },
         )?;

@@ -13,7 +13,7 @@ use self::bins::Bins;
 use self::count::{Counter, Totals};
 pub use self::density::Density;
 use self::density::Measured;
-pub use self::request::{AxisRequest, Extremes, HistogramAxis, HistogramRequest};
+pub use self::request::{AxisRequest, Extremes, HistogramAxis, HistogramRequest, wider};
 use crate::{Result, Scope};
 
 /// A histogram, and the moments of the particles in it.
