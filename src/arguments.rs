@@ -189,7 +189,6 @@ impl RegionArgs {
         let Self { slice, at, interpolate, block, theta } = self.clone();
         Place { slice, at: at.unwrap_or_default(), interpolate, theta, block }
     }
-
 }
 
 /// The choice of particles.

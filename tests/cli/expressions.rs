@@ -22,10 +22,14 @@ fn last(expression: &str, flags: &str) -> Value {
 
 #[test]
 fn a_slash_divides_unless_it_leads_to_a_member() {
-    let line = |what: &str| demo().values(&format!(". '{what}' --si --slice :,5,7"));
+    let line = |what: &str| demo().values(&format!(". '{what}' --si --slice 5,7"));
     let pairs = || line("E/x").into_iter().zip(line("B/y"));
     assert_close(&line("E/x/c - B/y"), &pairs().map(|(e, b)| e / C - b).collect::<Vec<_>>(), 1e-12);
-    assert_close(&line("(-Ex^2/c^2 * 2^-1)"), &pairs().map(|(e, _)| -(e / C).powi(2) / 2.0).collect::<Vec<_>>(), 1e-12);
+    assert_close(
+        &line("(-Ex^2/c^2 * 2^-1)"),
+        &pairs().map(|(e, _)| -(e / C).powi(2) / 2.0).collect::<Vec<_>>(),
+        1e-12,
+    );
     assert_close(&line("E/x in GV/m"), &pairs().map(|(e, _)| e / 1e9).collect::<Vec<_>>(), 1e-12);
 }
 
@@ -39,7 +43,11 @@ fn units_carry_through() {
         ("E/x/(c*B/y)", json!(null)),
         ("2*beam/energy - 1MeV", json!("eV")),
     ] {
-        assert_eq!(demo().row(&format!("stats . '{expression}' -i last"))["unit"], unit, "{expression}");
+        assert_eq!(
+            demo().row(&format!("stats . '{expression}' -i last"))["unit"],
+            unit,
+            "{expression}"
+        );
     }
 }
 
@@ -67,31 +75,40 @@ fn a_mistake_is_named_and_pointed_at() {
 #[test]
 fn code_units_do_not_mix_with_si() {
     let folder = Folder::fixture("codes/hipace-norm");
-    assert_mentions(&folder.refusal("hist . beam uz --where 'x<2um'"), &["x is in code units"]);
+    assert_mentions(&folder.refusal("hist . witness uz --where 'x<2um'"), &["x is in code units"]);
 }
 
 #[test]
 fn particles_are_reduced_by_their_weights() {
     let [z, w, energy] = beam(["z", "w", "energy"]);
-    let passing = || z.iter().zip(&w).zip(&energy).filter(|(_, energy)| **energy > 7e7).map(|(pair, _)| pair);
+    let passing =
+        || z.iter().zip(&w).zip(&energy).filter(|(_, energy)| **energy > 7e7).map(|(pair, _)| pair);
     let weight: f64 = passing().map(|(_, w)| w).sum();
     let mean = passing().map(|(z, w)| z * w).sum::<f64>() / weight;
     let spread = (passing().map(|(z, w)| w * (z - mean).powi(2)).sum::<f64>() / weight).sqrt();
-    for (expression, expected) in [("mean(beam/z)", mean), ("std(beam/z + 1km)", spread), ("sum(beam/z/z)", weight)] {
+    for (expression, expected) in
+        [("mean(beam/z)", mean), ("std(beam/z + 1km)", spread), ("sum(beam/z/z)", weight)]
+    {
         assert_close(&numbers(&last(expression, "--where 'energy>70MeV'")), &[expected], 1e-6);
     }
-    assert_eq!([last("sum(beam/z)", "--where 'uz<0'"), last("max(beam/z)", "--where 'uz<0'")], [json!(0.0), json!(null)]);
+    assert_eq!(
+        [last("sum(beam/z)", "--where 'uz<0'"), last("max(beam/z)", "--where 'uz<0'")],
+        [json!(0.0), json!(null)]
+    );
 }
 
 #[test]
 fn a_range_keeps_its_ends_and_a_point_can_be_interpolated() {
     let row = demo().row("dump . E/z --at x=0,y=0");
-    let at = |index: f64| row["axes"][0]["start"].as_f64().unwrap() + index * row["axes"][0]["step"].as_f64().unwrap();
+    let at = |index: f64| {
+        row["axes"][0]["start"].as_f64().unwrap() + index * row["axes"][0]["step"].as_f64().unwrap()
+    };
     let line = demo().values(". E/z --si --at x=0,y=0");
     let range = format!(". E/z --si --at x=0,y=0,z={}:{}um", at(3.0) * 1e6, at(6.0) * 1e6);
     assert_close(&demo().values(&range), &line[3..=6], 0.0);
-    let between = demo().values(&format!(". E/z --si --slice :,5,7 --at z={} --interpolate", at(3.25)));
-    let line = demo().values(". E/z --si --slice :,5,7");
+    let between =
+        demo().values(&format!(". E/z --si --slice 5,7 --at z={} --interpolate", at(3.25)));
+    let line = demo().values(". E/z --si --slice 5,7");
     assert_close(&between, &[0.75 * line[3] + 0.25 * line[4]], 1e-9);
 }
 
@@ -99,30 +116,48 @@ fn a_range_keeps_its_ends_and_a_point_can_be_interpolated() {
 fn a_histogram_takes_weights_sums_and_a_unit_on_one_end() {
     let [w, uz] = beam(["w", "uz"]);
     let weighted = demo().row("hist . beam 'z - c*t' --weight uz");
-    assert_close(&numbers(&weighted["weight"]), &[w.iter().zip(uz).map(|(w, uz)| w * uz).sum()], 1e-12);
+    assert_close(
+        &numbers(&weighted["weight"]),
+        &[w.iter().zip(uz).map(|(w, uz)| w * uz).sum()],
+        1e-12,
+    );
 
     let each = demo().rows("hist . beam energy --range 20:100MeV --bins 4 -i all");
     assert_eq!(each[0]["axes"][0]["edges"], json!([2e7, 4e7, 6e7, 8e7, 1e8]));
-    let added: Vec<f64> = (0..4).map(|bin| each.iter().map(|row| numbers(&row["counts"])[bin]).sum()).collect();
-    assert_close(&numbers(&demo().row("hist . beam energy --range 20:100MeV --bins 4 --sum")["counts"]), &added, 1e-12);
+    let added: Vec<f64> =
+        (0..4).map(|bin| each.iter().map(|row| numbers(&row["counts"])[bin]).sum()).collect();
+    assert_close(
+        &numbers(&demo().row("hist . beam energy --range 20:100MeV --bins 4 --sum")["counts"]),
+        &added,
+        1e-12,
+    );
     let particles = numbers(&column(&demo().rows("hist . beam energy -i all"), "particles"));
-    assert_eq!(numbers(&demo().row("hist . beam energy --sum")["particles"]), [particles.iter().sum::<f64>()]);
+    assert_eq!(
+        numbers(&demo().row("hist . beam energy --sum")["particles"]),
+        [particles.iter().sum::<f64>()]
+    );
 }
 
 #[test]
 fn a_histogram_is_drawn_in_the_units_of_the_field() {
     assert_mentions(&demo().text("hist . beam energy"), &["dQ/dE", "C/MeV"]);
-    assert_mentions(&demo().text("hist . beam z"), &["current", "kA"]);
+    assert_mentions(&demo().text("hist . beam z"), &["current (A)", "1000┤"]);
 }
 
 #[test]
 fn chosen_particles_are_followed_by_id() {
     let ids = |flags: &str| {
-        let mut ids = numbers(&column(&demo().rows(&format!("dump . beam id --where 'uz>145' {flags}")), "id"));
+        let mut ids = numbers(&column(
+            &demo().rows(&format!("dump . beam id --where 'uz>145' {flags}")),
+            "id",
+        ));
         ids.sort_by(f64::total_cmp);
         ids
     };
     let (chosen, before) = (ids("-i last"), ids("--select-at last -i 2800"));
     assert!(before.len() > 10 && before.iter().all(|id| chosen.contains(id)));
-    assert_eq!(demo().row("hist . beam uz --where 'uz>145' --select-at last -i 2800")["particles"], before.len());
+    assert_eq!(
+        demo().row("hist . beam uz --where 'uz>145' --select-at last -i 2800")["particles"],
+        before.len()
+    );
 }

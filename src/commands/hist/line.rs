@@ -38,7 +38,11 @@ enum Counts<'a> {
 }
 
 impl<'a> Line<'a> {
-    pub(super) fn new(iteration: Option<u64>, time: Option<Time>, histogram: &'a Histogram) -> Self {
+    pub(super) fn new(
+        iteration: Option<u64>,
+        time: Option<Time>,
+        histogram: &'a Histogram,
+    ) -> Self {
         let axis = |axis: &'a series::HistogramAxis| Axis {
             name: &axis.name,
             unit: axis.unit.as_deref(),

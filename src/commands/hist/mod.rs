@@ -8,7 +8,9 @@ use std::path::PathBuf;
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use series::{AxisRequest, Filter, Histogram, HistogramRequest, Iteration, Scope, Series, Sweep, Time};
+use series::{
+    AxisRequest, Filter, Histogram, HistogramRequest, Iteration, Scope, Series, Sweep, Time,
+};
 use store::Progress;
 
 use self::line::Line;
@@ -101,7 +103,11 @@ impl Hist {
             true => self.iterations.or_all(&series)?,
             false => self.iterations.or_last_readable(&series)?,
         };
-        ensure!(!positions.is_empty(), "{} has no iterations, and so no species", series.pattern().display());
+        ensure!(
+            !positions.is_empty(),
+            "{} has no iterations, and so no species",
+            series.pattern().display()
+        );
         let meter = Meter::start();
         let progress = meter.progress();
         let plot = self.plot(&series, species, quantities, progress)?;
@@ -138,11 +144,18 @@ impl Hist {
         out.finish()
     }
 
-    fn plot(&self, series: &Series, species: &str, quantities: &[String], progress: &Progress) -> Result<HistogramPlot> {
+    fn plot(
+        &self,
+        series: &Series,
+        species: &str,
+        quantities: &[String],
+        progress: &Progress,
+    ) -> Result<HistogramPlot> {
         let (mut request, mut held) = (self.request(quantities)?, None);
         let filter = self.filter.resolve(series, &[species], progress)?;
         if self.over_all {
-            let at = self.filter.select_at.as_ref().map(|pick| pick.positions(series)).transpose()?;
+            let at =
+                self.filter.select_at.as_ref().map(|pick| pick.positions(series)).transpose()?;
             let iteration = at.and_then(|at| Some(series.entries()[*at.first()?].number));
             let cuts = self.filter.cuts.iter().map(|cut| cut.parse()).collect::<Result<_, _>>()?;
             held = Some(Hold { filter, cuts, iteration });
@@ -156,20 +169,29 @@ impl Hist {
         let (request, progress) = (&plot.request, particles.progress);
         let (mut extremes, mut total, mut added) = ([None; 2], None::<Histogram>, 0);
         if request.is_open() {
-            particles.each(false, |scope| request.extremes(scope, [None; 2], progress), |more| {
-                extremes = series::wider(extremes, more);
-                Ok(())
-            })?;
+            particles.each(
+                false,
+                |scope| request.extremes(scope, [None; 2], progress),
+                |more| {
+                    extremes = series::wider(extremes, more);
+                    Ok(())
+                },
+            )?;
         }
-        particles.each(true, |scope| Histogram::within(scope, request, extremes, progress), |more| {
-            match &mut total {
-                Some(total) => total.add(more),
-                None => total = Some(more),
-            }
-            added += 1;
-            Ok(())
-        })?;
-        let (total, moment) = (total.ok_or(Reported)?, format!("sum of {}", text::counted(added, "iteration")));
+        particles.each(
+            true,
+            |scope| Histogram::within(scope, request, extremes, progress),
+            |more| {
+                match &mut total {
+                    Some(total) => total.add(more),
+                    None => total = Some(more),
+                }
+                added += 1;
+                Ok(())
+            },
+        )?;
+        let (total, moment) =
+            (total.ok_or(Reported)?, format!("sum of {}", text::counted(added, "iteration")));
         let Some(file) = &self.output else {
             let mut out = Output::stdout()?;
             self.print(plot, (None, None), &moment, &total, &mut out)?;
@@ -244,20 +266,24 @@ impl Particles<'_> {
     ) -> Result<()> {
         let (mut done, mut absent, mut told) = (false, None, HashSet::new());
         let work = |iteration: Iteration| work(&Scope::new(&iteration).species(self.species)?);
-        Sweep::new(self.series, self.positions.iter().copied()).run(self.progress, work, |_, outcome| {
-            match outcome {
-                Ok(result) => {
-                    done = true;
-                    sink(result)?;
+        Sweep::new(self.series, self.positions.iter().copied()).run(
+            self.progress,
+            work,
+            |_, outcome| {
+                match outcome {
+                    Ok(result) => {
+                        done = true;
+                        sink(result)?;
+                    }
+                    // Species come and go, so that is a fault only if no iteration has it.
+                    Err(error @ series::Error::Absent(_)) => absent = Some(error),
+                    Err(error) if self.positions.len() == 1 => bail!(error),
+                    Err(error) if tell && told.insert(error.to_string()) => status::problem(error),
+                    Err(_) => {}
                 }
-                // Species come and go, so that is a fault only if no iteration has it.
-                Err(error @ series::Error::Absent(_)) => absent = Some(error),
-                Err(error) if self.positions.len() == 1 => bail!(error),
-                Err(error) if tell && told.insert(error.to_string()) => status::problem(error),
-                Err(_) => {}
-            }
-            Ok(())
-        })?;
+                Ok(())
+            },
+        )?;
         match absent {
             _ if done || !tell => Ok(()),
             Some(error) if self.positions.len() < self.series.entries().len() => {

@@ -80,7 +80,8 @@ fn per_length(dimension: Dimension) -> Option<CompactString> {
     let plain = [("V", volt), ("T", Dimension::MAGNETIC_FIELD), ("J", Dimension::ENERGY)];
     let lengths = ["/m³", "/m²", "/m", "", "·m", "·m²", "·m³"].into_iter().zip(-3..);
     plain.into_iter().chain(squares).find_map(|(symbol, own)| {
-        let fits = |&(_, power): &(&str, i8)| own * Dimension::LENGTH.pow(power.into()) == dimension;
+        let fits =
+            |&(_, power): &(&str, i8)| own * Dimension::LENGTH.pow(power.into()) == dimension;
         lengths.clone().find(fits).map(|(length, _)| [symbol, length].concat().into())
     })
 }

@@ -232,13 +232,10 @@ impl Arrays<'_> {
             (.., None) => (Vec::new(), self.iteration.dataset(item)?.shape().into()),
         };
         let grid = (!axes.is_empty()).then(|| Grid { geometry: "".into(), axes, modes: None });
-        let (selection, points) = self
-            .place
-            .resolve(grid.as_ref(), &shape)
-            .map_err(|error| {
-                let kind = if error.is_absent() { Error::Absent } else { Error::Request };
-                kind(format!("{}: {error}", item.path))
-            })?;
+        let (selection, points) = self.place.resolve(grid.as_ref(), &shape).map_err(|error| {
+            let kind = if error.is_absent() { Error::Absent } else { Error::Request };
+            kind(format!("{}: {error}", item.path))
+        })?;
         let index = |axis| {
             Axis::indices(if shape.len() == 1 { "index".into() } else { format!("axis{axis}") })
         };

@@ -32,7 +32,10 @@ impl Species<'_> {
     /// Like [`Species::quantity`], with the nearest names if it has none.
     pub(in crate::expression) fn require(&self, name: &str) -> Result<Quantity> {
         self.quantity(name).unwrap_or_else(|| {
-            let hint = suggest(name, self.names().iter().map(String::as_str));
+            let names = self.names();
+            let near = Some(suggest(name, names.iter().map(String::as_str)))
+                .filter(|hint| hint.ends_with('?'));
+            let hint = near.unwrap_or_else(|| format!("; it has {}", names.join(", ")));
             Err(Error::Request(format!("{} has no quantity {name}{hint}", self.item.name())))
         })
     }

@@ -49,7 +49,8 @@ pub type Extremes = [Option<(f64, f64)>; 2];
 
 /// The extremes of both together.
 pub fn wider(a: Extremes, b: Extremes) -> Extremes {
-    [0, 1].map(|axis| a[axis].into_iter().chain(b[axis]).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))))
+    [0, 1]
+        .map(|axis| a[axis].into_iter().chain(b[axis]).reduce(|a, b| (a.0.min(b.0), a.1.max(b.1))))
 }
 
 impl HistogramRequest {
