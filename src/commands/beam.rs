@@ -1,5 +1,6 @@
 //! `opmd beam`: how a beam evolves, or varies along its bunch.
 
+use std::collections::HashSet;
 use std::path::PathBuf;
 
 use anyhow::{Result, bail};
@@ -75,8 +76,12 @@ impl Beam {
 /// Adds the percentages, and of several rows keeps the main columns.
 fn digest(iterations: &mut [Measured], chosen: bool) -> Option<String> {
     for run in iterations.chunk_by_mut(|a, b| a.when.series == b.when.series) {
-        let has_course = run.len() > 1 && run.iter().all(|own| own.rows.along.is_none());
-        let first = run.iter().find_map(|own| amount(&own.rows).filter(|&amount| amount > 0.0));
+        // A beam that grows, as by injection, has no transmission.
+        let keeps_or_loses = |first: &f64| {
+            let is_less = |rows: &Table| amount(rows).is_none_or(|own| own <= first * (1.0 + 1e-9));
+            *first > 0.0 && run.iter().all(|own| own.rows.along.is_none() && is_less(&own.rows))
+        };
+        let first = amount(&run[0].rows).filter(|_| run.len() > 1).filter(keeps_or_loses);
         for Measured { rows, .. } in run {
             let spreads = (0..rows.rows)
                 .map(|row| percent(value(rows, "energy_spread", row), value(rows, "energy", row)));
@@ -84,7 +89,7 @@ fn digest(iterations: &mut [Measured], chosen: bool) -> Option<String> {
             if rows.column("energy").is_some() {
                 insert(rows, "energy_spread", spread);
             }
-            if has_course && first.is_some() {
+            if first.is_some() {
                 let transmission =
                     Column::floats("transmission", Some("%"), [percent(amount(rows), first)]);
                 insert(rows, "charge", transmission);
@@ -94,13 +99,20 @@ fn digest(iterations: &mut [Measured], chosen: bool) -> Option<String> {
     if chosen || iterations.iter().map(|own| own.rows.rows).sum::<usize>() < 2 {
         return None;
     }
+    let columns = iterations.iter().flat_map(|own| &own.rows.columns);
+    let filled: HashSet<_> = columns
+        .filter(|column| column.present.as_ref().is_none_or(|present| present.contains(&true)))
+        .map(|column| column.name.clone())
+        .collect();
     for Measured { rows, .. } in iterations {
         let rank = |column: &Column| {
             let name = column.name.as_str();
             MAIN.iter()
                 .position(|&main| name == main || main.ends_with('_') && name.starts_with(main))
         };
-        rows.columns.retain(|column| rank(column).is_some());
+        rows.columns.retain(|column| {
+            rank(column).is_some() && (column.name == "center" || filled.contains(&column.name))
+        });
         rows.columns.sort_by_key(rank);
         rows.along = rows.along.map(|_| 0);
     }

@@ -3,7 +3,8 @@
 const PREFIXES: [&str; 13] = ["a", "f", "p", "n", "µ", "m", "", "k", "M", "G", "T", "P", "E"];
 
 /// Symbols that take a prefix. `kg` has one already, and in `m³` it would be cubed too.
-const PREFIXABLE: [&str; 13] = ["m", "s", "A", "V", "T", "C", "J", "W", "N", "Hz", "Pa", "eV", "B"];
+const PREFIXABLE: [&str; 14] =
+    ["m", "rad", "s", "A", "V", "T", "C", "J", "W", "N", "Hz", "Pa", "eV", "B"];
 
 /// `value` with at most `digits` significant digits: `7.25`, `1200`, `1.6e-19`.
 pub fn number(value: f64, digits: usize) -> String {

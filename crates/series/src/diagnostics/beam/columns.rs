@@ -154,7 +154,7 @@ impl Beam<'_> {
         let speed = match (axis, self.particles.quantity(axis)?.dimension()?) {
             (_, Dimension::TIME) => 1.0,
             (Time, Dimension::LENGTH) => SPEED_OF_LIGHT,
-            _ if self.moments.weight == 0.0 => 0.0,
+            _ if density == 0.0 => 0.0,
             (_, Dimension::LENGTH) => SPEED_OF_LIGHT * self.mean(Speed)?.abs(),
             _ => return None,
         };
@@ -224,7 +224,7 @@ fn reasons(particles: &Particles<'_>, rows: &[Row]) -> Vec<String> {
     let mut reasons: Vec<_> = basic
         .into_iter()
         .filter_map(|variable| particles.reason(variable))
-        .map(String::from)
+        .map(|why| format!("some columns are null: {why}"))
         .collect();
     reasons.extend(
         particles.counted.err().map(|why| format!("{why}, so there is no charge or current")),
@@ -245,7 +245,8 @@ fn reasons(particles: &Particles<'_>, rows: &[Row]) -> Vec<String> {
         ),
         (
             rows.iter().any(|row| row.density.is_none() && row.moments.particles > 0)
-                && has_charge(particles),
+                && has_charge(particles)
+                && (particles.has(Along) || particles.has(Time)),
             "a bunch without a length has no current",
         ),
     ];

@@ -110,11 +110,13 @@ impl<'a> Particles<'a> {
                 quantities.push(quantity);
                 Ok(quantities.len() - 1)
             }
-            Err(Error::Mistake(mistake)) => Err(mistake.message),
+            // What the species has instead would be repeated for each variable.
+            Err(Error::Mistake(mistake)) => Err(mistake.message.split(", but ").take(1).collect()),
             Err(error) => Err(failure.insert(error).to_string()),
         });
         // Where weights are per length, a constant position stands in for the missing axis.
-        let is_reduced = counted.is_ok_and(|dimension| dimension != Dimension::NONE);
+        let is_reduced = scope.particle_count() > 0
+            && counted.is_ok_and(|dimension| dimension != Dimension::NONE);
         for (slot, axis) in slots.iter_mut().zip([a, b]).filter(|_| is_reduced) {
             if slot.as_ref().is_ok_and(|&at| quantities[at].constant().is_some()) {
                 *slot = Err(format!("the run has no axis {axis}"));

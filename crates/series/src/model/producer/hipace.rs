@@ -261,7 +261,9 @@ fn rescale(
         None => {
             let scale = &mut subject.component.scale;
             (scale.unit, scale.code_units) = (None, true);
-            subject.note("HiPACE++ ran in normalised units: values are in code units");
+            subject.note(
+                "HiPACE++ ran in normalised units: without the density, values are in code units",
+            );
         }
     }
 }
