@@ -3,7 +3,6 @@
 
 use std::collections::{HashMap, VecDeque};
 use std::path::PathBuf;
-use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use anyhow::{Result, ensure};
@@ -11,11 +10,13 @@ use crossterm::event::{Event, KeyEvent, KeyEventKind};
 use ratatui::layout::Rect;
 use widgets::Theme;
 
+use super::chooser::{self, series_below};
 use super::cursor::Playback;
-use super::dialog::{Action, Choice, Dialog, TALL, rank};
+use super::dialog::{Action, Choice, Dialog, Run};
 use super::keys::{self, Command};
 use super::loader::Slot;
-use super::opening::{Open, Opened, series_below};
+use super::open_series::OpenSeries;
+use super::opening::{Open, Opened};
 use super::pixels::Pixels;
 use super::report::{Row, Tone};
 use super::session::{Session, Start};
@@ -52,6 +53,7 @@ pub struct App {
     /// Its region holds for the first series that is opened.
     start: Start,
     opening: Slot<Open>,
+    opens_as: Run,
     /// Whether a series has been chosen on screen. Until then, a failure to open ends the program.
     chosen: bool,
     /// What has been entered, by the title of the dialog.
@@ -75,6 +77,7 @@ impl App {
             named,
             start,
             opening,
+            opens_as: Run::First,
             chosen: false,
             history: HashMap::new(),
             typed: VecDeque::new(),
@@ -228,7 +231,8 @@ impl App {
     fn apply(&mut self, command: Command) {
         let dialog = match (command, &mut self.session) {
             (Command::Help, _) => return self.overlay = Some(Overlay::Help(0)),
-            (Command::ChooseSeries, _) => Some(self.neighbours()),
+            (Command::ChooseSeries, _) => Some(self.neighbours(Run::First)),
+            (Command::ChooseSecondRun, Some(_)) => Some(self.neighbours(Run::Second)),
             (Command::Back, Some(_)) if self.opening.is_busy() => return self.opening.want(None),
             (_, session) => session.as_mut().and_then(|session| session.apply(command)),
         };
@@ -238,26 +242,31 @@ impl App {
         });
     }
 
-    /// Offers the series in the folder that was named, or else in that of the open one.
-    fn neighbours(&self) -> Dialog {
-        let own = self.session.as_ref().filter(|_| !self.chosen);
-        let own = own.and_then(|session| session.context.run.series().pattern().parent());
+    /// Offers the series in the folder that was named, or else in that of the open one. Another run
+    /// is looked for in the current folder too.
+    fn neighbours(&self, run: Run) -> Dialog {
+        let context = self.session.as_ref().map(|session| &session.context);
+        let own = context
+            .filter(|_| !self.chosen)
+            .and_then(|context| context.run.series().pattern().parent());
         let folder =
             own.map(PathBuf::from).or(self.named.words.first().cloned()).unwrap_or_default();
-        let found = OnceLock::new();
-        Dialog::new("Open a series", TALL, move |text, _, progress| {
-            // A search that is cancelled by the next letter would have to start again.
-            let patterns = found.get_or_init(|| series_below(&folder));
-            Ok(rank(text, patterns.iter().map(choice_of_series), progress)?.into())
-        })
+        let mut folders = vec![folder];
+        folders.extend((run == Run::Second).then(PathBuf::new));
+        let second =
+            context.and_then(|context| context.second.as_ref()).filter(|_| run == Run::Second);
+        let close = second.map(|own| {
+            Choice::new("none", &format!("close {}", own.run.name), Action::CloseSecondRun)
+        });
+        chooser::dialog(run, close, move || series_below(&folders))
     }
 
     fn perform(&mut self, action: Action) {
         match (action, &mut self.session) {
-            (Action::Open(pattern), session) => {
+            (Action::Open(pattern, run), session) => {
                 let path = self.start.path.take().map(PathBuf::from);
                 let pick = self.named.pick.clone().filter(|_| session.is_none());
-                self.chosen = true;
+                (self.chosen, self.opens_as) = (true, run);
                 self.opening
                     .restart(Open { words: [pattern].into_iter().chain(path).collect(), pick });
             }
@@ -271,28 +280,32 @@ impl App {
     }
 
     fn enter(&mut self, opened: &Opened) {
-        match opened {
-            Opened::NotYet(_) => {}
-            Opened::Several(patterns, path) => {
+        match (opened, self.session.as_mut().filter(|_| self.opens_as == Run::Second)) {
+            (Opened::NotYet(_), _) => {}
+            (Opened::Several(patterns, path), _) => {
                 self.start.path.clone_from(path);
-                let dialog = Dialog::choose(
-                    "Open a series",
-                    patterns.iter().map(choice_of_series).collect(),
-                );
+                let patterns = patterns.clone();
+                let dialog = chooser::dialog(self.opens_as, None, move || patterns.clone());
                 self.overlay = Some(Overlay::Dialog(dialog.into()));
             }
-            Opened::One(series, number, path) => {
-                let region = std::mem::take(&mut self.start.region);
-                let start = Start { path: path.clone(), region, ..self.start };
-                self.session =
-                    Some(Session::new(series.clone(), *number, start, self.theme.clone()));
+            (Opened::One { series, name, .. }, Some(session)) => {
+                session.compare_with(series.clone(), name)
+            }
+            (Opened::One { series, name, number, path }, None) => {
+                let start = Start { path: path.clone(), ..self.start.clone() };
+                self.start.region = Default::default();
+                let mut session = Session::new(
+                    OpenSeries::new(series.clone(), name.clone()),
+                    *number,
+                    start,
+                    self.theme.clone(),
+                );
+                let before = self.session.take().map(|before| before.context.cursor.expressions);
+                session.context.cursor.expressions = before.unwrap_or_default();
+                self.session = Some(session);
             }
         }
     }
-}
-
-fn choice_of_series(pattern: &PathBuf) -> Choice {
-    Choice::new(&pattern.to_string_lossy(), "", Action::Open(pattern.clone()))
 }
 
 /// Half as many samples again as there are half blocks, in steps so that few resizes need a read.

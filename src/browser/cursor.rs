@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
-use crate::view::{Cut, Field, Reading, Section};
+use super::keys::View;
+use crate::view::{Cut, Field, Reading, Section, Transform};
 
 /// Where the arrow keys go.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -43,15 +44,19 @@ pub struct Cursor {
     /// Whether time was last stepped forward, which decides what is prefetched.
     pub forward: bool,
     pub playback: Playback,
-    /// The selection, which may be absent from this iteration.
+    /// The selection: a path, which may be absent from this iteration, or one of the expressions.
     pub path: String,
+    /// Those that have joined the tree.
+    pub expressions: Vec<String>,
+    pub view: View,
     pub focus: Focus,
     pub reading: Reading,
     pub lineouts: Lineouts,
+    pub transform: Option<Transform>,
     /// By the labels of their axes, so that a slice carries over from one mesh to the next.
     pub cuts: HashMap<String, Cut>,
     /// What particles must pass to be counted, by species.
-    pub filters: HashMap<String, String>,
+    pub filters: HashMap<String, Vec<series::Cut>>,
 }
 
 impl Cursor {
@@ -67,6 +72,11 @@ impl Cursor {
         }
     }
 
+    /// Chunks are those of the stored modes, whatever the other views show.
+    pub fn reading(&self) -> Reading {
+        Reading { theta: self.reading.theta.filter(|_| self.view != View::Chunks), ..self.reading }
+    }
+
     pub fn cut(&self, field: &Field) -> Cut {
         self.cuts.get(&family(field)).cloned().unwrap_or_default()
     }
@@ -78,10 +88,6 @@ impl Cursor {
     pub fn section(&self, field: &Field) -> Section {
         self.cut(field).section(field)
     }
-
-    pub fn filter(&self, species: &str) -> &str {
-        self.filters.get(species).map_or("", String::as_str)
-    }
 }
 
 /// What fields have in common that share a cut. Without coordinates, only siblings do.
@@ -90,6 +96,6 @@ fn family(field: &Field) -> String {
     if (0..field.axes.len()).all(|axis| field.is_indexed(axis)) {
         format!("{labels} in {}", field.path.rsplit_once('/').map_or("", |(parent, _)| parent))
     } else {
-        labels
+        format!("{labels} on {:?}", field.reading.level)
     }
 }

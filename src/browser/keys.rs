@@ -5,6 +5,7 @@ use crossterm::event::{KeyEvent, KeyModifiers};
 
 use self::Command as C;
 use self::Direction::{East, North, South, West};
+use crate::view::Transform;
 
 /// What a key asks for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -14,7 +15,10 @@ pub enum Command {
     Back,
     SwitchFocus,
     Search,
+    Expression,
     ChooseSeries,
+    ChooseSecondRun,
+    Difference,
     Show(View),
     Step(isize),
     GoTo,
@@ -27,12 +31,16 @@ pub enum Command {
     Zoom { closer: bool },
     Reset,
     Modes,
+    Transform(Transform),
+    Level,
+    Add,
     Variant,
     Spectrum,
     Quantity(usize),
     Filter,
     Box,
     ZoomToBox,
+    Hold,
     Scale,
     Colormap,
     Clip,
@@ -50,6 +58,9 @@ impl Command {
         matches!(
             self,
             C::Search
+                | C::Expression
+                | C::ChooseSecondRun
+                | C::Add
                 | C::ChooseSeries
                 | C::GoTo
                 | C::Variant
@@ -180,33 +191,34 @@ pub const SECTIONS: [(&str, &[Binding]); 7] = [
         ]),
         bind("Tab", "from tree to view, and back", &[(Tab, C::SwitchFocus), (BackTab, C::SwitchFocus)]),
         bind("Enter Esc", "open, back", &[(Enter, C::Open), (Esc, C::Back)]),
+        bind("=", "expression, as in E/x-c*B/y", &[(Char('='), C::Expression)]),
         bind("/", "search paths, attributes", &[(Char('/'), C::Search)]),
-        bind("o", "open another series", &[(Char('o'), C::ChooseSeries)]),
+        bind("o O", "open a series, a second run", &[(Char('o'), C::ChooseSeries), (Char('O'), C::ChooseSecondRun)]),
+        bind("d", "difference of the two runs", &[(Char('d'), C::Difference)]),
     ]),
     ("Meshes", &[
         bind("x", "lineouts, starting on axis", &[(Char('x'), C::Lineouts)]),
-        bind("p", "next plane", &[(Char('p'), C::Plane)]),
+        bind("p P", "next plane, projection", &[(Char('p'), C::Plane), (Char('P'), C::Transform(Transform::Projection))]),
         bind(", . < >", "move the slice or the angle", &[(Char(','), C::Slice(-1)), (Char('.'), C::Slice(1)), (Char('<'), C::Slice(-10)), (Char('>'), C::Slice(10))]),
-        bind("+ -", "zoom in, out", &[(Char('+'), C::Zoom { closer: true }), (Char('='), C::Zoom { closer: true }), (Char('-'), C::Zoom { closer: false })]),
-        bind("0", "zoom out and back on axis", &[(Char('0'), C::Reset)]),
-        bind("m", "thetaMode: sum or modes", &[(Char('m'), C::Modes)]),
-        bind("v", "complex part; what 5 plots", &[(Char('v'), C::Variant)]),
+        bind("E S", "envelope, Fourier spectrum", &[(Char('E'), C::Transform(Transform::Envelope)), (Char('S'), C::Transform(Transform::Spectrum))]),
+        bind("m R", "modes, refinement levels", &[(Char('m'), C::Modes), (Char('R'), C::Level)]),
     ]),
     ("Particles", &[
         bind("e", "energy spectrum, and back", &[(Char('e'), C::Spectrum)]),
         bind("X Y", "pick the quantities", &[(Char('X'), C::Quantity(0)), (Char('Y'), C::Quantity(1))]),
-        bind("f", "filter, as in uz>50", &[(Char('f'), C::Filter)]),
-        bind("b z", "draw a box, zoom to it", &[(Char('b'), C::Box), (Char('z'), C::ZoomToBox)]),
+        bind("f b", "filter by a cut, by a box", &[(Char('f'), C::Filter), (Char('b'), C::Box)]),
+        bind("B", "hold those that pass", &[(Char('B'), C::Hold)]),
     ]),
-    ("Colours", &[
-        bind("s", "linear, log, symlog", &[(Char('s'), C::Scale)]),
-        bind("c", "next colour map", &[(Char('c'), C::Colormap)]),
-        bind("%", "clip at a percentile", &[(Char('%'), C::Clip)]),
-        bind("r", "lock the range", &[(Char('r'), C::Lock)]),
+    ("Plots", &[
+        bind("+ - 0", "zoom in, out, reset", &[(Char('+'), C::Zoom { closer: true }), (Char('-'), C::Zoom { closer: false }), (Char('0'), C::Reset)]),
+        bind("z", "zoom to a patch or the box", &[(Char('z'), C::ZoomToBox)]),
+        bind("v", "what 5 plots; complex part", &[(Char('v'), C::Variant)]),
+        bind("a", "add a layer or a curve", &[(Char('a'), C::Add)]),
+        bind("s c", "scale, colour map", &[(Char('s'), C::Scale), (Char('c'), C::Colormap)]),
+        bind("% r", "clip, lock the range", &[(Char('%'), C::Clip), (Char('r'), C::Lock)]),
     ]),
     ("Other", &[
-        bind("y", "copy path, command, Python", &[(Char('y'), C::Copy)]),
-        bind("w", "write a PNG, SVG or GIF", &[(Char('w'), C::Save)]),
+        bind("y w", "copy command, write a file", &[(Char('y'), C::Copy), (Char('w'), C::Save)]),
         bind("!", "read the rest of large data", &[(Char('!'), C::ReadRest)]),
         bind("? q", "help, quit", &[(Char('?'), C::Help), (Char('q'), C::Quit)]),
     ]),

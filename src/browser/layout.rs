@@ -3,7 +3,7 @@
 use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use series::Entry;
 
-use super::cursor::Focus;
+use super::cursor::{Cursor, Focus};
 use super::keys::View;
 
 /// Below this width the tree gives way to a view that has the focus.
@@ -24,12 +24,12 @@ pub struct Areas {
 }
 
 impl Areas {
-    pub fn new(screen: Rect, view: View, focus: Focus, entries: &[Entry]) -> Self {
+    pub fn new(screen: Rect, cursor: &Cursor, entries: &[Entry]) -> Self {
         let bar = |least: u16| Constraint::Length((screen.height >= least).into());
         let [header, timeline, body, footer] =
             Layout::vertical([bar(2), bar(12), Constraint::Fill(1), bar(8)]).areas(screen);
-        let side = match focus {
-            _ if view.is_of_series() => 0,
+        let side = match cursor.focus {
+            _ if cursor.view.is_of_series() => 0,
             Focus::View if screen.width < ROOMY => 0,
             Focus::Tree if screen.width < NARROW => screen.width,
             _ => (screen.width / 5 + 8).min(48),

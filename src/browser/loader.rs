@@ -219,6 +219,11 @@ impl<J: Job> Slot<J> {
         }
     }
 
+    /// Without a job, the one that is wanted is taken to be not yet known.
+    pub fn want_or_suspend(&mut self, job: Option<J>) {
+        if job.is_some() { self.want(job) } else { self.suspend() }
+    }
+
     /// Cancels the current job while its successor is not yet known, and keeps what is prefetched.
     pub fn suspend(&mut self) {
         self.outdate();

@@ -6,6 +6,7 @@
 //! does all this never waits for a file or for the terminal.
 
 mod app;
+mod chooser;
 mod context;
 mod cursor;
 mod dialog;
@@ -87,7 +88,7 @@ impl Browse {
             path: None,
             region: self.region,
             part: self.part.part,
-            look: self.look.style().look_of(&widgets::Label::default())?,
+            style: self.look.style(),
         };
         let open = Open { words: self.words, pick: self.iterations.pick };
         let outcome = runtime.block_on(events::run(open, start, &self.appearance));

@@ -1,6 +1,6 @@
 //! Finding and opening a series, and waiting for a job that has written nothing readable yet.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -9,11 +9,10 @@ use store::{Cause, Progress};
 
 use super::loader::Job;
 use crate::arguments;
+use crate::view::run_name;
 
 /// The pause between two attempts to open what is not there yet.
 const RETRY: Duration = Duration::from_secs(1);
-/// How many folders are looked into for other series.
-const FOLDERS: usize = 256;
 
 /// Opens what the command line or the chooser names.
 #[derive(Clone, PartialEq)]
@@ -23,8 +22,14 @@ pub struct Open {
 }
 
 pub enum Opened {
-    /// The series, the number of the iteration if one was named, and the path to show.
-    One(Arc<Series>, Option<u64>, Option<String>),
+    One {
+        series: Arc<Series>,
+        /// That of its run.
+        name: String,
+        /// The iteration, if one was named.
+        number: Option<u64>,
+        path: Option<String>,
+    },
     /// The patterns to choose from, and the path to show.
     Several(Vec<PathBuf>, Option<String>),
     /// What a running job may yet put right. Opening goes on.
@@ -47,7 +52,7 @@ impl Job for Open {
 }
 
 fn may_pass(error: &Error) -> bool {
-    matches!(error, Error::Absent(_)) || error.cause().is_some_and(Cause::is_transient)
+    error.is_absent() || error.cause().is_some_and(Cause::is_transient)
 }
 
 impl Open {
@@ -67,7 +72,12 @@ impl Open {
         let picked = self.pick.as_ref().map(|pick| pick.positions(&series)).transpose()?;
         let position = picked.and_then(|positions| positions.last().copied()).or(named);
         let number = position.and_then(|position| Some(series.entries().get(position)?.number));
-        Ok(Opened::One(series.into(), number, paths.pop()))
+        Ok(Opened::One {
+            name: run_name(&series),
+            series: series.into(),
+            number,
+            path: paths.pop(),
+        })
     }
 }
 
@@ -80,24 +90,4 @@ fn whole_series(series: Result<Series>, names: &[PathBuf]) -> Result<(Series, Op
         _ => None,
     };
     around.map_or_else(|| Ok((series?, None)), |(series, position)| Ok((series, Some(position))))
-}
-
-/// The patterns of the series in a folder and below it.
-pub fn series_below(top: &Path) -> Vec<PathBuf> {
-    let here = if top == Path::new("") { Path::new(".") } else { top };
-    let entries = here.read_dir().into_iter().flatten().flatten();
-    // An ADIOS2 folder is a file of a series, which `here` lists already.
-    let is_plain = |name: &str| !name.contains(".bp") && !name.starts_with('.');
-    let folders = entries
-        .filter(|entry| entry.file_type().is_ok_and(|kind| kind.is_dir()))
-        .filter(|entry| is_plain(&entry.file_name().to_string_lossy()))
-        .map(|entry| top.join(entry.file_name()));
-    let mut patterns = Vec::new();
-    for folder in [here.to_owned()].into_iter().chain(folders.take(FOLDERS)) {
-        let found = series::locate(&[folder]).into_iter().flatten();
-        patterns.extend(found.filter(Found::is_series).map(|found| found.pattern));
-    }
-    patterns.sort_by(|a, b| series::natural_order(&a.to_string_lossy(), &b.to_string_lossy()));
-    patterns.dedup();
-    patterns
 }

@@ -32,6 +32,11 @@ pub fn quote(word: &str) -> Cow<'_, str> {
     format!("$'{}'", join(word.bytes().map(spell), "")).into()
 }
 
+/// A path without the group of all meshes or species, as people type it.
+pub fn short_path(path: &str) -> &str {
+    ["meshes/", "particles/"].into_iter().find_map(|group| path.strip_prefix(group)).unwrap_or(path)
+}
+
 /// A size, such as `1.5 MB`.
 pub fn bytes(count: u64) -> String {
     let units = ["B", "kB", "MB", "GB", "TB", "PB", "EB"];

@@ -6,7 +6,7 @@ use std::path::PathBuf;
 
 use nucleo_matcher::pattern::{CaseMatching, Normalization, Pattern};
 use nucleo_matcher::{Config, Matcher, Utf32Str};
-use series::Result;
+use series::{Cut, Result};
 use store::Progress;
 
 use crate::browser::report::Target;
@@ -15,18 +15,34 @@ use crate::text;
 /// Nobody scrolls further than this; they type another letter.
 pub const MOST_CHOICES: usize = 500;
 
+/// Which of two runs a series is opened as.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Run {
+    #[default]
+    First,
+    Second,
+}
+
 /// What a choice does.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Action {
     Go(Target),
-    Open(PathBuf),
+    Open(PathBuf, Run),
+    CloseSecondRun,
     Copy(String),
     Write(PathBuf),
-    Filter(String),
+    /// Adds an expression to the tree, and selects it.
+    Show(String),
+    Filter(Vec<Cut>),
     /// Puts a particle quantity, or none, on an axis.
     Quantity(usize, Option<String>),
-    /// Plots what has this name over time.
-    Curve(String),
+    /// Lays these over a field, in place of what is there.
+    Layers(Vec<String>),
+    /// Plots a measure or an expression over time, alone or with what is there.
+    Curve {
+        name: String,
+        adds: bool,
+    },
     /// Replaces these bytes of what has been typed, and leaves the dialog open.
     Complete(Range<usize>, String),
 }

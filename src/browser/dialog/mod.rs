@@ -3,6 +3,7 @@
 //! Each dialog is a function from that text to [`Suggestions`]. It runs as a job, so it may read.
 
 mod choices;
+mod expression;
 
 use std::sync::Arc;
 
@@ -13,7 +14,8 @@ use store::Progress;
 use tui_input::backend::crossterm::EventHandler;
 use tui_input::{Input, InputRequest};
 
-pub use self::choices::{Action, Choice, MOST_CHOICES, Mistake, Suggestions, rank};
+pub use self::choices::{Action, Choice, MOST_CHOICES, Mistake, Run, Suggestions, rank};
+pub use self::expression::{Vocabulary, bind_in_full, describe, split_at_commas};
 use super::layout::first_row;
 use super::loader::{Job, Same, Slot};
 

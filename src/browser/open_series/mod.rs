@@ -2,19 +2,24 @@
 //! while a job writes.
 
 mod cache;
+mod hold;
 mod page;
+mod second;
 mod snapshot;
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use series::{Detail, Iteration, Result, Series, Watched};
+use series::{Cut, Detail, Iteration, Result, Series, Watched};
 use store::Progress;
 use widgets::Mark;
 
 pub use self::cache::Cache;
+pub use self::hold::Hold;
 pub use self::page::Page;
 use self::page::ReadPage;
+pub use self::second::SecondRun;
 use self::snapshot::Poller;
 pub use self::snapshot::Snapshot;
 use super::loader::{Job, Same, Slot, Uncompared};
@@ -24,8 +29,14 @@ use super::loader::{Job, Same, Slot, Uncompared};
 const PROBED: usize = 64;
 
 pub struct OpenSeries {
+    /// Tells it from every other that has been opened.
+    pub id: u64,
+    /// That of its run.
+    pub name: String,
     pub snapshot: Arc<Snapshot>,
     pub page: Slot<ReadPage>,
+    /// The particles that are followed through time.
+    pub held: Slot<Hold>,
     /// By iteration number.
     pub marks: BTreeMap<u64, Mark>,
     probe: Slot<Probe>,
@@ -35,9 +46,13 @@ pub struct OpenSeries {
 }
 
 impl OpenSeries {
-    pub fn new(series: Arc<Series>) -> Self {
+    pub fn new(series: Arc<Series>, name: String) -> Self {
+        static OPENED: AtomicU64 = AtomicU64::new(0);
         let snapshot = Arc::new(Snapshot::new(series));
         Self {
+            id: OPENED.fetch_add(1, Relaxed),
+            name,
+            held: Slot::default(),
             page: Slot::default(),
             marks: BTreeMap::new(),
             probe: Slot::default(),
@@ -60,6 +75,11 @@ impl OpenSeries {
             let stale = |&number: &u64| changed(number) || self.unprobed.contains(&number);
             self.unprobed = new.numbers().rev().filter(stale).take(PROBED).collect();
             self.probe.want(None);
+            let again = |hold: &Hold| {
+                let revision = new.revision(Some(hold.number));
+                Hold { snapshot: Uncompared(new.clone()), revision, ..hold.clone() }
+            };
+            self.held.want(self.held.job().map(again));
         }
         if let Some(Ok(marks)) = self.probe.news() {
             self.unprobed.retain(|number| !marks.contains_key(number));
@@ -68,8 +88,8 @@ impl OpenSeries {
     }
 
     /// Reads an iteration, and gives the outcome once, when it arrives.
-    pub fn open(&mut self, number: Option<u64>, theta: Option<f64>) -> Option<Result<Arc<Page>>> {
-        self.page.want(Some(self.page_job(number, theta)));
+    pub fn open(&mut self, number: Option<u64>) -> Option<Result<Arc<Page>>> {
+        self.page.want(Some(self.page_job(number)));
         let outcome = self.page.news()?;
         if let Some(number) = number {
             let iteration = outcome.as_ref().map(|page| &page.main().iteration);
@@ -90,8 +110,21 @@ impl OpenSeries {
     }
 
     pub fn prefetch(&mut self, number: u64) {
-        let theta = self.page.job().and_then(|job| job.theta);
-        self.page.prefetch(Some(self.page_job(Some(number), theta)));
+        self.page.prefetch(Some(self.page_job(Some(number))));
+    }
+
+    /// Holds the particles that pass some cuts in the iteration that is open.
+    pub fn hold(&mut self, species: &str, cuts: &[Cut]) {
+        self.held.want(self.page.job().and_then(|page| {
+            let (snapshot, revision) = (page.snapshot.clone(), page.revision);
+            Some(Hold {
+                snapshot,
+                number: page.number?,
+                revision,
+                species: species.into(),
+                cuts: cuts.into(),
+            })
+        }));
     }
 
     /// The newest iteration that is not known to be unreadable.
@@ -113,9 +146,9 @@ impl OpenSeries {
         }
     }
 
-    fn page_job(&self, number: Option<u64>, theta: Option<f64>) -> ReadPage {
+    fn page_job(&self, number: Option<u64>) -> ReadPage {
         let revision = self.snapshot.revision(number);
-        ReadPage { snapshot: Uncompared(self.snapshot.clone()), number, revision, theta }
+        ReadPage { snapshot: Uncompared(self.snapshot.clone()), number, revision }
     }
 }
 
@@ -141,8 +174,7 @@ impl Job for Probe {
         let (series, mut marks) = (&self.snapshot.series, BTreeMap::new());
         for &number in &self.numbers {
             progress.check()?;
-            let iteration = (self.snapshot.position(number))
-                .and_then(|position| series.iteration(position, Detail::OUTLINE).ok());
+            let iteration = self.snapshot.open(number, Detail::OUTLINE).ok();
             let mark = mark_of(series, iteration.as_ref());
             marks.insert(number, mark);
             // Following waits for the first that is readable.

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::sync::Arc;
 
-use series::{Detail, Error, Item, Iteration, Result, Role};
+use series::{Detail, Item, Iteration, Result, Role};
 use store::Progress;
 use widgets::{Kind, Node};
 
@@ -21,8 +21,6 @@ pub struct ReadPage {
     /// `None` in a file that has no iterations.
     pub number: Option<u64>,
     pub revision: u64,
-    /// The angle at which thetaMode meshes are summed, if they are.
-    pub theta: Option<f64>,
 }
 
 pub struct Page {
@@ -30,6 +28,8 @@ pub struct Page {
     readers: Vec<Arc<Reader>>,
     /// Each path's reader and its position there.
     places: HashMap<String, (usize, usize)>,
+    /// The paths of the components x and y that thetaMode meshes do not store.
+    derived: Vec<String>,
     pub nodes: Arc<[Node]>,
 }
 
@@ -41,8 +41,7 @@ impl Job for ReadPage {
         let Some(number) = self.number else {
             return Ok(Page::new(vec![Reader::new(series.outside(DETAIL)?).into()]));
         };
-        let position = snapshot.position(number).ok_or(Error::Cancelled)?;
-        let main = Reader::new(series.iteration(position, DETAIL)?).into();
+        let main = Reader::new(snapshot.open(number, DETAIL)?).into();
         let read_outside = || {
             let outside = series.outside(DETAIL).ok().filter(|outside| outside.items.len() > 1)?;
             Some(Reader::new(outside).into())
@@ -55,15 +54,25 @@ impl Job for ReadPage {
 
 impl Page {
     fn new(readers: Vec<Arc<Reader>>) -> Self {
-        let (mut places, mut nodes) = (HashMap::new(), Vec::new());
+        let (mut places, mut nodes, mut derived) = (HashMap::new(), Vec::new(), Vec::new());
         for (number, reader) in readers.iter().enumerate() {
             let iteration = &reader.iteration;
             for (position, item) in iteration.items.iter().enumerate().skip(number) {
                 places.insert(item.path.clone(), (number, position));
-                nodes.push(node(iteration, item));
+                let own = node(iteration, item);
+                let paths = series::cartesian_paths(iteration, item);
+                let below = paths.iter().map(|path| Node {
+                    path: path.clone(),
+                    name: path.rsplit('/').take(1).collect(),
+                    detail: "computed".into(),
+                    depth: own.depth + 1,
+                    kind: Kind::Data,
+                });
+                nodes.extend([own.clone()].into_iter().chain(below));
+                derived.extend(paths);
             }
         }
-        Self { readers, places, nodes: nodes.into() }
+        Self { readers, places, derived, nodes: nodes.into() }
     }
 
     pub fn main(&self) -> &Arc<Reader> {
@@ -76,12 +85,41 @@ impl Page {
         Some((&self.readers[reader], &self.readers[reader].iteration.items[position]))
     }
 
+    /// The reader that has a path, or else that of the iteration.
+    pub fn reader_of(&self, path: &str) -> &Arc<Reader> {
+        self.get(path).map_or(self.main(), |(reader, _)| reader)
+    }
+
+    pub fn is_derived(&self, path: &str) -> bool {
+        self.derived.iter().any(|own| own == path)
+    }
+
+    /// Its nodes, and beneath them those of expressions.
+    pub fn nodes_with(&self, expressions: &[String]) -> Arc<[Node]> {
+        if expressions.is_empty() {
+            return self.nodes.clone();
+        }
+        let node = |expression: &String| Node {
+            path: expression.clone(),
+            name: format!("= {}", text::escape(expression)),
+            detail: String::new(),
+            depth: 0,
+            kind: Kind::Mesh,
+        };
+        self.nodes.iter().cloned().chain(expressions.iter().map(node)).collect()
+    }
+
     pub fn items(&self) -> impl Iterator<Item = &Item> {
         self.readers.iter().flat_map(|reader| &reader.iteration.items)
     }
 
     /// The path of what a user would call `typed`.
     pub fn resolve(&self, typed: &str) -> Result<&str> {
+        if let Some(path) =
+            self.derived.iter().find(|&own| own == typed || text::short_path(own) == typed)
+        {
+            return Ok(path);
+        }
         let holder = self.readers.iter().find(|reader| reader.iteration.contains(typed));
         Ok(&holder.unwrap_or(self.main()).iteration.find(typed)?.path)
     }

@@ -4,7 +4,7 @@ use std::collections::HashMap;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
-use series::{Error, Series, Watched, Watcher};
+use series::{Detail, Error, Iteration, Result, Series, Watched, Watcher};
 use tokio::sync::watch;
 use tokio::task::{JoinHandle, spawn_blocking};
 
@@ -47,6 +47,11 @@ impl Snapshot {
 
     pub fn position(&self, number: u64) -> Option<usize> {
         self.series.entries().binary_search_by_key(&number, |entry| entry.number).ok()
+    }
+
+    pub fn open(&self, number: u64, detail: Detail) -> Result<Iteration> {
+        let deleted = || Error::Absent(format!("iteration {number} has been deleted"));
+        self.series.iteration(self.position(number).ok_or_else(deleted)?, detail)
     }
 
     /// The iteration so many steps from `number`, or the end that comes first.

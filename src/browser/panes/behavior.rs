@@ -57,6 +57,9 @@ pub trait Behavior {
     /// Forgets what was chosen for the data of the former selection.
     fn reselect(&mut self) {}
 
+    /// Lets the range of colours or heights follow the data again.
+    fn unlock(&mut self) {}
+
     fn apply(&mut self, _: Command, _: &mut Context) -> Reply {
         Reply::Unused
     }
@@ -117,7 +120,12 @@ impl Behavior for Row {
 /// The first line of a pane: the selection, where it is cut, and a remark or else its type.
 pub fn heading(place: &str, remark: Option<&str>, context: &Context, buffer: &mut Buffer) {
     let (path, theme) = (&context.cursor.path, &context.theme);
-    let name = text::escape(if path.is_empty() { "iteration" } else { path });
+    let is_cramped = path.len() + place.len() + 2 > context.area.width.into();
+    let name = match path.as_str() {
+        "" => "iteration".into(),
+        _ if is_cramped => text::escape(text::short_path(path)),
+        _ => text::escape(path),
+    };
     let left =
         Line::from_iter([name.bold(), format!("  {}", text::escape(place)).fg(theme.accent)]);
     let component = context.run.page.shown().and_then(|page| page.get(path)?.1.component.as_ref());
@@ -128,19 +136,6 @@ pub fn heading(place: &str, remark: Option<&str>, context: &Context, buffer: &mu
     let right = remark.map(String::from).or(kind).unwrap_or_default().fg(theme.muted);
     let line = Rect { height: context.area.height.min(1), ..context.area };
     paint::split_line(left, right.into(), line, buffer);
-}
-
-/// `opmd NAME SERIES WORDS...` as a shell must get it.
-pub fn command_line(name: &str, words: &[&str], context: &Context) -> String {
-    let pattern = context.run.series().pattern().to_string_lossy();
-    let words = ["opmd", name, &pattern].into_iter().chain(words.iter().copied());
-    text::join(words.filter(|word| !word.is_empty()).map(text::quote), " ")
-}
-
-/// The same, with the iteration on screen.
-pub fn command_line_here(name: &str, words: &[&str], context: &Context) -> String {
-    let number = context.reader().and_then(|reader| reader.iteration.number);
-    command_line(name, words, context) + &number.map(|n| format!(" -i {n}")).unwrap_or_default()
 }
 
 /// What follows `current` in a ring of choices.

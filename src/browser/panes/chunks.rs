@@ -8,9 +8,11 @@ use series::Result;
 use store::{Cause, Piece, Progress};
 use widgets::Look;
 
-use super::behavior::{Behavior, Gesture, Hint, Reply, command_line_here, heading};
+use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
+use super::command_line::CommandLine;
 use super::list::List;
-use super::plots::{Overlay, SubjectPlot, restyle};
+use super::look::restyle;
+use super::plots::{Overlay, SubjectPlot};
 use super::{chunk_map, slicing};
 use crate::browser::context::Context;
 use crate::browser::dialog::Action;
@@ -19,7 +21,7 @@ use crate::browser::loader::{Activity, Job, Same, Slot};
 use crate::browser::paint;
 use crate::browser::report::{Row, Target, Tone};
 use crate::text;
-use crate::view::{Field, Reader, Section, Subject};
+use crate::view::{Field, FieldPlot, Reader, Section, Subject};
 
 #[derive(Clone, PartialEq)]
 struct ReadChunks {
@@ -94,12 +96,12 @@ impl Behavior for ChunksPane {
         if let Some(chunks) = self.chunks.output() {
             self.list.fit(chunks.pieces.len(), self.areas(context)[1]);
         }
-        self.preview.update(self.subject(context), context);
+        self.preview.update(self.subject(context), None, context);
     }
 
     fn hide(&mut self) {
         self.chunks.want(None);
-        self.preview.clear();
+        self.preview = SubjectPlot::default();
     }
 
     fn activity(&self) -> Activity {
@@ -131,19 +133,21 @@ impl Behavior for ChunksPane {
             chunk_map::draw(pieces, self.list.row, field, &section, theme, map, buffer);
         }
         self.preview.draw(&self.look, Overlay::default(), preview, context, buffer);
-        let place = text::escape(self.preview.place()).fg(theme.accent);
+        let place = text::escape(&self.preview.place(context)).into_owned().fg(theme.accent);
         paint::flowed(self.preview.facts(context).into_iter().chain([place]), facts, buffer);
     }
 
     fn reselect(&mut self) {
-        (self.list.row, self.look.lock) = (0, None);
+        self.list.row = 0;
+    }
+
+    fn unlock(&mut self) {
+        self.look.lock = None;
     }
 
     fn apply(&mut self, command: Command, context: &mut Context) -> Reply {
         (self.list.apply(command))
-            .or_else(|| {
-                restyle(&mut self.look, command, self.preview.scene().map(|scene| &scene.plot))
-            })
+            .or_else(|| restyle(&mut self.look, command, self.preview.plots()))
             .or_else(|| slicing::apply(command, context))
     }
 
@@ -173,18 +177,15 @@ impl Behavior for ChunksPane {
     fn subject(&self, context: &Context) -> Option<Subject> {
         let (piece, field) = (self.pieces().get(self.list.row)?, context.field()?);
         let (mut reading, mut cut) = (field.reading, context.cursor.cut(field));
-        match context.item()?.1.component.as_ref()?.shape {
+        match context.item()?.component.as_ref()?.shape {
             Some(_) => cut.confine(field, &piece.region),
             None => reading.block = Some(self.list.row),
         }
-        Some(Subject::Field(crate::view::FieldPlot {
-            reading,
-            ..crate::view::FieldPlot::new(field, cut)
-        }))
+        Some(Subject::Field(FieldPlot { reading, ..FieldPlot::new(field, cut) }))
     }
 
     fn command(&self, context: &Context) -> Option<String> {
-        Some(command_line_here("ls", &[&context.cursor.path, "-lD"], context))
+        Some(CommandLine::new("ls", context).word(&context.cursor.path).word("-lD").here().into())
     }
 }
 

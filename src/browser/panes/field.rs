@@ -2,20 +2,27 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::text::Span;
+use series::Role;
 use widgets::Look;
 
 use super::behavior::{Behavior, Gesture, Hint, Reply, after, heading};
 use super::cells::ReadCells;
-use super::plots::{Overlay, SubjectPlot, fractions, restyle};
+use super::look::restyle;
+use super::plots::{Overlay, SubjectPlot};
 use super::slicing;
-use crate::browser::context::Context;
+use crate::browser::context::{Context, Selected};
 use crate::browser::cursor::{Focus, Lineouts};
+use crate::browser::dialog::{Action, Choice, describe};
 use crate::browser::keys::{Command, Direction, Stride};
 use crate::browser::layout::split_off_lines;
 use crate::browser::loader::{Activity, Slot};
 use crate::browser::paint;
 use crate::browser::pixels::Picture;
-use crate::view::{Cut, Field, Subject};
+use crate::browser::report::Tone;
+use crate::figure::Figure;
+use crate::text;
+use crate::view::{Field, FieldPlot, Subject, Transform, usual_layers};
 
 /// In a lower pane, lineouts beneath a plane would be too flat to read.
 const ROOM_FOR_LINEOUTS: u16 = 26;
@@ -23,6 +30,10 @@ const ROOM_FOR_LINEOUTS: u16 = 26;
 #[derive(Default)]
 pub struct FieldPane {
     look: Look,
+    /// The meshes, expressions and species that lie over the plane.
+    layers: Vec<String>,
+    /// How often a patch has been zoomed to.
+    patches_visited: usize,
     main: SubjectPlot,
     lineouts: [SubjectPlot; 2],
     cells: Slot<ReadCells>,
@@ -56,22 +67,108 @@ impl FieldPane {
         self.main.canvas(&self.look, self.areas(context).main, context)
     }
 
-    fn subject_of(&self, field: &Field, cut: Cut) -> Subject {
-        Subject::Field(crate::view::FieldPlot::new(field, cut.without_cursor(field)))
-    }
-
     /// The line through the cursor across the plane, or up.
     fn lineout(&self, side: usize, context: &Context) -> Option<Subject> {
         let field = context.field()?;
         let cut = context.cursor.cut(field);
         let plane: [usize; 2] = cut.section(field).shown.try_into().ok()?;
-        Some(self.subject_of(field, cut.along(plane[side])))
+        let plot = FieldPlot::new(field, cut.along(plane[side]).without_cursor(field));
+        Some(Subject::Field(FieldPlot { transform: context.cursor.transform, ..plot }))
+    }
+
+    fn transform(&mut self, transform: Transform, context: &mut Context) {
+        let Some(field) = context.field() else { return };
+        let (axes, shown) = (field.free_axes().len(), context.cursor.section(field).shown.len());
+        let cursor = &mut context.cursor;
+        let is_line = shown < 2 || matches!(cursor.lineouts, Lineouts::Only(_));
+        if cursor.transform.take().is_none_or(|before| before != transform) {
+            cursor.transform = Some(transform);
+            // A plane has no spectrum, and no projection unless an axis is hidden, but its lines do.
+            if !is_line
+                && (transform == Transform::Spectrum
+                    || transform == Transform::Projection && axes == 2)
+            {
+                cursor.lineouts = Lineouts::Only(0);
+            }
+        }
+        self.unlock();
+    }
+
+    /// Goes from all levels to each alone, and keeps the place.
+    fn next_level(&mut self, context: &mut Context) {
+        let Some(before) = context.field().filter(|field| !field.levels.is_empty()).cloned() else {
+            return context.say("this mesh has no refinement levels", Tone::Warning);
+        };
+        let ring =
+            Vec::from_iter([None].into_iter().chain(before.levels.iter().copied().map(Some)));
+        context.cursor.reading.level = after(&ring, before.reading.level);
+        context.resolve();
+        if let Selected::Field(field) = &context.selected {
+            *context.cursor.cut_mut(field) = context.cursor.cut(&before).moved(&before, field);
+        }
+    }
+
+    /// Zooms to each patch in turn, and then out again.
+    fn next_patch(&mut self, context: &mut Context) {
+        let patches = self.main.scene().map_or(&[][..], |scene| &scene.patches);
+        let Selected::Field(field) = &context.selected else { return };
+        let cut = context.cursor.cut_mut(field);
+        self.patches_visited = if cut.is_zoomed() { self.patches_visited + 1 } else { 0 };
+        match patches.get(self.patches_visited) {
+            Some(patch) => cut.confine(field, patch),
+            None if patches.is_empty() => {
+                context.say("there is no finer patch to zoom to", Tone::Warning)
+            }
+            None => cut.reset(),
+        }
+    }
+
+    fn choose_layers(&self, context: &Context) -> Option<Reply> {
+        let (iteration, path) = (&context.reader()?.iteration, &context.cursor.path);
+        let (usual, layers) = (usual_layers(iteration, path), self.layers.clone());
+        let toggle = move |name: &str, detail: &str| {
+            let mut next = layers.clone();
+            next.retain(|own| own != name);
+            let is_new = next.len() == layers.len();
+            next.extend(is_new.then(|| name.into()));
+            Choice::new(name, if is_new { detail } else { "take it away" }, Action::Layers(next))
+        };
+        let all = Choice::new(&usual.join(" + "), "as in a talk", Action::Layers(usual.clone()));
+        let none = Choice::new("none", "", Action::Layers(Vec::new()));
+        let first =
+            if self.layers.is_empty() { (usual.len() > 1).then_some(all) } else { Some(none) };
+        let items = iteration
+            .items
+            .iter()
+            .filter(|item| matches!(item.role, Role::Mesh | Role::Species) && item.path != *path);
+        let others = items
+            .map(|item| item.name())
+            .filter(|name| !usual.iter().any(|own| text::short_path(own) == *name));
+        let offers = first
+            .into_iter()
+            .chain(usual.iter().map(String::as_str).chain(others).map(|name| toggle(name, "")));
+        let dialog = context.vocabulary()?.dialog(
+            "Lay over this plane",
+            offers.collect(),
+            move |scope, text| Ok(toggle(text.trim(), &describe(&scope.bind(text)?))),
+        );
+        Some(Reply::Ask(dialog.into()))
+    }
+
+    /// The value under the cursor, unless the plot shows other values than those of the field.
+    fn readout(&self, context: &Context) -> Option<Span<'static>> {
+        let (field, reader) =
+            context.field().zip(context.reader()).filter(|_| reads_cells(context))?;
+        let mut readout = self.cells.readout(context)?;
+        let level = field.level(&reader.iteration).filter(|_| field.reading.level.is_none());
+        readout.content.to_mut().extend(level.map(|level| format!(" on level {level}")));
+        Some(readout)
     }
 
     /// A step is a cell of the screen.
     fn move_cursor(&self, direction: Direction, stride: Stride, context: &mut Context) {
         let canvas = self.canvas(context);
-        let Some(Ok(field)) = &context.field else { return };
+        let Selected::Field(field) = &context.selected else { return };
         let (axes, section) = (screen_axes(field, context), context.cursor.section(field));
         let (axis, forward, places) = match (&axes[..], direction) {
             ([], _) => return,
@@ -104,19 +201,24 @@ fn shows_cursor(context: &Context) -> bool {
     context.is_focused() || context.cursor.lineouts != Lineouts::None
 }
 
+fn reads_cells(context: &Context) -> bool {
+    shows_cursor(context) && context.cursor.transform.is_none() && context.second.is_none()
+}
+
 impl Behavior for FieldPane {
     fn update(&mut self, context: &mut Context) {
-        self.main.update(self.subject(context), context);
+        let second = context.second.as_ref();
+        self.main.update(self.subject(context), second, context);
         for side in 0..2 {
             let wanted = context.cursor.lineouts == Lineouts::Both;
             let subject = self.lineout(side, context).filter(|_| wanted);
-            self.lineouts[side].update(subject, context);
+            self.lineouts[side].update(subject, second, context);
         }
-        self.cells.want(ReadCells::around_cursor(context).filter(|_| shows_cursor(context)));
+        self.cells.want(ReadCells::around_cursor(context).filter(|_| reads_cells(context)));
     }
 
     fn hide(&mut self) {
-        *self = Self::new(self.look);
+        *self = Self { layers: std::mem::take(&mut self.layers), ..Self::new(self.look) };
     }
 
     fn activity(&self) -> Activity {
@@ -127,29 +229,43 @@ impl Behavior for FieldPane {
     fn draw(&self, context: &Context, buffer: &mut Buffer) {
         let (areas, field) = (self.areas(context), context.field());
         let section = field.map(|field| context.cursor.section(field));
-        let cursor = section.as_ref().filter(|_| shows_cursor(context)).map(|section| {
-            let [across, up] = section.cursor_fractions();
-            let turned = section.shown.len() == 2 && context.cursor.lineouts == Lineouts::Only(1);
-            if turned { [up, across] } else { [across, up] }
-        });
+        let cursor = section
+            .as_ref()
+            .filter(|_| {
+                shows_cursor(context) && context.cursor.transform != Some(Transform::Spectrum)
+            })
+            .map(|section| {
+                let [across, up] = section.cursor_fractions();
+                let turned =
+                    section.shown.len() == 2 && context.cursor.lineouts == Lineouts::Only(1);
+                if turned { [up, across] } else { [across, up] }
+            });
         self.main.draw(&self.look, Overlay { cursor, outline: None }, areas.main, context, buffer);
         for (side, area) in areas.lineouts.into_iter().flatten().enumerate() {
             let over = Overlay { cursor: cursor.map(|cursor| [cursor[side], 0.0]), outline: None };
             self.lineouts[side].draw(&self.look, over, area, context, buffer);
         }
-        let readout = self.cells.readout(context).filter(|_| shows_cursor(context));
+        let readout = self.readout(context);
         paint::flowed(self.main.facts(context).into_iter().chain(readout), areas.facts, buffer);
         let zoomed = field.filter(|field| context.cursor.cut(field).is_zoomed());
-        heading(self.main.place(), zoomed.map(|_| "zoomed (0 resets)"), context, buffer);
+        heading(&self.main.place(context), zoomed.map(|_| "zoomed (0 resets)"), context, buffer);
     }
 
     fn reselect(&mut self) {
+        self.layers.clear();
+    }
+
+    fn unlock(&mut self) {
         self.look.lock = None;
     }
 
     fn apply(&mut self, command: Command, context: &mut Context) -> Reply {
         match command {
             Command::Move(direction, stride) => self.move_cursor(direction, stride, context),
+            Command::Transform(transform) => self.transform(transform, context),
+            Command::Level => self.next_level(context),
+            Command::ZoomToBox => self.next_patch(context),
+            Command::Add => return self.choose_layers(context).unwrap_or(Reply::Done),
             Command::Lineouts => {
                 let mut ring =
                     vec![Lineouts::None, Lineouts::Both, Lineouts::Only(0), Lineouts::Only(1)];
@@ -157,23 +273,28 @@ impl Behavior for FieldPane {
                     own != Lineouts::Both || context.area.height >= ROOM_FOR_LINEOUTS
                 });
                 context.cursor.lineouts = after(&ring, context.cursor.lineouts);
+                let is_plane = !matches!(context.cursor.lineouts, Lineouts::Only(_));
+                context.cursor.transform.take_if(|own| *own == Transform::Spectrum && is_plane);
             }
             _ => {
-                return restyle(
-                    &mut self.look,
-                    command,
-                    self.main.scene().map(|scene| &scene.plot),
-                )
-                .or_else(|| slicing::apply(command, context));
+                return restyle(&mut self.look, command, self.main.plots())
+                    .or_else(|| slicing::apply(command, context));
             }
         }
         Reply::Done
     }
 
+    fn perform(&mut self, action: Action, _: &mut Context) {
+        if let Action::Layers(layers) = action {
+            self.layers = layers;
+        }
+    }
+
     fn point(&mut self, gesture: Gesture, place: Position, context: &mut Context) -> Reply {
-        let (Some(fractions), Some(Ok(field))) =
-            (fractions(place, self.canvas(context)), &context.field)
-        else {
+        let (Some(fractions), Selected::Field(field)) = (
+            self.main.fractions(place, &self.look, self.areas(context).main, context),
+            &context.selected,
+        ) else {
             return Reply::Unused;
         };
         let (axes, section) = (screen_axes(field, context), context.cursor.section(field));
@@ -193,7 +314,22 @@ impl Behavior for FieldPane {
     fn hints(&self, context: &Context) -> Vec<Hint> {
         let is_plane = self.lineout(0, context).is_some();
         let mut hints = vec![("Tab", if context.is_focused() { "tree" } else { "cursor" })];
+        let is_line = !is_plane || matches!(context.cursor.lineouts, Lineouts::Only(_));
+        hints.extend(
+            context
+                .second
+                .as_ref()
+                .map(|own| ("d", if own.is_subtracted { "both" } else { "difference" })),
+        );
         hints.extend(is_plane.then_some(("x", "lineouts")));
+        if context.field().is_some_and(|field| !field.levels.is_empty()) {
+            hints.extend([("R", "level"), ("z", "patch")]);
+        }
+        hints.extend(if is_line {
+            vec![("E", "envelope"), ("S", "spectrum")]
+        } else {
+            vec![("a", "layers")]
+        });
         hints.extend(slicing::hints(context));
         hints.extend([("+ -", "zoom"), ("s", "scale"), ("c", "colours"), ("r", "lock")]);
         hints
@@ -209,8 +345,18 @@ impl Behavior for FieldPane {
             _ => None,
         };
         line.or_else(|| {
-            context.field().map(|field| self.subject_of(field, context.cursor.cut(field)))
+            let field = context.field()?;
+            let plot = FieldPlot::new(field, context.cursor.cut(field).without_cursor(field));
+            Some(Subject::Field(FieldPlot {
+                transform: context.cursor.transform,
+                over: self.layers.clone(),
+                ..plot
+            }))
         })
+    }
+
+    fn figure(&self, context: &Context) -> Option<Figure> {
+        self.main.figure(context)
     }
 
     fn picture(&self, context: &Context) -> Option<Picture> {

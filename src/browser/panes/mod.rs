@@ -4,30 +4,37 @@ mod behavior;
 mod cells;
 mod chunk_map;
 mod chunks;
+mod command_line;
 mod field;
 mod list;
+mod look;
+mod number;
+mod particle_table;
 mod particles;
 mod plots;
 mod report;
 mod slicing;
 mod trend;
+mod two_runs;
 mod values;
 
 use std::mem::discriminant;
 use std::ops::{Deref, DerefMut};
 
-use series::Role;
 use widgets::Look;
 
 pub use self::behavior::{Behavior, Gesture, Hint, Reply};
 use self::chunks::ChunksPane;
 use self::field::FieldPane;
+use self::number::NumberPane;
+use self::particle_table::ParticleTablePane;
 use self::particles::ParticlesPane;
 pub use self::report::attribute_groups;
 use self::report::{Attributes, Check, Contents, ReportPane, Space};
 use self::trend::TrendPane;
+pub use self::two_runs::in_second_run;
 use self::values::ValuesPane;
-use super::context::Context;
+use super::context::{Context, Selected};
 use super::keys::View;
 use super::report::{Row, Tone};
 use crate::text;
@@ -39,7 +46,9 @@ pub enum Pane {
     Field(FieldPane),
     Particles(ParticlesPane),
     Contents(ReportPane<Contents>),
+    Number(NumberPane),
     Values(ValuesPane),
+    ParticleTable(ParticleTablePane),
     Attributes(ReportPane<Attributes>),
     Chunks(ChunksPane),
     Trend(TrendPane),
@@ -56,7 +65,9 @@ impl Deref for Pane {
             Self::Field(pane) => pane,
             Self::Particles(pane) => pane,
             Self::Contents(pane) => pane,
+            Self::Number(pane) => pane,
             Self::Values(pane) => pane,
+            Self::ParticleTable(pane) => pane,
             Self::Attributes(pane) => pane,
             Self::Chunks(pane) => pane,
             Self::Trend(pane) => pane,
@@ -73,7 +84,9 @@ impl DerefMut for Pane {
             Self::Field(pane) => pane,
             Self::Particles(pane) => pane,
             Self::Contents(pane) => pane,
+            Self::Number(pane) => pane,
             Self::Values(pane) => pane,
+            Self::ParticleTable(pane) => pane,
             Self::Attributes(pane) => pane,
             Self::Chunks(pane) => pane,
             Self::Trend(pane) => pane,
@@ -97,8 +110,8 @@ impl Panes {
     }
 
     /// Puts the pane that suits the view and the selection on screen, and updates it.
-    pub fn update(&mut self, view: View, context: &mut Context) {
-        match self.suiting(view, context) {
+    pub fn update(&mut self, context: &mut Context) {
+        match self.suiting(context.cursor.view, context) {
             Some(message @ Pane::Message(_)) => self.replace(message),
             Some(new) if discriminant(&new) != discriminant(&self.shown) => {
                 let old =
@@ -112,7 +125,16 @@ impl Panes {
     }
 
     pub fn reselect(&mut self) {
-        self.hidden.iter_mut().chain([&mut self.shown]).for_each(|pane| pane.reselect());
+        self.all().for_each(|pane| pane.reselect());
+        self.unlock();
+    }
+
+    pub fn unlock(&mut self) {
+        self.all().for_each(|pane| pane.unlock());
+    }
+
+    fn all(&mut self) -> impl Iterator<Item = &mut Pane> {
+        self.hidden.iter_mut().chain([&mut self.shown])
     }
 
     fn replace(&mut self, pane: Pane) {
@@ -123,47 +145,48 @@ impl Panes {
 
     /// A new pane of the right kind; `None` if the one on screen is to stay.
     fn suiting(&self, view: View, context: &Context) -> Option<Pane> {
-        let Some((reader, item)) = context.item().filter(|_| !view.is_of_series()) else {
-            return self.without_selection(view, context);
-        };
-        Some(match (view, &item.role, &context.field) {
-            (View::Attributes, ..) => Pane::Attributes(ReportPane::default()),
-            (View::Time, ..) if reader.iteration.number.is_none() => {
-                note("this lies outside of all iterations")
+        let is_outside = context.reader().is_some_and(|reader| reader.iteration.number.is_none());
+        let is_stored = context.item().is_some_and(|item| item.component.is_some());
+        Some(match (view, &context.selected) {
+            (View::Space, _) => Pane::Space(ReportPane::default()),
+            (View::Check, _) => Pane::Check(ReportPane::default()),
+            // A trend is not about this iteration, so stepping does not disturb it.
+            (View::Time, Selected::Nothing | Selected::Faulty(_))
+                if matches!(self.shown, Pane::Trend(_)) =>
+            {
+                return None;
             }
-            (View::Time, ..) => Pane::Trend(TrendPane::new(self.look)),
-            (_, Role::Broken(_) | Role::Link(_), _) => {
-                Pane::Message(Row::error(&reader.iteration.component(item).err()?))
+            (_, Selected::Nothing) => return self.without_selection(context),
+            (View::Attributes, _) => Pane::Attributes(ReportPane::default()),
+            (_, Selected::Faulty(error)) => Pane::Message(Row::error(error)),
+            (View::Time, _) if is_outside => note("this lies outside of all iterations"),
+            (View::Time, _) => Pane::Trend(TrendPane::new(self.look)),
+            (View::Chunks, _) if !is_stored => note("select a stored component to see its chunks"),
+            (View::Values, Selected::Particles) => {
+                Pane::ParticleTable(ParticleTablePane::default())
             }
-            (View::Plot, Role::Species, _) => Pane::Particles(ParticlesPane::new(self.look)),
-            (View::Chunks, ..) if item.component.is_none() => {
-                note("select a component to see its chunks")
-            }
-            (_, _, Some(Ok(field))) => self.of_field(view, field, context),
-            (_, _, Some(Err(error))) => Pane::Message(Row::error(error)),
-            (_, _, None) => Pane::Contents(ReportPane::default()),
+            (_, Selected::Particles) => Pane::Particles(ParticlesPane::new(self.look)),
+            (_, Selected::Number) => Pane::Number(NumberPane::default()),
+            (_, Selected::Field(field)) => self.of_field(view, field, context),
+            (_, Selected::Group) => Pane::Contents(ReportPane::default()),
         })
     }
 
-    fn without_selection(&self, view: View, context: &Context) -> Option<Pane> {
-        Some(match (view, &self.shown, context.run.page.outcome()) {
-            (View::Space, ..) => Pane::Space(ReportPane::default()),
-            (View::Check, ..) => Pane::Check(ReportPane::default()),
-            // A trend is not about this iteration, so stepping does not disturb it.
-            (View::Time, Pane::Trend(_), _) => return None,
-            (_, Pane::Message(_) | Pane::Trend(_) | Pane::Space(_) | Pane::Check(_), None) => {
-                note("reading…")
-            }
-            (.., None) => return None,
-            (.., Some(Err(error))) => Pane::Message(Row::error(error)),
-            (.., Some(Ok(_))) => {
-                note(&format!("{} is absent from this iteration", context.cursor.path))
-            }
+    fn without_selection(&self, context: &Context) -> Option<Pane> {
+        let is_of_iteration = !matches!(
+            self.shown,
+            Pane::Message(_) | Pane::Trend(_) | Pane::Space(_) | Pane::Check(_)
+        );
+        Some(match context.run.page.outcome() {
+            None if is_of_iteration => return None,
+            None => note("reading…"),
+            Some(Err(error)) => Pane::Message(Row::error(error)),
+            Some(Ok(_)) => note(&format!("{} is absent from this iteration", context.cursor.path)),
         })
     }
 
     fn of_field(&self, view: View, field: &Field, context: &Context) -> Pane {
-        let component = context.item().and_then(|(_, item)| item.component.as_ref());
+        let component = context.item().and_then(|item| item.component.as_ref());
         if let Some(value) = component.and_then(|component| component.constant) {
             let value = widgets::number(field.value(value), 10);
             Pane::Message(Row::new(

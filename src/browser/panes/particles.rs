@@ -2,21 +2,22 @@
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
-use series::Scope;
+use series::{Error, Scope};
 use widgets::{Axis, Look, Plot, PlotView};
 
 use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
-use super::plots::{Overlay, SubjectPlot, fractions, restyle};
+use super::look::restyle;
+use super::plots::{Overlay, SubjectPlot};
 use crate::browser::context::Context;
 use crate::browser::cursor::Focus;
-use crate::browser::dialog::{Action, Choice, Dialog};
+use crate::browser::dialog::{Action, Choice, describe};
 use crate::browser::keys::{Command, Direction, Stride};
 use crate::browser::layout::split_off_lines;
 use crate::browser::loader::Activity;
 use crate::browser::paint;
 use crate::browser::report::{Row, Tone};
-use crate::text;
-use crate::view::{HistogramPlot, Subject, usual_quantities};
+use crate::figure::Figure;
+use crate::view::{HistogramPlot, Hold, Subject, usual_quantities};
 
 /// What a spectrum is of: the first of these that the species has.
 const ENERGIES: [&str; 4] = ["energy", "gamma", "uz", "momentum/z"];
@@ -57,14 +58,50 @@ impl ParticlesPane {
 
     fn histogram(&self, bins: [usize; 2], context: &Context) -> Option<Subject> {
         let species = &context.species().filter(|_| !self.shown.is_empty())?.path;
-        let cuts = context.cursor.filter(species).split(',').map(str::trim);
-        let cuts: Vec<_> = cuts.filter(|cut| !cut.is_empty()).map(String::from).collect();
-        let mut plot = HistogramPlot::new(species, &self.shown, bins);
-        plot.request.filter.cuts = cuts.iter().filter_map(|cut| cut.parse().ok()).collect();
-        for (axis, &ends) in plot.request.axes.iter_mut().zip(&self.zoom) {
-            axis.range = spell(ends).map(Some);
+        let (mut plot, filter) =
+            (HistogramPlot::new(species, &self.shown, bins), context.filter(&context.run)?);
+        plot.zoom(self.zoom.iter().copied());
+        match context.hold(&context.run) {
+            Some(hold) => {
+                plot.held =
+                    Some(Hold { filter, cuts: hold.cuts.clone(), iteration: Some(hold.number) })
+            }
+            None => plot.request.filter = filter,
         }
         Some(Subject::Histogram(plot))
+    }
+
+    /// Those that were chosen if the species has them, or else its usual ones.
+    fn quantities(&self, context: &Context) -> Option<Vec<String>> {
+        let scope = species_scope(context).filter(|scope| scope.particle_count() > 0)?;
+        Some(if context.item().is_none() {
+            vec![context.expression()]
+        } else if !self.chosen.is_empty() && self.chosen.iter().all(|own| scope.bind(own).is_ok()) {
+            self.chosen.clone()
+        } else {
+            usual_quantities(scope.iteration(), context.species()?)
+        })
+    }
+
+    fn choose_quantity(side: usize, context: &Context) -> Option<Reply> {
+        let offer =
+            |name: String| Choice::new(&name, "", Action::Quantity(side, Some(name.clone())));
+        let none =
+            (side == 1).then(|| Choice::new("none", "a spectrum", Action::Quantity(side, None)));
+        let offers = none.into_iter().chain(species_scope(context)?.names().into_iter().map(offer));
+        let title = ["Across: pick, or type as in z - c*t", "Up: pick, or type as in ux/uz"][side];
+        let dialog = context.vocabulary()?.dialog(title, offers.collect(), move |scope, text| {
+            let (text, quantity) = (text.trim(), scope.bind(text)?);
+            match quantity.species() {
+                Some(_) => Ok(Choice::new(
+                    text,
+                    &describe(&quantity),
+                    Action::Quantity(side, Some(text.into())),
+                )),
+                None => Err(Error::Request(format!("{text} has no value for each particle"))),
+            }
+        });
+        Some(Reply::Ask(dialog.into()))
     }
 
     /// The values at the ends of a box, for each quantity on screen.
@@ -125,19 +162,21 @@ impl ParticlesPane {
     fn select(&mut self, context: &mut Context) {
         let ranges = self.outline(context).map(|outline| self.ranges(outline)).unwrap_or_default();
         let cut = |(quantity, ends): (&String, [f64; 2])| {
-            let [low, high] = spell(ends);
-            format!("{low}<{quantity}<{high}")
+            let ([low, high], is_name) = (spell(ends), series::quoted(quantity) == *quantity);
+            let quantity = if is_name { quantity.clone() } else { format!("({quantity})") };
+            format!("{low}<{quantity}<{high}").parse().ok()
         };
-        let filter = context.cursor.filters.entry(context.cursor.path.clone()).or_default();
-        let before = (!filter.is_empty()).then(|| filter.clone());
-        *filter =
-            text::join(before.into_iter().chain(self.shown.iter().zip(ranges).map(cut)), ", ");
+        // The cuts of particles that are held were judged in another iteration.
+        let before =
+            context.cuts().iter().filter(|_| context.hold(&context.run).is_none()).cloned();
+        context.set_cuts(before.chain(self.shown.iter().zip(ranges).filter_map(cut)).collect());
         self.corner = None;
     }
 
     fn choose(&mut self, quantities: Vec<String>) {
         self.chosen = quantities;
         self.reselect();
+        self.unlock();
     }
 
     /// Shows the energy spectrum, or goes back from it to the phase space.
@@ -145,8 +184,8 @@ impl ParticlesPane {
         if matches!(&self.shown[..], [only] if ENERGIES.contains(&only.as_str())) {
             return self.choose(Vec::new());
         }
-        let known = quantities(context);
-        let energy = ENERGIES.into_iter().find(|name| known.iter().any(|own| own == name));
+        let Some(scope) = species_scope(context) else { return };
+        let energy = ENERGIES.into_iter().find(|name| scope.bind(name).is_ok());
         self.choose(energy.map(String::from).into_iter().collect());
         if energy != Some(ENERGIES[0]) {
             let why = "an energy needs momenta and a mass in SI, which this species lacks";
@@ -155,13 +194,8 @@ impl ParticlesPane {
     }
 }
 
-/// Those of the selected species, if it has particles.
-fn quantities(context: &Context) -> Vec<String> {
-    let find = || Scope::new(&context.reader()?.iteration).species(&context.species()?.path).ok();
-    find()
-        .filter(|species| species.particle_count() > 0)
-        .map(|species| species.names())
-        .unwrap_or_default()
+fn species_scope(context: &Context) -> Option<Scope<'_>> {
+    Scope::new(&context.reader()?.iteration).species(&context.species()?.path).ok()
 }
 
 /// Two ends with the digits that it takes to give their distance to a thousandth.
@@ -173,26 +207,19 @@ fn spell([low, high]: [f64; 2]) -> [String; 2] {
 impl Behavior for ParticlesPane {
     fn update(&mut self, context: &mut Context) {
         if context.page().is_some() {
-            let known = quantities(context);
-            let holds =
-                !self.chosen.is_empty() && self.chosen.iter().all(|own| known.contains(own));
-            self.shown = if holds {
-                self.chosen.clone()
-            } else {
-                let species = context.reader().zip(context.species()).filter(|_| !known.is_empty());
-                species
-                    .map(|(reader, own)| usual_quantities(&reader.iteration, own))
-                    .unwrap_or_default()
-            };
+            self.shown = self.quantities(context).unwrap_or_default();
         }
-        let bins = PlotView::resolution(Self::areas(context)[0], self.shown.len() > 1);
-        self.plot
-            .update(self.histogram(bins.map(|bins| bins.clamp(1, MOST_BINS)), context), context);
+        let [mut area, _] = Self::areas(context);
+        if context.second.as_ref().is_some_and(|second| !second.is_subtracted) {
+            [area, _] = SubjectPlot::halves(area);
+        }
+        let bins =
+            PlotView::resolution(area, self.shown.len() > 1).map(|bins| bins.clamp(1, MOST_BINS));
+        self.plot.update(self.histogram(bins, context), context.second.as_ref(), context);
     }
 
     fn hide(&mut self) {
-        self.plot.clear();
-        self.corner = None;
+        (self.plot, self.corner) = Default::default();
     }
 
     fn activity(&self) -> Activity {
@@ -209,11 +236,14 @@ impl Behavior for ParticlesPane {
         self.plot.draw(&self.look(), Overlay { cursor, outline }, plot, context, buffer);
         paint::flowed(self.plot.facts(context), facts, buffer);
         let zoomed = (!self.zoom.is_empty()).then_some("zoomed (0 resets)");
-        heading(self.plot.place(), zoomed, context, buffer);
+        heading(&self.plot.place(context), zoomed, context, buffer);
     }
 
     fn reselect(&mut self) {
         (self.zoom, self.corner) = (Vec::new(), None);
+    }
+
+    fn unlock(&mut self) {
         self.looks.iter_mut().for_each(|look| look.lock = None);
     }
 
@@ -227,26 +257,16 @@ impl Behavior for ParticlesPane {
             (Command::Box, None) => {
                 (self.corner, context.cursor.focus) = (Some(self.cursor), Focus::View)
             }
-            (Command::Box | Command::Open, Some(_)) => self.select(context),
+            (Command::Box | Command::Open | Command::Hold, Some(_)) => self.select(context),
             (Command::ZoomToBox, Some(outline)) => self.zoom_to(outline),
             (Command::Back, Some(_)) => self.corner = None,
             (Command::Spectrum, _) => self.toggle_spectrum(context),
             (Command::Quantity(side), _) => {
-                let choice = |name: Option<String>| {
-                    let (text, detail) =
-                        name.as_deref().map_or(("none", "a spectrum"), |name| (name, ""));
-                    Choice::new(text, detail, Action::Quantity(side, name.clone()))
-                };
-                let names = (side == 1)
-                    .then_some(None)
-                    .into_iter()
-                    .chain(quantities(context).into_iter().map(Some));
-                let title = ["The quantity that runs across", "The quantity that runs up"][side];
-                return Reply::Ask(Dialog::choose(title, names.map(choice).collect()).into());
+                return Self::choose_quantity(side, context).unwrap_or(Reply::Done);
             }
             _ => {
                 let look = &mut self.looks[usize::from(self.shown.len() > 1)];
-                return restyle(look, command, self.plot.scene().map(|scene| &scene.plot));
+                return restyle(look, command, self.plot.plots());
             }
         }
         Reply::Done
@@ -261,7 +281,11 @@ impl Behavior for ParticlesPane {
     }
 
     fn point(&mut self, gesture: Gesture, place: Position, context: &mut Context) -> Reply {
-        let Some(place) = fractions(place, self.canvas(context)) else { return Reply::Unused };
+        let Some(place) =
+            self.plot.fractions(place, &self.look(), Self::areas(context)[0], context)
+        else {
+            return Reply::Unused;
+        };
         let before = std::mem::replace(&mut self.cursor, place);
         match gesture {
             Gesture::Press => self.corner = None,
@@ -271,24 +295,30 @@ impl Behavior for ParticlesPane {
         Reply::Done
     }
 
-    fn hints(&self, _: &Context) -> Vec<Hint> {
+    fn hints(&self, context: &Context) -> Vec<Hint> {
         if self.corner.is_some() {
             return vec![
                 ("←↓↑→", "stretch"),
                 ("Enter", "select"),
-                ("z", "zoom to it"),
+                ("B", "hold"),
+                ("z", "zoom"),
                 ("Esc", "drop"),
             ];
         }
+        let hold = match context.hold(&context.run) {
+            Some(_) => Some(("B", "let go")),
+            None => (!context.cuts().is_empty()).then_some(("B", "hold")),
+        };
         let other = if self.shown.len() == 1 { "phase space" } else { "spectrum" };
-        vec![
+        let usual = [
             ("e", other),
             ("X Y", "axes"),
             ("f", "filter"),
             ("b", "box"),
             ("+ -", "zoom"),
             ("s", "scale"),
-        ]
+        ];
+        hold.into_iter().chain(usual).collect()
     }
 
     fn look(&self) -> Look {
@@ -297,5 +327,9 @@ impl Behavior for ParticlesPane {
 
     fn subject(&self, context: &Context) -> Option<Subject> {
         self.histogram([HistogramPlot::BINS; 2], context)
+    }
+
+    fn figure(&self, context: &Context) -> Option<Figure> {
+        self.plot.figure(context)
     }
 }

@@ -1,103 +1,223 @@
-//! What the panes with plots share: reading a subject, the keys of the look, and the facts beneath.
+//! The plot of a subject in one run, in two side by side, or as their difference.
 
+use std::borrow::Cow;
 use std::sync::Arc;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Position, Rect};
-use ratatui::style::{Style, Stylize};
+use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::style::Stylize;
 use ratatui::text::Span;
 use series::Result;
 use store::Progress;
-use widgets::{Colormap, Look, Plot, PlotView, Scale, Theme};
+use widgets::{Look, Plot, PlotView};
 
-use super::behavior::{Reply, after};
+use super::look::facts;
+use super::two_runs::{captions, carry, in_second_run, lag, together};
 use crate::browser::context::Context;
-use crate::browser::keys::Command;
 use crate::browser::loader::{Activity, Job, Same, Slot};
+use crate::browser::open_series::SecondRun;
 use crate::browser::paint;
 use crate::browser::pixels::Picture;
+use crate::browser::report::Row;
+use crate::figure::Figure;
 use crate::text;
 use crate::view::{ReadBudget, Reader, Scene, Subject};
 
-/// The shares of values that saturate at each end, in the order of the key.
-const CLIPS: [Option<f64>; 5] = [None, Some(0.0), Some(0.001), Some(0.01), Some(0.05)];
+/// From this width on, two runs are side by side, and below it one above the other.
+const WIDE: u16 = 72;
 
 #[derive(Clone, PartialEq)]
 struct ReadScene {
     reader: Same<Reader>,
+    /// The run whose values are taken off.
+    less: Option<Same<Reader>>,
     subject: Subject,
     size: [usize; 2],
     budget: u64,
+}
+
+impl ReadScene {
+    fn new(reader: &Arc<Reader>, subject: Subject, context: &Context) -> Self {
+        let (size, budget) = (context.sharpness, context.budget);
+        Self { reader: Same(reader.clone()), less: None, subject, size, budget }
+    }
 }
 
 impl Job for ReadScene {
     type Output = Scene;
 
     fn run(&self, progress: &Progress, publish: &dyn Fn(Scene)) -> Result<Scene> {
-        let (size, budget) = (self.size, self.budget);
-        self.subject
-            .scene(&self.reader, ReadBudget { size, budget, progress, publish: Some(publish) })
+        let budget =
+            ReadBudget { size: self.size, budget: self.budget, progress, publish: Some(publish) };
+        self.subject.scene_less(&self.reader, self.less.as_deref(), budget)
     }
 }
 
-/// What is drawn over a plot, in fractions of its axes.
+/// What is drawn over a plot, in fractions of the axes of the first run.
 #[derive(Clone, Copy, Default)]
 pub struct Overlay {
     pub cursor: Option<[f64; 2]>,
     pub outline: Option<[[f64; 2]; 2]>,
 }
 
-/// The plot of a subject at the cursor's iteration.
 #[derive(Default)]
-pub struct SubjectPlot(Slot<ReadScene>);
+pub struct SubjectPlot {
+    first: Slot<ReadScene>,
+    second: Slot<ReadScene>,
+    /// Whether the second run has a plot of its own.
+    is_paired: bool,
+}
+
+/// One plot on screen, or why there is none.
+struct Panel<'a> {
+    area: Rect,
+    plot: Result<Cow<'a, Plot>, Row>,
+}
 
 impl SubjectPlot {
     /// Without a subject, as while the iteration is being opened, the old plot stays for a moment.
-    pub fn update(&mut self, subject: Option<Subject>, context: &Context) {
-        let Some((subject, reader)) = subject.zip(context.reader()) else {
-            return self.0.suspend();
+    pub fn update(
+        &mut self,
+        subject: Option<Subject>,
+        second: Option<&SecondRun>,
+        context: &Context,
+    ) {
+        let path = &context.cursor.path;
+        let first = subject
+            .zip(context.reader())
+            .map(|(subject, reader)| ReadScene::new(reader, subject, context));
+        let other =
+            second.and_then(|second| Some((second, second.run.page.output()?.reader_of(path))));
+        self.is_paired = second.is_some_and(|second| !second.is_subtracted);
+        let beside = other.zip(first.as_ref()).filter(|_| self.is_paired).and_then(
+            |((second, reader), first)| {
+                Some(ReadScene::new(
+                    reader,
+                    in_second_run(&first.subject, second, reader, context)?,
+                    context,
+                ))
+            },
+        );
+        let first = match second.is_some_and(|second| second.is_subtracted) {
+            true => first
+                .zip(other)
+                .map(|(first, (_, less))| ReadScene { less: Some(Same(less.clone())), ..first }),
+            false => first,
         };
-        let job = |reader: &Arc<Reader>| ReadScene {
-            reader: Same(reader.clone()),
-            subject: subject.clone(),
-            size: context.sharpness,
-            budget: context.budget,
-        };
-        self.0.want(Some(job(reader)));
-        let is_whole = !self.0.is_busy() && self.0.output().is_some_and(|scene| scene.share == 1.0);
-        if let Some(next) = context.run.page.prefetched().filter(|_| is_whole) {
-            let next =
-                job(next.get(&context.cursor.path).map_or(next.main(), |(reader, _)| reader));
-            self.0.prefetch((context.budget < u64::MAX).then_some(next));
+        self.second.want_or_suspend(beside);
+        self.first.want_or_suspend(first.clone());
+
+        let is_whole =
+            !self.first.is_busy() && self.first.output().is_some_and(|scene| scene.share == 1.0);
+        if let Some((job, next)) = first.zip(context.run.page.prefetched())
+            && is_whole
+            && job.less.is_none()
+            && job.budget < u64::MAX
+        {
+            self.first
+                .prefetch(Some(ReadScene { reader: Same(next.reader_of(path).clone()), ..job }));
         }
     }
 
-    pub fn clear(&mut self) {
-        self.0.want(None);
-    }
-
     pub fn activity(&self) -> Activity {
-        self.0.activity()
+        self.first.activity().max(self.second.activity())
     }
 
-    /// The scene, or for a moment the one before it.
+    /// The scene of the first run, or for a moment the one before it.
     pub fn scene(&self) -> Option<&Arc<Scene>> {
-        self.0.shown()
+        self.first.shown()
     }
 
-    pub fn place(&self) -> &str {
-        self.scene().map_or("", |scene| &scene.place)
+    pub fn plots(&self) -> impl Iterator<Item = &Plot> + Clone {
+        let second = self.second.shown().filter(|_| self.is_paired);
+        self.scene().into_iter().chain(second).map(|scene| &scene.plot)
     }
 
-    /// The part of `area` that the data fills.
+    /// What has been done to the selection, and where it is cut.
+    pub fn place(&self, context: &Context) -> String {
+        let less = context
+            .second
+            .as_ref()
+            .filter(|_| self.first.job().is_some_and(|job| job.less.is_some()));
+        let less = less.map(|second| format!("minus {}", second.run.name));
+        let place = self.scene().map(|scene| scene.place.clone()).filter(|place| !place.is_empty());
+        text::join(less.into_iter().chain(place), ", ")
+    }
+
+    /// The room of each run, beneath the line that names it.
+    pub fn halves(area: Rect) -> [Rect; 2] {
+        let halves = match area.width {
+            WIDE.. => Layout::horizontal(Constraint::from_fills([1, 1])).spacing(2),
+            _ => Layout::vertical(Constraint::from_fills([1, 1])),
+        };
+        halves.areas(area).map(|half| Rect {
+            y: half.y + 1,
+            height: half.height.saturating_sub(1),
+            ..half
+        })
+    }
+
+    fn panels<'a>(&'a self, area: Rect, context: &Context) -> Vec<Panel<'a>> {
+        let panel = |slot: &'a Slot<ReadScene>, area| {
+            let waits = context.second.as_ref().filter(|second| second.run.page.output().is_none());
+            let excuse = || {
+                waits
+                    .filter(|_| slot.job().is_none())
+                    .map_or_else(|| paint::excuse(slot), SecondRun::excuse)
+            };
+            Panel {
+                area,
+                plot: slot.shown().map(|scene| Cow::Borrowed(&scene.plot)).ok_or_else(excuse),
+            }
+        };
+        match Vec::from_iter(self.plots())[..] {
+            _ if !self.is_paired => vec![panel(&self.first, area)],
+            [Plot::Chart(first), Plot::Chart(second)]
+                if !first.bars && first.value.unit == second.value.unit =>
+            {
+                vec![Panel { area, plot: Ok(Cow::Owned(together([first, second], context))) }]
+            }
+            _ => [&self.first, &self.second]
+                .into_iter()
+                .zip(Self::halves(area))
+                .map(|(slot, half)| panel(slot, half))
+                .collect(),
+        }
+    }
+
+    /// With one range for both runs, if each has a panel.
+    fn look_of(&self, look: &Look, panels: &[Panel<'_>]) -> Look {
+        if panels.len() > 1 { look.shared(self.plots()) } else { *look }
+    }
+
+    /// The part of `area` that the data of the first run fills.
     pub fn canvas(&self, look: &Look, area: Rect, context: &Context) -> Rect {
-        let canvas =
-            |scene: &Arc<Scene>| PlotView::new(&scene.plot, look, &context.theme).canvas(area);
-        self.scene().map_or(Rect::ZERO, canvas)
+        let panels = self.panels(area, context);
+        let (look, Panel { area, plot }) = (self.look_of(look, &panels), &panels[0]);
+        plot.as_ref()
+            .map_or(Rect::ZERO, |plot| PlotView::new(plot, &look, &context.theme).canvas(*area))
+    }
+
+    /// Where a cell of the screen lies on the axes of the first run.
+    pub fn fractions(
+        &self,
+        place: Position,
+        look: &Look,
+        area: Rect,
+        context: &Context,
+    ) -> Option<[f64; 2]> {
+        let (panels, own) = (self.panels(area, context), &self.scene()?.plot);
+        let look = self.look_of(look, &panels);
+        panels.iter().find_map(|Panel { area, plot }| {
+            let plot = plot.as_ref().ok()?;
+            let fractions =
+                fractions(place, PlotView::new(plot, &look, &context.theme).canvas(*area))?;
+            Some([0, 1].map(|side| carry(fractions[side], side, plot, own)))
+        })
     }
 
     pub fn picture(&self, look: &Look, area: Rect, context: &Context) -> Option<Picture> {
-        let scene = self.scene()?;
+        let scene = self.scene().filter(|_| !self.is_paired)?;
         let Plot::Heatmap(heatmap) = &scene.plot else { return None };
         let (shader, canvas) =
             (heatmap.shader(look, &context.theme), self.canvas(look, area, context));
@@ -112,55 +232,69 @@ impl SubjectPlot {
         context: &Context,
         buffer: &mut Buffer,
     ) {
-        let theme = &context.theme;
-        match self.scene() {
-            Some(scene) => {
-                let view = PlotView::new(&scene.plot, look, theme);
-                view.cursor(over.cursor).outline(over.outline).draw(area, buffer);
+        let (panels, theme) = (self.panels(area, context), &context.theme);
+        let look = self.look_of(look, &panels);
+        for (Panel { area, plot }, caption) in panels.iter().zip(captions(context)) {
+            if panels.len() > 1 && area.height > 0 {
+                let line = Rect { y: area.y - 1, height: 1, ..*area };
+                paint::clipped(&text::escape(&caption).fg(theme.species).into(), line, buffer);
             }
-            None => paint::message(&paint::excuse(&self.0), theme, area, buffer),
+            let plot = match plot {
+                Ok(plot) => plot,
+                Err(excuse) => {
+                    paint::message(excuse, theme, *area, buffer);
+                    continue;
+                }
+            };
+            let own = self.scene().map_or(&**plot, |scene| &scene.plot);
+            let carry = |fraction, side| carry(fraction, side, own, plot);
+            PlotView::new(plot, &look, theme)
+                .cursor(over.cursor.map(|at| [0, 1].map(|side| carry(at[side], side))))
+                .outline(
+                    over.outline
+                        .map(|ends| [0, 1].map(|side| ends[side].map(|end| carry(end, side)))),
+                )
+                .draw(*area, buffer);
         }
     }
 
-    /// Those of an outdated scene are never shown.
+    /// Those of an outdated scene are never shown. Of two runs, only the first of each fits.
     pub fn facts(&self, context: &Context) -> Vec<Span<'_>> {
-        let (busy, theme) = (self.0.is_busy(), &context.theme);
-        self.0
-            .output()
-            .map(|scene| facts(&scene.facts, scene.share, busy, theme))
-            .unwrap_or_default()
-    }
-}
-
-/// Facts in their colours, behind the share of the data that they are from if that is not all.
-pub fn facts<'a>(facts: &'a [String], share: f64, busy: bool, theme: &Theme) -> Vec<Span<'a>> {
-    let rest = if busy { "…" } else { "; ! reads the rest" };
-    let partial = (share < 1.0)
-        .then(|| format!("from {} of the data{rest}", text::percent(share)).fg(theme.warning));
-    let fact = |fact: &'a String| {
-        let alarming = fact.starts_with('×').then(|| Style::from(theme.not_finite).bold());
-        Span::styled(text::escape(fact), alarming.unwrap_or_default())
-    };
-    partial.into_iter().chain(facts.iter().map(fact)).collect()
-}
-
-/// Changes the look of a plot, if the command is one for that.
-pub fn restyle(look: &mut Look, command: Command, plot: Option<&Plot>) -> Reply {
-    match command {
-        Command::Scale => {
-            let current = plot.map(|plot| plot.scale(look)).or(look.scale);
-            look.scale = Some(after(&Scale::ALL, current.unwrap_or_default()));
+        let mut spans = Vec::new();
+        let slots = [&self.first, &self.second].into_iter().take(1 + usize::from(self.is_paired));
+        for (slot, run) in slots.zip(context.runs()) {
+            let Some(scene) = slot.output() else { continue };
+            let mut own =
+                facts(&scene.facts, scene.share, slot.is_busy(), &context.theme).into_iter();
+            if self.is_paired {
+                let named = |fact: Span<'_>| {
+                    Span::styled(
+                        format!("{}: {}", text::escape(&run.name), fact.content),
+                        fact.style,
+                    )
+                };
+                spans.extend(own.next().map(named));
+            }
+            spans.extend(own.filter(|fact| !self.is_paired || fact.content.starts_with('×')));
         }
-        Command::Colormap => {
-            let maps: Vec<_> = [None].into_iter().chain(Colormap::ALL.map(Some)).collect();
-            look.colormap = after(&maps, look.colormap);
-        }
-        Command::Clip => look.clip = after(&CLIPS, look.clip),
-        Command::Lock if look.lock.is_some() => look.lock = None,
-        Command::Lock => *look = plot.map_or(*look, |plot| look.shared([plot])),
-        _ => return Reply::Unused,
+        spans.extend(context.second.as_ref().and_then(|second| lag(second, context)));
+        spans
     }
-    Reply::Done
+
+    /// What is on screen of two runs, which no single subject stands for.
+    pub fn figure(&self, context: &Context) -> Option<Figure> {
+        let (second, scene) = (context.second.as_ref()?, self.first.output()?);
+        let panels = self.panels(context.area, context).into_iter();
+        let plots =
+            panels.map(|panel| panel.plot.ok().map(Cow::into_owned)).collect::<Option<_>>()?;
+        let runs = text::join(
+            captions(context),
+            if second.is_subtracted { "  minus  " } else { "  and  " },
+        );
+        let facts = self.facts(context).into_iter().map(|span| span.content.into());
+        let facts = [scene.place.clone()].into_iter().chain(facts).filter(|fact| !fact.is_empty());
+        Some(Figure { title: scene.title.clone(), caption: runs, facts: facts.collect(), plots })
+    }
 }
 
 /// Where a cell of the screen lies in a canvas, as fractions from its lower left corner.

@@ -1,7 +1,7 @@
 //! The keys that choose what is seen of an array, which its plot, table and chunks have in common.
 
 use super::behavior::{Hint, Reply, after};
-use crate::browser::context::Context;
+use crate::browser::context::{Context, Selected};
 use crate::browser::keys::Command;
 use crate::browser::report::Tone;
 use crate::view::{Field, PARTS};
@@ -10,7 +10,7 @@ use crate::view::{Field, PARTS};
 const ANGLE_STEP: f64 = 5.0;
 
 pub fn apply(command: Command, context: &mut Context) -> Reply {
-    let Some(Ok(field)) = &context.field else { return Reply::Unused };
+    let Selected::Field(field) = &context.selected else { return Reply::Unused };
     let cursor = &mut context.cursor;
     match command {
         Command::Plane => cursor.cut_mut(field).turn(field),
@@ -59,7 +59,9 @@ pub fn hints(context: &Context) -> Vec<Hint> {
     let mut hints = match (field.reading.theta, field.mode_axis) {
         (Some(_), _) => vec![(", .", "angle"), ("m", "modes")],
         (_, Some(_)) => vec![(", .", "mode"), ("m", "sum")],
-        _ if field.free_axes().len() > 2 => vec![(", .", "slice"), ("p", "plane")],
+        _ if field.free_axes().len() > 2 => {
+            vec![(", .", "slice"), ("p", "plane"), ("P", "project")]
+        }
         _ => Vec::new(),
     };
     hints.extend(field.dtype.is_complex().then_some(("v", "part")));

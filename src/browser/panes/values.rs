@@ -10,14 +10,15 @@ use widgets::Theme;
 
 use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
 use super::cells::{Cell, ReadCells};
+use super::command_line::CommandLine;
 use super::slicing;
-use crate::browser::context::Context;
+use crate::browser::context::{Context, Selected};
 use crate::browser::keys::{Command, Direction, Stride};
 use crate::browser::layout;
 use crate::browser::loader::{Activity, Slot};
 use crate::browser::paint::{self, clipped};
 use crate::text;
-use crate::view::{Field, Subject};
+use crate::view::{Field, FieldPlot, Recipe, Subject};
 
 /// No more columns than the cells around the cursor can fill.
 const MOST_COLUMNS: u16 = 16;
@@ -53,7 +54,9 @@ impl Behavior for ValuesPane {
     }
 
     fn apply(&mut self, command: Command, context: &mut Context) -> Reply {
-        let (Command::Move(direction, stride), Some(Ok(field))) = (command, &context.field) else {
+        let (Command::Move(direction, stride), Selected::Field(field)) =
+            (command, &context.selected)
+        else {
             return slicing::apply(command, context);
         };
         let shown = context.cursor.section(field).shown;
@@ -77,7 +80,18 @@ impl Behavior for ValuesPane {
     fn subject(&self, context: &Context) -> Option<Subject> {
         let field = context.field()?;
         let cut = context.cursor.cut(field).without_cursor(field);
-        Some(Subject::Field(crate::view::FieldPlot::new(field, cut)))
+        Some(Subject::Field(FieldPlot::new(field, cut)))
+    }
+
+    fn command(&self, context: &Context) -> Option<String> {
+        let (pattern, iteration) = (context.run.series().pattern(), &context.reader()?.iteration);
+        let field = context.field()?;
+        // The table holds samples, where a plot would cut between them.
+        let (mut cut, cursor) = (context.cursor.cut(field), context.cursor.section(field).cursor);
+        cursor.iter().enumerate().for_each(|(axis, &index)| cut.point(field, axis, index));
+        let subject = &Subject::Field(FieldPlot::new(field, cut));
+        let arguments = Recipe { pattern, iteration, subject }.arguments().ok()?;
+        Some(CommandLine::new("dump", context).quoted(arguments).here().into())
     }
 }
 
@@ -167,7 +181,7 @@ fn spell(cell: Option<&Cell>, theme: &Theme) -> (String, Style) {
 
 /// What the numbers are in.
 fn legend(field: &Field, context: &Context) -> Span<'static> {
-    let component = context.item().and_then(|(_, item)| item.component.as_ref());
+    let component = context.item().and_then(|item| item.component.as_ref());
     let what = match (component.map(|component| text::unit(&component.scale)), field.reading.theta)
     {
         (None, _) => format!("computed values  {}", field.label.unit),

@@ -17,13 +17,15 @@ use crate::browser::session::Session;
 use crate::text;
 
 /// They follow those of the pane, as far as there is room.
-const COMMON_HINTS: [Hint; 6] = [
+const COMMON_HINTS: [Hint; 8] = [
+    ("=", "expression"),
     ("/", "search"),
     ("Space", "play"),
     ("n", "find NaN"),
     ("y", "copy"),
     ("w", "write"),
     ("o", "other series"),
+    ("O", "second run"),
 ];
 
 pub fn header(session: &Session, buffer: &mut Buffer) {

@@ -55,7 +55,7 @@ fn pane(session: &Session, buffer: &mut Buffer) {
         // Tabs without padding need a gap between them.
         place.width +=
             u16::from(!name.ends_with(' ') && place.right() + 1 < session.areas.pane.right());
-        let tab = match view == session.view {
+        let tab = match view == session.context.cursor.view {
             true => vec![Span::styled(key + &name, theme.selected().bold()), " ".into()],
             false => vec![key.fg(theme.accent), name.fg(theme.muted), " ".into()],
         };

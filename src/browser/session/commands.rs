@@ -35,23 +35,44 @@ impl Session {
             Command::Follow => context.cursor.playback = Playback::Following,
             Command::FindNan { everywhere } => {
                 let path = if everywhere { String::new() } else { context.cursor.path.clone() };
-                self.nan_search
-                    .restart(FindNan { series: Same(context.run.snapshot.series.clone()), path });
+                let is_expression = !everywhere && context.item().is_none();
+                self.nan_search.restart(FindNan {
+                    series: Same(context.run.snapshot.series.clone()),
+                    path,
+                    is_expression,
+                });
             }
             Command::ReadRest => context.budget = u64::MAX,
             Command::Search => return dialogs::search(context),
             Command::GoTo => return Some(dialogs::go_to(context)),
             Command::Copy => return Some(dialogs::copy(&*self.panes.shown, context)),
             Command::Save => return saving::dialog(&*self.panes.shown, context),
+            Command::Expression => return dialogs::expression(context),
+            Command::Difference => match &mut context.second {
+                Some(second) => {
+                    second.is_subtracted = !second.is_subtracted;
+                    self.panes.unlock();
+                }
+                None => {
+                    context.say("O opens a second run to take the difference with", Tone::Warning)
+                }
+            },
             Command::Filter => {
-                self.select_species(self.view == View::Time)?;
+                self.select_species(command)?;
                 return dialogs::filter(&self.context);
             }
+            Command::Hold if context.species().is_some() => {
+                // A box that is being drawn is what is meant.
+                self.panes.shown.apply(Command::Hold, context);
+                context.toggle_hold();
+            }
             Command::Spectrum | Command::Quantity(_) | Command::Box => {
-                self.select_species(false)?;
+                self.select_species(command)?;
                 return self.apply_in_pane(command);
             }
-            Command::Lineouts if context.field().is_some() => {
+            Command::Lineouts | Command::Transform(_) | Command::Level
+                if context.field().is_some() =>
+            {
                 self.show(View::Plot);
                 return self.apply_in_pane(command);
             }
@@ -66,10 +87,9 @@ impl Session {
         match action {
             Action::Go(target) if target.path.is_none() => context.cursor.go_to(target.number),
             Action::Go(target) => self.travel(target),
-            Action::Filter(filter) => {
-                let species = context.species().map(|species| species.path.clone());
-                context.cursor.filters.extend(species.map(|species| (species, filter)));
-            }
+            Action::Filter(cuts) => context.set_cuts(cuts),
+            Action::Show(expression) => self.show_expression(&expression),
+            Action::CloseSecondRun => context.second = None,
             Action::Write(file) => self.saving.want(saving::job(file, &*self.panes.shown, context)),
             action => self.panes.shown.perform(action, context),
         }
@@ -78,7 +98,7 @@ impl Session {
     /// The view or the selection may just have changed, so the pane is brought up to date first.
     fn apply_in_pane(&mut self, command: Command) -> Option<Dialog> {
         self.context.resolve();
-        self.panes.update(self.view, &mut self.context);
+        self.panes.update(&mut self.context);
         let reply = self.panes.shown.apply(command, &mut self.context);
         let is_silent = matches!(command, Command::Move(..)) || self.context.page().is_none();
         if matches!(reply, Reply::Unused) && !is_silent {
@@ -123,7 +143,7 @@ impl Session {
     }
 
     fn leave_view(&mut self) {
-        if self.view.is_of_series() {
+        if self.context.cursor.view.is_of_series() {
             self.show(View::Plot);
         }
         self.context.cursor.focus = Focus::Tree;
@@ -152,8 +172,12 @@ impl Session {
     }
 
     /// Selects the species that the selection is in, or else the electrons.
-    fn select_species(&mut self, keeps_view: bool) -> Option<()> {
+    fn select_species(&mut self, command: Command) -> Option<()> {
+        let keeps_view = command == Command::Filter
+            && matches!(self.context.cursor.view, View::Values | View::Time);
+        let keeps_expression = matches!(command, Command::Filter | Command::Box);
         let iteration = &self.context.page()?.main().iteration;
+        let is_expression = self.context.item().is_none() && self.context.species().is_some();
         let electrons = || {
             let all = iteration.with_role(Role::Species);
             all.min_by_key(|species| !species.name().to_lowercase().contains("elec"))
@@ -163,10 +187,12 @@ impl Session {
             self.context.say("this iteration has no particles", Tone::Warning);
             return None;
         };
-        if !keeps_view && self.view != View::Plot {
+        if !keeps_view && self.context.cursor.view != View::Plot {
             self.show(View::Plot);
         }
-        self.reveal(&path);
+        if !(is_expression && keeps_expression) {
+            self.reveal(&path);
+        }
         Some(())
     }
 }

@@ -4,9 +4,12 @@ use series::{Pick, Result};
 use store::Progress;
 
 use crate::browser::context::Context;
-use crate::browser::dialog::{Action, Choice, Dialog, MOST_CHOICES, Suggestions, TALL, rank};
-use crate::browser::open_series::Page;
-use crate::browser::panes::Behavior;
+use crate::browser::dialog::{
+    Action, Choice, Dialog, MOST_CHOICES, Suggestions, TALL, bind_in_full, describe, rank,
+    split_at_commas,
+};
+use crate::browser::open_series::{OpenSeries, Page};
+use crate::browser::panes::{Behavior, in_second_run};
 use crate::browser::report::Target;
 use crate::text;
 use crate::view::Recipe;
@@ -62,16 +65,23 @@ pub fn go_to(context: &Context) -> Dialog {
     })
 }
 
+pub fn expression(context: &Context) -> Option<Dialog> {
+    let title = "Expression: Tab completes, ↑ recalls";
+    Some(context.vocabulary()?.dialog(title, Vec::new(), |scope, text| {
+        let (text, quantity) = bind_in_full(scope, text)?;
+        Ok(Choice::new(&text, &describe(&quantity), Action::Show(text.clone())))
+    }))
+}
+
 pub fn filter(context: &Context) -> Option<Dialog> {
-    let dialog =
-        Dialog::new("Count only particles with, as in uz>50, -2um<x<2um", 2, |text, _, _| {
-            let cuts = text.split(',').map(str::trim).filter(|cut| !cut.is_empty());
-            Ok(match cuts.map(str::parse::<series::Cut>).find_map(Result::err) {
-                Some(error) => Suggestions::refusal(error),
-                None => vec![Choice::new(text, "", Action::Filter(text.trim().into()))].into(),
-            })
-        });
-    Some(dialog.with_text(context.cursor.filter(&context.species()?.path)))
+    let title = "Count only particles with, as in uz>50, -2um<x<2um";
+    let all = Choice::new("all", "no filter", Action::Filter(Vec::new()));
+    let dialog = context.vocabulary()?.dialog(title, vec![all], |scope, text| {
+        let cut = |text: &str| scope.bind(text).and_then(|_| text.parse());
+        let cuts = split_at_commas(text).map(cut).collect::<Result<_>>()?;
+        Ok(Choice::new(text.trim(), "", Action::Filter(cuts)))
+    });
+    Some(dialog.with_text(&text::join(context.cuts(), ", ")))
 }
 
 /// Paths are quoted, since a name in a file may be made to look like a command.
@@ -82,10 +92,10 @@ pub fn copy(pane: &dyn Behavior, context: &Context) -> Dialog {
         recipe.map(|(reader, subject)| Recipe { pattern, iteration: &reader.iteration, subject });
     let quoted = |word: &str| text::quote(word).into_owned();
     let texts = [
-        ("command", pane.command(context).or_else(|| recipe.as_ref()?.command(&pane.look()).ok())),
+        ("command", pane.command(context).or_else(|| plot_command(pane, context))),
         ("Python", recipe.and_then(|recipe| recipe.python())),
         ("path", Some(quoted(&context.cursor.path))),
-        ("stored path", context.item().map(|(_, item)| quoted(&item.stored))),
+        ("stored path", context.item().map(|item| quoted(&item.stored))),
         ("file", context.reader().map(|reader| quoted(&reader.iteration.file.to_string_lossy()))),
     ];
     let choice = |(what, text): (&str, Option<String>)| {
@@ -94,4 +104,26 @@ pub fn copy(pane: &dyn Behavior, context: &Context) -> Dialog {
         Some(Choice::new(what, detail, Action::Copy(text.clone())))
     };
     Dialog::choose("Copy", texts.into_iter().filter_map(choice).collect())
+}
+
+/// The command that plots the pane's subject: in each run, or their difference.
+fn plot_command(pane: &dyn Behavior, context: &Context) -> Option<String> {
+    let (subject, look) = (pane.subject(context)?, pane.look());
+    let command = |run: &OpenSeries, subject| {
+        let iteration = &run.page.output()?.reader_of(&context.cursor.path).iteration;
+        Recipe { pattern: run.series().pattern(), iteration, subject }.command(&look).ok()
+    };
+    let first = command(&context.run, &subject)?;
+    let Some(second) = &context.second else { return Some(first) };
+    if second.is_subtracted {
+        return Some(format!(
+            "{first} --minus={}",
+            text::quote(&second.run.series().pattern().to_string_lossy())
+        ));
+    }
+    let reader = second.run.page.output()?.reader_of(&context.cursor.path);
+    Some(format!(
+        "{first}; {}",
+        command(&second.run, &in_second_run(&subject, second, reader, context)?)?
+    ))
 }

@@ -12,21 +12,22 @@ use std::time::{Duration, Instant};
 use ratatui::layout::Rect;
 use series::{Result, Series};
 use store::Part;
-use widgets::{Look, Mark, Theme, Tree};
+use widgets::{Mark, Theme, Tree};
 
 use self::nan_search::FindNan;
 use self::saving::Save;
-use super::context::{BUDGET, Context};
+use super::context::{BUDGET, Context, Selected};
 use super::cursor::{Cursor, Focus, Playback};
 use super::dialog::Action;
 use super::keys::View;
 use super::layout::Areas;
 use super::loader::{Activity, Slot};
-use super::open_series::{OpenSeries, Page};
+use super::open_series::{OpenSeries, Page, SecondRun};
 use super::panes::Panes;
 use super::report::{Row, Target, Tone};
 use crate::arguments::RegionArgs;
-use crate::view::{Cut, ReadBudget, Reading};
+use crate::text;
+use crate::view::{Cut, ReadBudget, Reading, Style};
 
 const FRAME_TIME: Duration = Duration::from_millis(160);
 
@@ -36,12 +37,11 @@ pub struct Start {
     pub path: Option<String>,
     pub region: RegionArgs,
     pub part: Part,
-    pub look: Look,
+    pub style: Style,
 }
 
 pub struct Session {
     pub context: Context,
-    pub view: View,
     pub panes: Panes,
     pub tree: Tree,
     pub areas: Areas,
@@ -53,13 +53,15 @@ pub struct Session {
 }
 
 impl Session {
-    pub fn new(series: Arc<Series>, number: Option<u64>, start: Start, theme: Theme) -> Self {
+    pub fn new(run: OpenSeries, number: Option<u64>, start: Start, theme: Theme) -> Self {
         let reading = Reading { block: None, ..Reading::of(&start.region.place(), start.part) };
         let playback = number.map_or(Playback::SeekingNewest, |_| Playback::Stopped);
+        let view = if start.region.block.is_some() { View::Chunks } else { View::Plot };
         let context = Context {
-            run: OpenSeries::new(series),
-            cursor: Cursor { number, playback, reading, ..Cursor::default() },
-            field: None,
+            run,
+            second: None,
+            cursor: Cursor { number, playback, view, reading, ..Cursor::default() },
+            selected: Selected::Nothing,
             budget: BUDGET,
             area: Rect::ZERO,
             sharpness: ReadBudget::CELLS,
@@ -68,8 +70,7 @@ impl Session {
         };
         Self {
             context,
-            view: if start.region.block.is_some() { View::Chunks } else { View::Plot },
-            panes: Panes::new(start.look),
+            panes: Panes::new(start.style.look),
             tree: Tree::default(),
             areas: Areas::default(),
             start: Some(start),
@@ -89,18 +90,24 @@ impl Session {
         reached.iter().for_each(|target| self.reach(target));
 
         let context = &mut self.context;
+        context.second.iter_mut().for_each(|second| second.keep_to(context.run.page.output()));
         context.resolve();
-        self.areas =
-            Areas::new(screen, self.view, context.cursor.focus, context.run.series().entries());
+        self.areas = Areas::new(screen, &context.cursor, context.run.series().entries());
         (context.area, context.sharpness) = (self.areas.inside_pane(), sharpness);
         self.tree.scroll_into(self.areas.inside_tree().height.into());
-        self.panes.update(self.view, context);
+        self.panes.update(context);
         if let Some(target) = reached {
             self.panes.shown.perform(Action::Go(target), context);
             self.panes.shown.update(context);
         }
         self.look_ahead();
         Ok(())
+    }
+
+    pub fn compare_with(&mut self, series: Arc<Series>, name: &str) {
+        let name = if name == self.context.run.name { format!("{name} (2)") } else { name.into() };
+        self.context.second = Some(SecondRun::new(series, name));
+        self.context.release();
     }
 
     /// Whether something on screen is waiting for a read.
@@ -136,11 +143,14 @@ impl Session {
     }
 
     fn activity(&self) -> Activity {
-        self.context.run.page.activity().max(self.panes.shown.activity())
+        let Context { run, second, .. } = &self.context;
+        let holds = self.context.runs().map(|run| run.held.activity());
+        let pages = second.iter().map(SecondRun::activity).chain([run.page.activity()]);
+        holds.chain(pages).fold(self.panes.shown.activity(), Activity::max)
     }
 
     fn shows_all_iterations(&self) -> bool {
-        self.view == View::Time || self.view.is_of_series()
+        self.context.cursor.view == View::Time || self.context.cursor.view.is_of_series()
     }
 
     /// Settles which iteration the cursor is at, and takes that in once it is read.
@@ -159,9 +169,7 @@ impl Session {
             if run.page.job().is_some_and(|job| job.number != cursor.number) && !keeps_budget {
                 *budget = BUDGET;
             }
-            // Chunks are those of the stored modes.
-            let theta = cursor.reading.theta.filter(|_| self.view != View::Chunks);
-            match run.open(cursor.number, theta) {
+            match run.open(cursor.number) {
                 Some(Ok(page)) => return self.arrive(&page),
                 Some(Err(error))
                     if cursor.playback == Playback::SeekingNewest
@@ -179,7 +187,7 @@ impl Session {
         if self.context.cursor.playback == Playback::SeekingNewest {
             self.context.cursor.playback = Playback::Stopped;
         }
-        self.tree.set_nodes(page.nodes.clone());
+        self.tree.set_nodes(page.nodes_with(&self.context.cursor.expressions));
         if let Some(start) = self.start.take() {
             self.begin(page, start)?;
         }
@@ -190,23 +198,42 @@ impl Session {
         Ok(())
     }
 
-    fn begin(&mut self, page: &Page, Start { path, region, .. }: Start) -> Result<()> {
-        let context = &mut self.context;
-        context.cursor.path =
-            path.as_deref().map_or(Ok(page.highlight()), |typed| page.resolve(typed))?.into();
-        self.tree.reveal(&context.cursor.path);
+    fn begin(&mut self, page: &Page, Start { path, region, style, .. }: Start) -> Result<()> {
+        match path.as_deref().map(|typed| (typed, page.resolve(typed))) {
+            None => self.reveal(page.highlight()),
+            Some((_, Ok(path))) => self.reveal(path),
+            Some((typed, Err(_))) => {
+                page.main().scope().bind(typed).map(|_| self.show_expression(typed))?
+            }
+        }
         self.tree.set_open(true);
+        let context = &mut self.context;
         context.resolve();
+        let label = context.field().map(|field| field.label.clone()).unwrap_or_default();
+        self.panes = Panes::new(style.look_of(&label)?);
         if region.block.is_some() {
             self.target = Some(Target { block: region.block, ..Target::default() });
-        } else if let Some(field) = context.field.clone()
+        } else if let Selected::Field(field) = &context.selected
             && (region.slice.is_some() || region.at.is_some())
         {
-            let field = field?;
-            let cut = Cut::of(&region.place(), &field)?;
-            *context.cursor.cut_mut(&field) = cut;
+            *context.cursor.cut_mut(field) = Cut::of(&region.place(), field)?;
         }
         Ok(())
+    }
+
+    /// Selects an expression, which joins the tree unless it is only a path.
+    fn show_expression(&mut self, expression: &str) {
+        let Some(page) = self.context.page().cloned() else { return };
+        let (path, expressions) =
+            (page.resolve(expression).ok(), &mut self.context.cursor.expressions);
+        if path.is_none() && !expressions.iter().any(|own| own == expression) {
+            expressions.push(expression.into());
+            self.tree.set_nodes(page.nodes_with(expressions));
+        }
+        self.reveal(path.unwrap_or(expression));
+        if !matches!(self.context.cursor.view, View::Values | View::Time) {
+            self.show(View::Plot);
+        }
     }
 
     /// Sets out for a place, which is reached once its iteration is read.
@@ -214,7 +241,7 @@ impl Session {
         if target.number.is_some() {
             self.context.cursor.go_to(target.number);
         }
-        if self.view.is_of_series() || target.index.is_some() {
+        if self.context.cursor.view.is_of_series() || target.index.is_some() {
             self.show(View::Plot);
         }
         self.context.cursor.focus = if target.index.is_some() { Focus::View } else { Focus::Tree };
@@ -226,7 +253,7 @@ impl Session {
         let Some(index) = index.as_ref().filter(|_| block.is_none()) else { return };
         let context = &mut self.context;
         context.resolve();
-        if let Some(Ok(field)) = &context.field
+        if let Selected::Field(field) = &context.selected
             && field.shape.len() == index.len()
         {
             let cut = context.cursor.cut_mut(field);
@@ -248,16 +275,16 @@ impl Session {
     }
 
     fn show(&mut self, view: View) {
-        if view.is_of_series() || self.view.is_of_series() {
+        if view.is_of_series() || self.context.cursor.view.is_of_series() {
             self.context.cursor.focus = if view.is_of_series() { Focus::View } else { Focus::Tree };
         }
-        (self.view, self.context.budget) = (view, BUDGET);
+        (self.context.cursor.view, self.context.budget) = (view, BUDGET);
     }
 
     /// Once all on screen is read, opens the iteration that is likely to come next.
     fn look_ahead(&mut self) {
         let (activity, all) = (self.activity(), self.shows_all_iterations());
-        let Context { run, cursor, .. } = &mut self.context;
+        let Context { run, second, cursor, .. } = &mut self.context;
         let next = cursor
             .number
             .and_then(|now| run.snapshot.step(now, if cursor.forward { 1 } else { -1 }));
@@ -266,11 +293,30 @@ impl Session {
             run.prefetch(next);
         }
         let shown = cursor.number.into_iter().chain(next).collect();
-        run.look_around(shown, all, activity == Activity::FileReplaced);
+        let replaced = activity == Activity::FileReplaced;
+        run.look_around(shown, all, replaced);
+        if let Some(SecondRun { run, .. }) = second {
+            run.look_around(
+                Vec::from_iter(run.page.job().and_then(|job| job.number)),
+                all,
+                replaced,
+            );
+        }
     }
 
     /// Reports on the tasks that have ended.
     fn finish_tasks(&mut self) {
+        let holds: Vec<_> = self.context.runs_mut().filter_map(|run| run.held.news()).collect();
+        if let Some(error) = holds.iter().find_map(|outcome| outcome.as_ref().err()) {
+            self.context.notice = Some(Row::error(error));
+            self.context.release();
+        } else if let Some(Ok(held)) = holds.first() {
+            let count = text::counted(held.count() as u64, "macroparticle");
+            self.context.say(
+                &format!("{count} held: step through time to see them; B lets go"),
+                Tone::Heading,
+            );
+        }
         if let Some(outcome) = self.saving.news() {
             self.context.notice =
                 Some(outcome.map_or_else(|error| Row::error(&error), |row| Row::clone(&row)));

@@ -1,6 +1,6 @@
 //! Looking for the earliest NaN at or below a path.
 
-use series::{Error, Item, Iteration, Result, Role, Series, Stats, Sweep};
+use series::{Error, Item, Iteration, Result, Role, Scope, Series, Stats, Sweep};
 use store::{Dataset, Format, Progress, Region, Selection, Shape};
 
 use crate::browser::loader::{Job, Same, Throttle};
@@ -12,6 +12,7 @@ pub struct FindNan {
     pub series: Same<Series>,
     /// Empty for everything.
     pub path: String,
+    pub is_expression: bool,
 }
 
 #[derive(Clone, Default)]
@@ -55,6 +56,9 @@ impl Job for FindNan {
 impl FindNan {
     /// What it finds, and how many items before that cannot be read.
     fn look_in(&self, iteration: &Iteration, progress: &Progress) -> Result<(Option<Found>, u64)> {
+        if self.is_expression {
+            return self.look_at_expression(iteration, progress).map(|found| (found, 0));
+        }
         let top = iteration.items.iter().find(|item| item.path == self.path);
         let items = match top {
             _ if self.path.is_empty() => &iteration.items[..],
@@ -70,6 +74,23 @@ impl FindNan {
             }
         }
         Ok((None, unreadable))
+    }
+
+    fn look_at_expression(
+        &self,
+        iteration: &Iteration,
+        progress: &Progress,
+    ) -> Result<Option<Found>> {
+        let scope = Scope::new(iteration);
+        let quantity = match scope.bind(&self.path) {
+            Err(error) if error.is_absent() => return Ok(None),
+            outcome => outcome?,
+        };
+        Ok(Stats::of_quantity(&scope, &quantity, progress)?.first_nan.map(|index| {
+            let target =
+                Target { number: iteration.number, index: Some(index), ..Target::path(&self.path) };
+            Found { target, has_modes: false, is_null: false }
+        }))
     }
 }
 

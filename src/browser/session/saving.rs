@@ -44,15 +44,17 @@ fn require_free(file: &Path) -> Result<()> {
 /// Offers a free name for each kind of file, or takes the one that is typed.
 pub fn dialog(pane: &dyn Behavior, context: &mut Context) -> Option<Dialog> {
     let mut kinds = vec![("png", "this plot"), ("svg", "this plot")];
-    let name = context.cursor.path.trim_start_matches("meshes/").trim_start_matches("particles/");
+    let name = text::short_path(&context.cursor.path);
     let words =
         name.split(|letter: char| !letter.is_alphanumeric()).filter(|word| !word.is_empty());
     let mut stem = text::join(words.take(6), "_");
-    if pane.figure(context).is_some() {
-        stem += "_over_time";
-    } else if pane.subject(context).is_some() {
-        kinds.push(("gif", "this plot through all iterations"));
+    if pane.subject(context).is_some() {
+        kinds.extend(
+            context.second.is_none().then_some(("gif", "this plot through all iterations")),
+        );
         stem.extend(context.cursor.number.map(|number| format!("_{number}")));
+    } else if pane.figure(context).is_some() {
+        stem += "_over_time";
     } else {
         context.say("there is no plot to write", Tone::Warning);
         return None;

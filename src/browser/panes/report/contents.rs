@@ -6,7 +6,7 @@ use store::Progress;
 use super::topic::Topic;
 use crate::browser::context::Context;
 use crate::browser::loader::{Job, Same};
-use crate::browser::panes::behavior::command_line_here;
+use crate::browser::panes::command_line::CommandLine;
 use crate::browser::report::{Report, Row, Target, Tone};
 use crate::text::{self, Align, Table};
 use crate::view::Reader;
@@ -22,12 +22,11 @@ impl Topic for Contents {
     const OF_SERIES: bool = false;
 
     fn wanted(context: &Context, (): &()) -> Option<Self> {
-        let (reader, item) = context.item()?;
-        Some(Self { reader: Same(reader.clone()), path: item.path.clone() })
+        Some(Self { reader: Same(context.reader()?.clone()), path: context.cursor.path.clone() })
     }
 
     fn command(context: &Context) -> String {
-        command_line_here("ls", &[&context.cursor.path], context)
+        CommandLine::new("ls", context).word(&context.cursor.path).here().into()
     }
 }
 

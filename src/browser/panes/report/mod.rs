@@ -63,11 +63,9 @@ impl<T: Topic> ReportPane<T> {
 impl<T: Topic> Behavior for ReportPane<T> {
     fn update(&mut self, context: &mut Context) {
         self.report.receive();
-        match T::wanted(context, &self.memory) {
-            // A job that writes faster than the series is read must not keep it from ending.
-            Some(_) if T::OF_SERIES && self.report.is_busy() => {}
-            Some(job) => self.report.want(Some(job)),
-            None => self.report.suspend(),
+        // A job that writes faster than the series is read must not keep it from ending.
+        if !(T::OF_SERIES && self.report.is_busy()) {
+            self.report.want_or_suspend(T::wanted(context, &self.memory));
         }
         if let Some(Ok(report)) = self.report.news() {
             report

@@ -9,7 +9,7 @@ use super::topic::{Parts, Topic, of_series};
 use crate::browser::context::Context;
 use crate::browser::loader::{Job, Same};
 use crate::browser::open_series::{Cache, Snapshot};
-use crate::browser::panes::behavior::command_line;
+use crate::browser::panes::command_line::CommandLine;
 use crate::browser::report::{Report, Row, Target, Tone};
 use crate::text::{self, Align, Table};
 
@@ -32,7 +32,7 @@ impl Topic for Space {
     }
 
     fn command(context: &Context) -> String {
-        command_line("du", &[], context)
+        CommandLine::new("du", context).into()
     }
 }
 

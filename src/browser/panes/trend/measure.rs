@@ -1,54 +1,44 @@
 //! What can be plotted over time, and measuring it in one iteration.
 
-use series::{Column, Detail, Item, Iteration, Result, Role, Stats, Table};
-use store::{Progress, Selection};
+use series::{
+    BeamRequest, Column, Detail, Filter, Item, Iteration, Place, Result, Role, Scope, Stats, Table,
+    Time,
+};
+use store::Progress;
+use widgets::{Chart, Plot};
 
-use crate::browser::context::Context;
+use crate::view::{ReadBudget, Reader, Reading, Subject};
 
 /// The numbers of an attribute that are offered.
 const NUMBERS: usize = 8;
+/// How finely the lines of a waterfall are kept.
+const LINE_SIZE: [usize; 2] = [128, 1];
 
 /// What one pass over an iteration finds. All its columns are kept, so choosing another is free.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Source {
-    /// The extremes and NaNs of the arrays at and below a path, with modes summed at an angle.
-    Arrays(String, Option<f64>),
+    /// The extremes and NaNs of an expression.
+    Extremes(String, Reading, Filter),
+    /// An expression that reduces to a number.
+    Number(String, Filter),
+    Beam(BeamRequest),
+    /// The laser in a mesh.
+    Laser(String),
+    /// A line of a waterfall.
+    Line(Box<Subject>),
     /// The numeric attributes of an item and of what it belongs to.
     Attributes(String),
 }
 
-/// Some columns of a source, under the name that the user chooses them by.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Measure {
-    pub name: String,
-    pub source: Source,
-    pub columns: Vec<String>,
-}
-
-impl Measure {
-    /// Those that suit the selection, the usual one first.
-    pub fn offered(context: &Context) -> Vec<Self> {
-        let Some((reader, item)) = context.item() else { return Vec::new() };
-        let arrays = Source::Arrays(
-            item.path.clone(),
-            context.field().and_then(|field| field.reading.theta),
-        );
-        let mut measures = Vec::new();
-        if reader.iteration.record_of(item).is_some() || item.component.is_some() {
-            let columns = vec!["min".into(), "max".into()];
-            measures.push(Self { name: "extremes".into(), source: arrays.clone(), columns });
-        }
-        let attributes = attributes(&reader.iteration, item).into_iter();
-        measures.extend(
-            attributes.map(|own| Self::column(own.name, Source::Attributes(item.path.clone()))),
-        );
-        measures.insert(measures.len().min(1), Self::column("NaN count".into(), arrays));
-        measures
-    }
-
-    fn column(name: String, source: Source) -> Self {
-        Self { columns: vec![name.clone()], name, source }
-    }
+/// What a source has given in one iteration.
+#[derive(Default)]
+pub struct Point {
+    pub time: Option<Time>,
+    /// One row, or none if the iteration lacks what is measured.
+    pub table: Table,
+    pub line: Option<Chart>,
+    /// Whether a NaN or an infinity was met.
+    pub not_finite: bool,
 }
 
 impl Source {
@@ -58,62 +48,91 @@ impl Source {
 
     /// About how many bytes [`Source::measure`] reads.
     pub fn cost(&self, iteration: &Iteration) -> u64 {
-        let Self::Arrays(path, _) = self else { return 0 };
-        let components = arrays(iteration, path).flat_map(|item| &item.component);
-        let stored = components.filter(|component| component.constant.is_none());
+        let items: Vec<&Item> = match self {
+            Self::Extremes(text, ..) | Self::Number(text, _) => {
+                let ids = Scope::new(iteration).bind(text).map(|quantity| quantity.items());
+                ids.into_iter().flatten().map(|id| &iteration.items[id]).collect()
+            }
+            Self::Beam(BeamRequest { species: path, .. }) | Self::Laser(path) => {
+                let top = iteration.find(path).into_iter();
+                top.flat_map(|top| iteration.below(top).iter().chain([top])).collect()
+            }
+            Self::Line(_) | Self::Attributes(_) => Vec::new(),
+        };
+        let stored =
+            items.iter().flat_map(|item| &item.component).filter(|own| own.constant.is_none());
         stored.map(series::Component::logical_bytes).fold(0, u64::saturating_add)
     }
 
-    /// One row, and whether a NaN or an infinity was met.
-    pub fn measure(&self, iteration: Iteration, progress: &Progress) -> Result<(Table, bool)> {
-        match self {
-            Self::Arrays(path, theta) => extremes(
-                &theta.map(|theta| iteration.at_angle(theta)).unwrap_or(iteration),
-                path,
-                progress,
-            ),
-            Self::Attributes(path) => {
-                Ok((Table::new(attributes(&iteration, iteration.find(path)?)), false))
-            }
+    pub fn measure(&self, iteration: Iteration, progress: &Progress) -> Result<Point> {
+        let empty = Point { time: iteration.time, ..Point::default() };
+        match self.read(iteration, progress) {
+            Err(error) if error.is_absent() => Ok(empty),
+            outcome => Ok(Point { time: empty.time, ..outcome? }),
         }
     }
-}
 
-/// The item at `path` and all below it that hold numbers.
-fn arrays<'a>(iteration: &'a Iteration, path: &str) -> impl Iterator<Item = &'a Item> {
-    let top = iteration.items.iter().find(|item| item.path == path).into_iter();
-    let items = top.flat_map(|top| [top].into_iter().chain(iteration.below(top)));
-    items.filter(|item| item.component.as_ref().is_some_and(|own| own.dtype.is_numeric()))
-}
-
-fn extremes(iteration: &Iteration, path: &str, progress: &Progress) -> Result<(Table, bool)> {
-    let (mut ends, mut nan, mut inf, mut unit) = (Vec::new(), 0, 0, None);
-    for item in arrays(iteration, path) {
-        let component = iteration.component(item)?;
-        let datasets = match component.shape {
-            Some(_) => vec![iteration.dataset(item)?],
-            None => iteration.blocks(item)?,
+    fn read(&self, iteration: Iteration, progress: &Progress) -> Result<Point> {
+        let table = match self {
+            Self::Extremes(text, reading, filter) => {
+                let place = Place { theta: reading.theta, ..Place::default() };
+                return extremes(
+                    &Scope::new(&iteration).at(&place).filter(filter),
+                    text,
+                    *reading,
+                    progress,
+                );
+            }
+            Self::Number(text, filter) => {
+                let trend = series::Trend {
+                    expressions: vec![text.clone()],
+                    filter: filter.clone(),
+                    ..Default::default()
+                };
+                let table = trend.measure(&iteration, progress, |_, _| {})?;
+                let mut numbers = table.columns.iter().filter_map(|column| column.number(0));
+                let not_finite = numbers.any(|number| !number.to_f64().is_finite());
+                return Ok(Point { table, not_finite, ..Point::default() });
+            }
+            Self::Line(subject) => {
+                let scene = subject
+                    .scene(&Reader::new(iteration), ReadBudget::whole(LINE_SIZE, progress))?;
+                let line = if let Plot::Chart(chart) = scene.plot { Some(chart) } else { None };
+                return Ok(Point { line, ..Point::default() });
+            }
+            Self::Beam(request) => series::beam(&iteration, request, progress)?,
+            Self::Laser(mesh) => series::laser(&iteration, Some(mesh), progress)?,
+            Self::Attributes(path) if path.is_empty() => {
+                Table::new(attributes(&iteration, &iteration.items[0]))
+            }
+            Self::Attributes(path) if !iteration.contains(path) => Table::default(),
+            Self::Attributes(path) => Table::new(attributes(&iteration, iteration.find(path)?)),
         };
-        let wholes: Vec<_> =
-            datasets.iter().map(|dataset| Selection::all(dataset.shape())).collect();
-        let stats = Stats::of_parts(datasets.iter().zip(&wholes), progress)?;
-        let range = stats.clone().scaled(component.scale.factor()).range;
-        ends.extend(range.into_iter().flat_map(<[_; 2]>::from).map(|end| end.to_f64()));
-        (nan, inf, unit) = (nan + stats.nan, inf + stats.inf, component.scale.unit.as_deref());
+        Ok(Point { table, ..Point::default() })
     }
-    let columns = vec![
-        Column::floats("min", unit, [ends.iter().copied().reduce(f64::min)]),
-        Column::floats("max", unit, [ends.iter().copied().reduce(f64::max)]),
-        Column::counts("NaN count", arrays(iteration, path).next().map(|_| Some(nan))),
-    ];
-    Ok((Table::new(columns), nan + inf > 0))
 }
 
-fn attributes(iteration: &Iteration, item: &Item) -> Vec<Column> {
+fn extremes(scope: &Scope<'_>, text: &str, reading: Reading, progress: &Progress) -> Result<Point> {
+    let quantity = scope.bind(text)?.part(reading.part);
+    let stats = Stats::of_quantity(scope, &quantity, progress)?;
+    let unit = if quantity.code_units() { Some("code units".into()) } else { quantity.unit() };
+    let columns = vec![
+        Column::floats("min", unit.as_deref(), [stats.range.map(|(min, _)| min.to_f64())]),
+        Column::floats("max", unit.as_deref(), [stats.range.map(|(_, max)| max.to_f64())]),
+        Column::counts("NaN count", [Some(stats.nan)]),
+    ];
+    Ok(Point {
+        table: Table::new(columns),
+        not_finite: stats.nan + stats.inf > 0,
+        ..Point::default()
+    })
+}
+
+pub fn attributes(iteration: &Iteration, item: &Item) -> Vec<Column> {
     let species = iteration.ancestry(item).find(|item| item.role == Role::Species);
-    let count = species
-        .map(|species| Column::counts("macroparticles", [iteration.particle_count(species)]));
-    let mut columns: Vec<_> = count.into_iter().collect();
+    let count =
+        |species| Column::counts("stored macroparticles", [iteration.particle_count(species)]);
+    let mut columns = Vec::from_iter(species.map(count));
     for (name, value) in iteration.ancestry(item).flat_map(|item| item.attributes.iter()) {
         for (index, number) in value.numbers().iter().take(NUMBERS).enumerate() {
             let name = if index == 0 { name.into() } else { format!("{name}[{index}]") };

@@ -2,41 +2,50 @@
 
 mod job;
 mod measure;
+mod offers;
 
+use std::mem::discriminant;
 use std::rc::Rc;
 use std::sync::Arc;
 
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::style::Stylize;
-use widgets::{Look, PlotView};
+use series::Error;
+use widgets::{Axis, Look, Plot, PlotView};
 
-use self::job::{Point, ReadTrend, Request};
-use self::measure::{Measure, Source};
+use self::job::{ReadTrend, Request};
+use self::measure::{Point, Source};
+use self::offers::Measure;
 use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
-use super::plots::{facts, fractions, restyle};
-use crate::browser::context::Context;
-use crate::browser::dialog::{Action, Choice, Dialog};
+use super::look::{facts, restyle};
+use super::plots::fractions;
+use super::two_runs::in_second_run;
+use crate::browser::context::{Context, Selected};
+use crate::browser::dialog::{Action, Choice, bind_in_full, describe};
 use crate::browser::keys::Command;
 use crate::browser::layout::split_off_lines;
 use crate::browser::loader::{Activity, Same, Slot};
-use crate::browser::open_series::Cache;
+use crate::browser::open_series::{Cache, OpenSeries};
 use crate::browser::paint;
+use crate::browser::report::{Row, Tone};
 use crate::figure::Figure;
 use crate::text;
-use crate::view::run_name;
 
 /// How many sources keep their points, so that going back to one reads nothing.
-const KEPT: usize = 8;
+const KEPT: usize = 16;
+/// A chart needs this many lines, or else the next ones go beside it.
+const CHART_HEIGHT: u16 = 8;
 
 #[derive(Default)]
 pub struct TrendPane {
     look: Look,
     /// The names of the measures that were asked for; none for the usual one.
     chosen: Vec<String>,
-    shown: Vec<Measure>,
-    /// The most recently used last.
-    caches: Vec<(Source, Arc<Cache<Point>>)>,
+    /// The measures of each run.
+    shown: Vec<Vec<Measure>>,
+    /// By the identity of a run and a source, the most recently used last.
+    caches: Vec<((u64, Source), Arc<Cache<Point>>)>,
     trend: Slot<ReadTrend>,
 }
 
@@ -45,50 +54,133 @@ impl TrendPane {
         Self { look, ..Self::default() }
     }
 
-    fn cache(&mut self, source: &Source) -> Arc<Cache<Point>> {
-        let known = self.caches.iter().position(|(own, _)| own == source);
+    /// What the chosen names stand for in a run; `None` while that cannot be told.
+    fn measures(&self, run: &OpenSeries, context: &Context) -> Option<Vec<Measure>> {
+        let filter = context.filter(run)?;
+        let mut offered = Measure::offered(context, &filter);
+        let named = |name: &String| {
+            offered
+                .iter()
+                .find(|own| own.name == *name)
+                .cloned()
+                .unwrap_or_else(|| Measure::number(name, &filter))
+        };
+        let mut measures: Vec<_> = self.chosen.iter().map(named).collect();
+        offered.truncate(measures.is_empty().into());
+        measures.extend(offered);
+        let second = context.second.as_ref().filter(|second| second.run.id == run.id);
+        for (measure, second) in measures.iter_mut().filter_map(|own| Some((own, second?))) {
+            if let Source::Line(subject) = &mut measure.source {
+                let reader = second.run.page.output()?.reader_of(&context.cursor.path);
+                **subject = in_second_run(subject, second, reader, context)?;
+            }
+        }
+        Some(measures)
+    }
+
+    fn cache(&mut self, key: (u64, Source)) -> Arc<Cache<Point>> {
+        let known = self.caches.iter().position(|(own, _)| *own == key);
         let cache = known.map(|at| self.caches.remove(at).1).unwrap_or_default();
         self.caches.drain(..self.caches.len().saturating_sub(KEPT));
-        self.caches.push((source.clone(), cache.clone()));
+        self.caches.push((key, cache.clone()));
         cache
     }
 
-    /// That of each chart, and that of the facts.
-    fn areas(&self, context: &Context) -> (Rc<[Rect]>, Rect) {
+    fn job(&mut self, context: &Context) -> ReadTrend {
+        let mut requests = Vec::new();
+        for (run, measures) in context.runs().zip(self.shown.clone()) {
+            let name = if context.second.is_some() { run.name.as_str() } else { "" };
+            for measure in measures {
+                let points = Same(self.cache((run.id, measure.source.clone())));
+                requests.push(Request {
+                    snapshot: Same(run.snapshot.clone()),
+                    run: name.into(),
+                    measure,
+                    points,
+                });
+            }
+        }
+        ReadTrend { requests, budget: context.budget }
+    }
+
+    /// That of each plot, and that of the facts.
+    fn areas(&self, context: &Context) -> (Vec<Rect>, Rect) {
         let [plots, facts] = split_off_lines(context.body(), 2);
-        let count = self.trend.shown().map_or(0, |trend| trend.plots.len());
-        (Layout::vertical(vec![Constraint::Fill(1); count]).split(plots), facts)
+        let count = self.trend.shown().map_or(1, |trend| trend.plots.len().max(1));
+        let columns = count.div_ceil(usize::from(plots.height / CHART_HEIGHT).max(1));
+        let split = |layout: Layout, parts: usize, area| -> Rc<[Rect]> {
+            layout.constraints(vec![Constraint::Fill(1); parts]).split(area)
+        };
+        let rows = split(Layout::vertical([0; 0]), count.div_ceil(columns), plots);
+        let cells = rows
+            .iter()
+            .flat_map(|&row| split(Layout::horizontal([0; 0]).spacing(1), columns, row).to_vec());
+        (cells.collect(), facts)
     }
 
     fn title(&self) -> String {
-        format!("{} over time", text::join(self.shown.iter().map(|measure| &measure.name), ", "))
+        let names =
+            text::join(self.shown.iter().take(1).flatten().map(|measure| &measure.name), ", ");
+        format!("{names} over time")
+    }
+
+    fn choose(&self, adds: bool, context: &Context) -> Option<Reply> {
+        let action = move |name: &str| Action::Curve { name: name.into(), adds };
+        let offered = Measure::offered(context, &context.filter(&context.run)?);
+        let offers =
+            offered.iter().map(|own| Choice::new(&own.name, own.origin(), action(&own.name)));
+        let title = if adds {
+            "Add a curve, or take one away"
+        } else {
+            "Plot over time: pick, or type as in max(abs(E))"
+        };
+        let dialog = context.vocabulary()?.dialog(title, offers.collect(), move |scope, text| {
+            match bind_in_full(scope, text)? {
+                (text, quantity) if quantity.is_number() => {
+                    Ok(Choice::new(&text, &describe(&quantity), action(&text)))
+                }
+                _ => Err(Error::Request(format!(
+                    "a curve needs one number for each iteration, as mean({text}) gives"
+                ))),
+            }
+        });
+        Some(Reply::Ask(dialog.into()))
+    }
+}
+
+/// Which side of a plot time runs along, and that axis.
+fn time_axis(plot: &Plot) -> (usize, &Axis) {
+    match plot {
+        Plot::Chart(chart) => (0, &chart.x),
+        Plot::Heatmap(heatmap) => (1, &heatmap.y),
     }
 }
 
 impl Behavior for TrendPane {
     fn update(&mut self, context: &mut Context) {
-        let mut offered = Measure::offered(context);
-        if !offered.is_empty() {
-            let named = |name: &String| offered.iter().find(|own| own.name == *name).cloned();
-            self.shown = self.chosen.iter().filter_map(named).collect();
-            self.shown.extend(offered.drain(..1).filter(|_| self.chosen.is_empty()));
+        // Where the selection is absent, or its iteration is being opened, what was shown stays.
+        if !matches!(context.selected, Selected::Nothing | Selected::Faulty(_))
+            && let Some(shown) = context.runs().map(|run| self.measures(run, context)).collect()
+        {
+            self.shown = shown;
         }
-        // A job that writes faster than the series is read must not keep it from ending.
         self.trend.receive();
-        let running = self.trend.job().filter(|_| self.trend.is_busy());
-        let running = running.and_then(|job| Some(job.requests.first()?.snapshot.clone()));
-        let snapshot = running.unwrap_or_else(|| Same(context.run.snapshot.clone()));
-        let requests = (self.shown.clone().into_iter())
-            .map(|measure| Request {
-                snapshot: snapshot.clone(),
-                points: Same(self.cache(&measure.source)),
-                measure,
-            })
-            .collect();
-        let is_behind = snapshot != Same(context.run.snapshot.clone());
-        self.trend.want(Some(ReadTrend { requests, budget: context.budget }));
-        if let Some(Ok(trend)) = self.trend.news().filter(|_| !is_behind) {
-            trend.marks.iter().for_each(|(&number, &mark)| context.run.mark(number, Some(mark)));
+        let job = self.job(context);
+        // A job that writes faster than the series is read must not keep it from ending.
+        let is_behind = self.trend.job().filter(|_| self.trend.is_busy()).is_some_and(|running| {
+            let key = |job: &ReadTrend| {
+                Vec::from_iter(
+                    job.requests.iter().map(|own| (own.points.clone(), own.measure.clone())),
+                )
+            };
+            *running != job && running.budget == job.budget && key(running) == key(&job)
+        });
+        if !is_behind {
+            self.trend.want(Some(job));
+            let news = self.trend.news().and_then(Result::ok);
+            news.iter()
+                .flat_map(|trend| &trend.marks)
+                .for_each(|(&number, &mark)| context.run.mark(number, Some(mark)));
         }
     }
 
@@ -101,26 +193,41 @@ impl Behavior for TrendPane {
     }
 
     fn draw(&self, context: &Context, buffer: &mut Buffer) {
+        let Some(trend) = self.trend.shown() else {
+            return paint::excuse(&self.trend).draw(context, buffer);
+        };
+        if self.shown.iter().all(Vec::is_empty) {
+            return Row::new("nothing of it is a number; v takes an expression", Tone::Muted)
+                .draw(context, buffer);
+        }
         heading(&self.title(), Some(""), context, buffer);
         let (theme, (areas, beneath)) = (&context.theme, self.areas(context));
-        let Some(trend) = self.trend.shown() else {
-            return paint::message(&paint::excuse(&self.trend), theme, context.body(), buffer);
-        };
         let now = context.cursor.number.and_then(|number| trend.places.get(&number));
-        for (plot, &area) in trend.plots.iter().zip(areas.iter()) {
-            let cursor = now.map(|&now| [plot.x().fraction(now), 0.0]);
-            PlotView::new(plot, &self.look, theme).cursor(cursor).draw(area, buffer);
+        let are_waterfalls = trend.plots.iter().all(|plot| matches!(plot, Plot::Heatmap(_)));
+        let look = if are_waterfalls { self.look.shared(&trend.plots) } else { self.look };
+        for (plot, area) in trend.plots.iter().zip(areas) {
+            let (side, axis) = time_axis(plot);
+            let cursor = now.map(|&now| {
+                if side == 0 { [axis.fraction(now), 0.0] } else { [0.0, axis.fraction(now)] }
+            });
+            PlotView::new(plot, &look, theme).cursor(cursor).draw(area, buffer);
         }
         if let Some(trend) = self.trend.output() {
-            let here = context.cursor.number.and_then(|number| trend.at(number));
-            let here = here.map(|here| text::escape(&here).into_owned().fg(theme.accent));
+            let second = context.second.as_ref().and_then(|second| second.run.page.job()?.number);
+            let here = trend.at([context.cursor.number, second]).into_iter();
+            let here = here.map(|words| text::escape(&words).into_owned().fg(theme.accent));
+            let filter = text::escape(&context.filter_in_words()).into_owned().into();
             let facts = facts(&trend.facts, trend.share, self.trend.is_busy(), theme);
-            paint::flowed(here.into_iter().chain(facts), beneath, buffer);
+            paint::flowed(facts.into_iter().chain(here).chain([filter]), beneath, buffer);
         }
     }
 
     fn reselect(&mut self) {
-        (self.chosen, self.look.lock) = (Vec::new(), None);
+        (self.chosen, self.shown) = Default::default();
+    }
+
+    fn unlock(&mut self) {
+        self.look.lock = None;
     }
 
     fn apply(&mut self, command: Command, context: &mut Context) -> Reply {
@@ -129,23 +236,24 @@ impl Behavior for TrendPane {
                 context.step(stride.distance(direction, context.run.series().entries().len() / 10));
                 Reply::Done
             }
-            Command::Variant => {
-                let choice =
-                    |own: Measure| Choice::new(&own.name, "", Action::Curve(own.name.clone()));
-                let choices = Measure::offered(context).into_iter().map(choice).collect();
-                Reply::Ask(Dialog::choose("Plot over time", choices).into())
+            Command::Variant | Command::Add => {
+                self.choose(command == Command::Add, context).unwrap_or(Reply::Done)
             }
             _ => restyle(
                 &mut self.look,
                 command,
-                self.trend.shown().and_then(|trend| trend.plots.first()),
+                self.trend.shown().into_iter().flat_map(|trend| trend.plots.first()),
             ),
         }
     }
 
     fn perform(&mut self, action: Action, _: &mut Context) {
-        if let Action::Curve(name) = action {
-            (self.chosen, self.look.lock) = (vec![name], None);
+        let Action::Curve { name, adds } = action else { return };
+        let shown = self.shown.iter().take(adds.into()).flatten();
+        (self.chosen, self.look.lock) = (shown.map(|own| own.name.clone()).collect(), None);
+        match self.chosen.iter().position(|own| *own == name) {
+            Some(at) => drop(self.chosen.remove(at)),
+            None => self.chosen.push(name),
         }
     }
 
@@ -155,10 +263,12 @@ impl Behavior for TrendPane {
             context.step(if up { -1 } else { 1 });
             return Reply::Done;
         }
-        for (plot, &area) in trend.plots.iter().zip(self.areas(context).0.iter()) {
-            let canvas = PlotView::new(plot, &self.look, &context.theme).canvas(area);
-            if let Some([across, _]) = fractions(place, canvas) {
-                let distance = |time: f64| (plot.x().fraction(time) - across).abs();
+        for (plot, area) in trend.plots.iter().zip(self.areas(context).0) {
+            if let Some(fractions) =
+                fractions(place, PlotView::new(plot, &self.look, &context.theme).canvas(area))
+            {
+                let (side, axis) = time_axis(plot);
+                let distance = |time: f64| (axis.fraction(time) - fractions[side]).abs();
                 let nearest =
                     trend.places.iter().min_by(|a, b| distance(*a.1).total_cmp(&distance(*b.1)));
                 context.cursor.go_to(nearest.map(|(&number, _)| number));
@@ -167,8 +277,10 @@ impl Behavior for TrendPane {
         Reply::Done
     }
 
-    fn hints(&self, _: &Context) -> Vec<Hint> {
-        vec![("v", "what to plot"), ("N", "first NaN"), ("s", "scale")]
+    fn hints(&self, context: &Context) -> Vec<Hint> {
+        let particular =
+            if context.species().is_some() { ("f", "filter") } else { ("N", "first NaN") };
+        vec![("v", "what to plot"), ("a", "add"), particular, ("s", "scale")]
     }
 
     fn look(&self) -> Look {
@@ -179,11 +291,29 @@ impl Behavior for TrendPane {
         let trend = self.trend.output()?;
         let partial =
             (trend.share < 1.0).then(|| format!("from {} of the data", text::percent(trend.share)));
+        let runs = text::join(context.runs().map(|run| &run.name), " and ");
         Some(Figure {
-            title: format!("{}: {}", run_name(context.run.series()), context.cursor.path),
-            caption: self.title(),
+            title: format!("{runs}: {}, {}", text::short_path(&context.cursor.path), self.title()),
+            caption: context.filter_in_words(),
             facts: partial.into_iter().chain(trend.facts.clone()).collect(),
             plots: trend.plots.clone(),
         })
+    }
+
+    /// One for each kind of source.
+    fn command(&self, context: &Context) -> Option<String> {
+        let mut groups: Vec<Vec<&Measure>> = Vec::new();
+        for measure in self.shown.first()? {
+            match groups
+                .iter_mut()
+                .find(|group| discriminant(&group[0].source) == discriminant(&measure.source))
+            {
+                Some(group) => group.push(measure),
+                None => groups.push(vec![measure]),
+            }
+        }
+        let comoving = self.trend.output().is_some_and(|trend| trend.comoving);
+        let commands = groups.iter().map(|group| Measure::command(group, comoving, context));
+        Some(commands.collect::<Option<Vec<_>>>()?.join("; "))
     }
 }
