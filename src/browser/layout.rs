@@ -10,6 +10,8 @@ use super::keys::View;
 const ROOMY: u16 = 110;
 /// Below this width there is room for only one of them.
 const NARROW: u16 = 56;
+/// In a sidebar below this height, attributes get only the room that the tree leaves.
+const TALL: u16 = 28;
 
 #[derive(Clone, Debug, Default)]
 pub struct Areas {
@@ -24,7 +26,7 @@ pub struct Areas {
 }
 
 impl Areas {
-    pub fn new(screen: Rect, cursor: &Cursor, entries: &[Entry]) -> Self {
+    pub fn new(screen: Rect, cursor: &Cursor, tree_rows: usize, entries: &[Entry]) -> Self {
         let bar = |least: u16| Constraint::Length((screen.height >= least).into());
         let [header, timeline, body, footer] =
             Layout::vertical([bar(2), bar(12), Constraint::Fill(1), bar(8)]).areas(screen);
@@ -37,9 +39,10 @@ impl Areas {
         let [sidebar, pane] =
             Layout::horizontal([Constraint::Length(side), Constraint::Fill(1)]).areas(body);
         let lower = match sidebar.height {
-            ..14 => 0,
-            height @ ..28 => height / 3,
-            height => height * 2 / 5,
+            height @ TALL.. => height * 2 / 5,
+            height => Some(usize::from(height).saturating_sub(tree_rows + 2))
+                .filter(|&left| left > 4)
+                .unwrap_or(0) as u16,
         };
         let [tree, attributes] =
             Layout::vertical([Constraint::Fill(1), Constraint::Length(lower)]).areas(sidebar);

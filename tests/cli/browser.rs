@@ -242,10 +242,10 @@ fn behind_ssh_a_frame_waits_for_the_receipt_of_the_last() {
 
 #[test]
 fn no_keys_at_any_size_end_the_browser() {
-    let keys: Vec<_> = "hjkljjllHJKL\t\r[]{}1234567xp,.<>+-0mvesc%rnN"
+    let keys: Vec<_> = "hjkljjllHJKL\t\r[]{}1234567xpP,.<>+-0mRESebBzdsc%rnN"
         .chars()
         .map(String::from)
-        .chain(["/\r", "Y\r", "y\r\r", "??"].map(String::from))
+        .chain(["/\r", "Y\r", "y\r\r", "??", "v\r", "a\r", "O\r", "=\t\r"].map(String::from))
         .collect();
     let sizes = [[80, 24], [1, 1], [20, 5], [57, 3], [200, 50], [3, 40], [60, 9]];
     let mut seed = 1u64;
@@ -273,4 +273,117 @@ fn no_keys_at_any_size_end_the_browser() {
             String::from_utf8_lossy(&screen.sent).rsplit("\x1b[?1049l").next()
         );
     }
+}
+
+/// Presses `y`, and runs the command that is copied.
+fn run_copied(screen: &mut Terminal, folder: &Folder, flags: &str) -> String {
+    use base64::Engine;
+    screen.sent.clear();
+    screen.press("ycommand\r").shows("Sent to the clipboard").press("\r");
+    let sent = String::from_utf8_lossy(&screen.sent).into_owned();
+    let encoded = sent.split("\x1b]52;c;").nth(1).unwrap().split(['\x1b', '\x07']).next().unwrap();
+    let command = base64::engine::general_purpose::STANDARD.decode(encoded).unwrap();
+    folder.shell(&format!("{} {flags}", String::from_utf8(command).unwrap())).exits(0).text()
+}
+
+#[test]
+fn an_expression_is_completed_corrected_recalled_and_kept_in_the_tree() {
+    let folder = ramps();
+    let mut screen = folder.browse("");
+    screen.shows("max 5023").press("=rh\t*2 + rhho").shows("did you mean rho");
+    let row =
+        screen.text().lines().position(|line| line.contains("rhho") && line.contains('›')).unwrap();
+    let cells = (0..80).filter_map(|column| screen.screen().cell(row.try_into().unwrap(), column));
+    assert_eq!(
+        String::from_iter(cells.filter(|cell| cell.underline()).map(|cell| cell.contents())),
+        "rhho"
+    );
+    screen.press("\x7f\x7f\x7f\x7f1\r").shows("max 10047").shows("= rho*2 + 1");
+    screen.press("=\x1b[A0\r").shows("max 10056").press("k{").shows("max 47");
+    screen.press("=max(rho) - min(rho)\r").shows("23").press("5").shows("over time");
+    assert_eq!(run_copied(&mut screen, &folder, "--json").matches(":23.0").count(), 3);
+}
+
+#[test]
+fn bare_names_are_those_of_the_selected_species() {
+    let (folder, name) = (demo(), "mean(beam/energy) in MeV");
+    let mean = folder.rows(&format!("trend . '{name}' -i last"))[0][name].as_f64().unwrap();
+    let mut screen = folder.browse(". beam");
+    screen
+        .shows("uz: mean")
+        .press("=mean(energy) in MeV\r")
+        .shows(name)
+        .shows(&format!("{} MeV", widgets::number(mean, 10)));
+    screen.press("/beam\rXux/uz\r").shows("ux/uz: mean");
+}
+
+#[test]
+fn particles_in_a_box_are_held_through_time_in_every_view() {
+    let folder = Folder::copy_of("../../assets/demo");
+    let mut screen = folder.browse(". beam");
+    screen.shows("uz: mean").press("bllllkkk").shows("stretch").press("B").shows("held: step");
+    let footer = screen.text().lines().last().unwrap().to_owned();
+    let count = footer.split_whitespace().next().unwrap();
+    assert!(!["0", "4,000"].contains(&count), "{footer}");
+    screen.press("{").shows("iteration 400").shows(&format!("{count} of 4,000"));
+    screen.press("2").shows("held at 3200").shows(&format!("{count} of 4,000 macroparticles"));
+    let rows = run_copied(&mut screen, &folder, "--json").lines().count();
+    assert_eq!(rows.to_string(), count.replace(',', ""));
+    screen.press("5").shows("energy over time").shows(&format!(" {count} macroparticles"));
+    screen.press("1w").shows("filtered").press("held.h5\r").shows("wrote held.h5");
+    assert_eq!(folder.rows("dump held.h5 beam").len(), rows);
+}
+
+#[test]
+fn the_command_of_every_view_runs() {
+    let folder = demo();
+    let mut screen = folder.browse("");
+    let views = [
+        ("P", "integral(E/z, y)", "integral(E/z, y)"),
+        ("P/E/x\rxE", "envelope(", "envelope("),
+        ("S", "spectrum(", "spectrum("),
+        ("S5", "waterfall over time", "E/x"),
+        ("va0\r", "a0 over time", "a0"),
+        ("2", "stored values", "0"),
+        ("3", "unitSI", "unitSI"),
+        ("4", "chunks, ", "E/x"),
+        ("6", "by species", "beam"),
+        ("7", "checked", "checked"),
+        ("1xx/rho\ra\r", "envelope", "envelope"),
+        ("/beam\r5acharge\r", "energy, charge over time", "charge"),
+    ];
+    for (keys, shown, printed) in views {
+        screen.press(keys).settled(shown);
+        assert_mentions(&run_copied(&mut screen, &folder, ""), &[printed]);
+    }
+}
+
+#[test]
+fn a_refined_mesh_has_a_key_for_its_levels_and_one_for_its_patch() {
+    let mut screen = demo().browse(". rho");
+    screen.shows("levels 0 to 1").press("z").shows("zoomed").press("R").shows("level 0");
+    screen.press("R").shows("rho_lvl1 (").press("R").shows("levels 0 to 1");
+}
+
+#[test]
+fn a_second_run_keeps_to_the_time_of_the_first() {
+    let (folder, source) = (ramps(), Folder::fixture("series/h5"));
+    fs::create_dir(folder.join("short")).unwrap();
+    for name in ["sim_000.h5", "sim_020.h5"] {
+        copy(&source.join(name), &folder.join("short").join(name));
+    }
+    let mut screen = Terminal::start(&folder, "NO_COLOR=1", "", [160, 40]);
+    screen
+        .shows("max 5023")
+        .press("O./short\r")
+        .shows("short: min 20  max 43")
+        .shows("short is at iteration 20");
+    screen.press("d").shows("min 4980  max 4980").press("{").shows("min 0  max 0");
+    assert_mentions(&run_copied(&mut screen, &folder, ""), &["min 0  max 0"]);
+    screen.press("Onone\r").shows("min 0  max 23");
+}
+
+#[test]
+fn the_chooser_says_opening_only_while_it_does() {
+    assert!(!Folder::fixture("series").browse("").shows("groups").text().contains("opening"));
 }

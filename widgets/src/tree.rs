@@ -62,6 +62,11 @@ impl Tree {
         self.list_rows();
     }
 
+    /// How many rows it has as it is folded now.
+    pub fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
     /// The node under the cursor.
     pub fn selected(&self) -> Option<&Node> {
         self.rows.get(self.cursor).map(|&index| &self.nodes[index])

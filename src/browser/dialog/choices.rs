@@ -30,7 +30,10 @@ pub enum Action {
     Open(PathBuf, Run),
     CloseSecondRun,
     Copy(String),
-    Write(PathBuf),
+    Write {
+        file: PathBuf,
+        all_iterations: bool,
+    },
     /// Adds an expression to the tree, and selects it.
     Show(String),
     Filter(Vec<Cut>),

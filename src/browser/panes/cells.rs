@@ -113,9 +113,13 @@ impl Slot<ReadCells> {
             Some(Cell::Unwritten) => "never written".into(),
             _ => "…".into(),
         };
-        let places = (section.shown.iter().filter(|&&axis| !field.is_indexed(axis)))
-            .map(|&axis| field.place(axis, section.cursor[axis]).replace(" = ", "="))
-            .chain([text::index(&section.cursor).replace(' ', "")]);
+        let places = (section
+            .shown
+            .iter()
+            .chain(section.between.iter().map(|(axis, _)| axis))
+            .filter(|&&axis| !field.is_indexed(axis)))
+        .map(|&axis| field.place(axis, section.cursor[axis]).replace(" = ", "="))
+        .chain([text::index(&section.cursor).replace(' ', "")]);
         let words = format!("{} at {}", value.trim_end(), text::join(places, "  "));
         Some(text::escape(&words).into_owned().fg(context.theme.accent))
     }

@@ -25,6 +25,7 @@ use widgets::Look;
 
 pub use self::behavior::{Behavior, Gesture, Hint, Reply};
 use self::chunks::ChunksPane;
+pub use self::command_line::CommandLine;
 use self::field::FieldPane;
 use self::number::NumberPane;
 use self::particle_table::ParticleTablePane;

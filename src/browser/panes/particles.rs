@@ -161,15 +161,19 @@ impl ParticlesPane {
     /// Adds the box to the filter.
     fn select(&mut self, context: &mut Context) {
         let ranges = self.outline(context).map(|outline| self.ranges(outline)).unwrap_or_default();
+        let scope = species_scope(context);
         let cut = |(quantity, ends): (&String, [f64; 2])| {
-            let ([low, high], is_name) = (spell(ends), series::quoted(quantity) == *quantity);
+            let unit = scope.as_ref()?.bind(quantity).ok()?.unit();
+            let ([low, high], is_name) =
+                (spell(ends, unit.as_deref()), series::quoted(quantity) == *quantity);
             let quantity = if is_name { quantity.clone() } else { format!("({quantity})") };
             format!("{low}<{quantity}<{high}").parse().ok()
         };
         // The cuts of particles that are held were judged in another iteration.
         let before =
             context.cuts().iter().filter(|_| context.hold(&context.run).is_none()).cloned();
-        context.set_cuts(before.chain(self.shown.iter().zip(ranges).filter_map(cut)).collect());
+        let cuts = before.chain(self.shown.iter().zip(ranges).filter_map(cut)).collect();
+        context.set_cuts(cuts);
         self.corner = None;
     }
 
@@ -199,9 +203,14 @@ fn species_scope(context: &Context) -> Option<Scope<'_>> {
 }
 
 /// Two ends with the digits that it takes to give their distance to a thousandth.
-fn spell([low, high]: [f64; 2]) -> [String; 2] {
+fn spell([low, high]: [f64; 2], unit: Option<&str>) -> [String; 2] {
     let digits = (low.abs().max(high.abs()) / (high - low)).log10().clamp(0.0, 13.0) as usize + 4;
-    [low, high].map(|end| widgets::number(end, digits))
+    [low, high].map(|end| match unit {
+        Some(unit @ ("m" | "s" | "eV")) => {
+            widgets::si(end, unit, digits).replace(' ', "").replace('µ', "u")
+        }
+        _ => widgets::number(end, digits),
+    })
 }
 
 impl Behavior for ParticlesPane {

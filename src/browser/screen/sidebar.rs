@@ -17,15 +17,19 @@ use crate::text;
 
 /// The numbers of a list that can be seen before its line ends.
 const LISTED: usize = 8;
-/// The standard's attributes, in the order of their interest. A code's own come before them.
+/// The standard's attributes that say something of the data, in the order of their interest. A
+/// code's own come before them.
 #[rustfmt::skip]
-const STANDARD: [&str; 26] = [
+const STANDARD: [&str; 11] = [
     "gridSpacing", "gridGlobalOffset", "geometry", "axisLabels", "geometryParameters", "value",
-    "shape", "unitSI", "gridUnitSI", "position", "timeOffset", "unitDimension", "gridUnitDimension",
-    "dataOrder", "macroWeighted", "weightingPower", "particleShape", "particlePush",
-    "particleInterpolation", "currentDeposition", "currentDepositionParameters",
-    "particleSmoothing", "particleSmoothingParameters", "fieldSmoothing",
-    "fieldSmoothingParameters", "openPMDextension",
+    "shape", "unitSI", "gridUnitSI", "position", "timeOffset",
+];
+/// How the names begin of those that are left to view 3.
+#[rustfmt::skip]
+const BOOKKEEPING: [&str; 12] = [
+    "unitDimension", "gridUnitDimension", "dataOrder", "macroWeighted", "weightingPower",
+    "particleShape", "particlePush", "particleInterpolation", "particleSmoothing",
+    "currentDeposition", "fieldSmoothing", "openPMDextension",
 ];
 
 pub fn draw(session: &Session, buffer: &mut Buffer) {
@@ -39,16 +43,14 @@ pub fn draw(session: &Session, buffer: &mut Buffer) {
     let page = context.run.page.shown();
     if let Some((reader, item)) = page.and_then(|page| page.get(&context.cursor.path)) {
         let lines = attributes(&reader.iteration, item, theme, inside);
-        if lines.is_empty() {
-            "none".fg(theme.muted).render(inside, buffer);
-        }
         let more = match item.component.as_ref().map_or(0, |component| component.notes.len()) {
-            0 => (lines.len() > inside.height.into()).then(|| " 3 shows all ".into()),
-            notes => Some(format!(" 3 shows {} ", text::counted(notes as u64, "note"))),
+            0 => " 3 shows all ".into(),
+            notes => format!(" 3 shows {} ", text::counted(notes as u64, "note")),
         };
-        block = block
-            .title_bottom(Line::from(more.unwrap_or_default().fg(theme.muted)).right_aligned());
+        block = block.title_bottom(Line::from(more.fg(theme.muted)).right_aligned());
         fitted(lines, inside, buffer);
+    } else if context.cursor.expressions.contains(&context.cursor.path) {
+        fitted(vec![text::escape(&context.cursor.path).into()], inside, buffer);
     }
     block.render(areas.attributes, buffer);
 }
@@ -57,6 +59,7 @@ pub fn draw(session: &Session, buffer: &mut Buffer) {
 fn attributes(iteration: &Iteration, item: &Item, theme: &Theme, area: Rect) -> Vec<Line<'static>> {
     let groups = attribute_groups(iteration, item);
     let all = groups.iter().flat_map(|(_, attributes)| attributes.iter());
+    let all = all.filter(|(name, _)| !BOOKKEEPING.iter().any(|own| name.starts_with(own)));
     let mut shown: Vec<_> = all.take(usize::from(area.height) + 1 + STANDARD.len()).collect();
     shown.sort_by_key(|(name, _)| STANDARD.iter().position(|own| own == name));
     shown.truncate(usize::from(area.height) + 1);

@@ -90,7 +90,9 @@ impl Session {
             Action::Filter(cuts) => context.set_cuts(cuts),
             Action::Show(expression) => self.show_expression(&expression),
             Action::CloseSecondRun => context.second = None,
-            Action::Write(file) => self.saving.want(saving::job(file, &*self.panes.shown, context)),
+            Action::Write { file, all_iterations } => {
+                self.saving.want(saving::job(file, all_iterations, &*self.panes.shown, context));
+            }
             action => self.panes.shown.perform(action, context),
         }
     }
@@ -132,6 +134,9 @@ impl Session {
         if self.task().is_some() {
             self.nan_search.want(None);
             self.saving.want(None);
+            if self.context.run.held.is_busy() {
+                self.context.release();
+            }
         } else if matches!(self.context.cursor.playback, Playback::Playing(_)) {
             self.context.cursor.playback = Playback::Stopped;
         } else if self.context.is_focused() {

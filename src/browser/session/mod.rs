@@ -2,6 +2,7 @@
 
 mod commands;
 mod dialogs;
+mod extract;
 mod mouse;
 mod nan_search;
 mod saving;
@@ -92,7 +93,8 @@ impl Session {
         let context = &mut self.context;
         context.second.iter_mut().for_each(|second| second.keep_to(context.run.page.output()));
         context.resolve();
-        self.areas = Areas::new(screen, &context.cursor, context.run.series().entries());
+        self.areas =
+            Areas::new(screen, &context.cursor, self.tree.rows(), context.run.series().entries());
         (context.area, context.sharpness) = (self.areas.inside_pane(), sharpness);
         self.tree.scroll_into(self.areas.inside_tree().height.into());
         self.panes.update(context);
@@ -126,7 +128,12 @@ impl Session {
         let all = self.context.run.series().entries().len();
         let search = (self.nan_search.is_busy())
             .then(|| format!("looking for a NaN: none in {searched} of {all} iterations"));
-        search.or_else(|| Some(format!("writing {}", self.saving.job()?.file.display())))
+        let holding =
+            self.context.run.held.is_busy().then(|| "choosing the particles to hold".into());
+        let size = self.saving.output().map(|size| format!(": {}", size.text)).unwrap_or_default();
+        search
+            .or(holding)
+            .or_else(|| Some(format!("writing {}{size}", self.saving.job()?.file.display())))
     }
 
     /// Steps on when it is time, from the last iteration to the first.
@@ -317,7 +324,7 @@ impl Session {
                 Tone::Heading,
             );
         }
-        if let Some(outcome) = self.saving.news() {
+        if let Some(outcome) = self.saving.news().filter(|_| !self.saving.is_busy()) {
             self.context.notice =
                 Some(outcome.map_or_else(|error| Row::error(&error), |row| Row::clone(&row)));
             self.saving.want(None);
