@@ -41,7 +41,7 @@ fn the_views_of_a_mesh() {
         "chunks",
         screen.press("4").shows("4 chunks, ").press("j").settled("max 3.263607e11")
     );
-    assert_snapshot!("time", screen.press("5").settled("here min"));
+    assert_snapshot!("time", screen.press("5vextr\r").settled("max 326"));
     assert_snapshot!("space", screen.press("6").settled("by species"));
     assert_snapshot!("help", screen.press("?").settled("Keys"));
     assert_eq!(screen.press("q").end(), 0);
@@ -60,7 +60,7 @@ fn a_species_shows_its_phase_space_and_its_spectrum() {
     assert_snapshot!("spectrum", screen.press("fenergy>60MeV\r").settled("of 4,000"));
     screen
         .press("f,,nonsense\r")
-        .shows("'nonsense'")
+        .shows("no quantity nonsense")
         .press(ESCAPE)
         .until("dialog", |screen| !screen.text().contains("nonsense"));
     screen.press("Xx\rYux\r").shows("emittance");
@@ -183,7 +183,7 @@ fn signals_and_mistakes_leave_the_terminal_as_it_was() {
     }
     let mut screen = demo().browse(". rhoo");
     assert_eq!(screen.end(), 2);
-    assert_mentions(&screen.text(), &["did you mean meshes/rho"]);
+    assert_mentions(&screen.text(), &["did you mean rho"]);
 }
 
 #[test]
@@ -325,7 +325,8 @@ fn particles_in_a_box_are_held_through_time_in_every_view() {
     let footer = screen.text().lines().last().unwrap().to_owned();
     let count = footer.split_whitespace().next().unwrap();
     assert!(!["0", "4,000"].contains(&count), "{footer}");
-    screen.press("{").shows("iteration 400").shows(&format!("{count} of 4,000"));
+    screen.press("{").shows("iteration 400").shows(", 25 of 2,974");
+    screen.press("}").shows(&format!(", {count} of 4,000"));
     screen.press("2").shows("held at 3200").shows(&format!("{count} of 4,000 macroparticles"));
     let rows = run_copied(&mut screen, &folder, "--json").lines().count();
     assert_eq!(rows.to_string(), count.replace(',', ""));

@@ -57,7 +57,7 @@ pub struct Dialog {
     pub history: Vec<String>,
     /// How far back in the history the input is from.
     recalled: usize,
-    /// The lines beneath the input, which do not change with each letter.
+    /// The most lines beneath the input, which stays in its place however many there are.
     lines: u16,
     suggester: Same<Suggester>,
     decision: Option<Decision>,
@@ -110,8 +110,11 @@ impl Dialog {
     }
 
     pub fn areas(&self, screen: Rect) -> DialogAreas {
-        let window = screen.centered(Constraint::Length(WIDTH), Constraint::Length(self.lines + 3));
-        let mistake = Constraint::Length(if self.mistake().is_some() { 2 } else { 0 });
+        let mistake = if self.mistake().is_some() { 2 } else { 0 };
+        let room = screen.centered(Constraint::Length(WIDTH), Constraint::Length(self.lines + 3));
+        let needed = (self.choices().len().min(TALL) as u16 + mistake).max(1) + 3;
+        let (window, mistake) =
+            (Rect { height: room.height.min(needed), ..room }, Constraint::Length(mistake));
         let [input, mistake, choices] =
             Layout::vertical([Constraint::Length(1), mistake, Constraint::Fill(1)])
                 .areas(window.inner(Margin::new(2, 1)));

@@ -222,6 +222,8 @@ impl Behavior for ParticlesPane {
         if context.second.as_ref().is_some_and(|second| !second.is_subtracted) {
             [area, _] = SubjectPlot::halves(area);
         }
+        // The legend of held particles takes a line.
+        area.height = area.height.saturating_sub(context.hold(&context.run).is_some().into());
         let bins =
             PlotView::resolution(area, self.shown.len() > 1).map(|bins| bins.clamp(1, MOST_BINS));
         self.plot.update(self.histogram(bins, context), context.second.as_ref(), context);

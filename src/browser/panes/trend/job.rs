@@ -243,6 +243,7 @@ impl Trend {
                     .map_or("none".into(), |number| text::quantity(number, column.unit.as_deref()));
                 words.push(format!("{} {} {number}", request.run, column.name).trim().into());
             }
+            words.extend((!point.place.is_empty()).then(|| format!("the line at {}", point.place)));
             counted = counted.or(value(point, "particles").filter(|_| request.run.is_empty()));
         }
         words.extend(counted.map(|count| text::counted(count as u64, "macroparticle")));

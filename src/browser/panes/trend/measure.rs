@@ -37,6 +37,8 @@ pub struct Point {
     /// One row, or none if the iteration lacks what is measured.
     pub table: Table,
     pub line: Option<Chart>,
+    /// Where that line is cut.
+    pub place: String,
     /// Whether a NaN or an infinity was met.
     pub not_finite: bool,
 }
@@ -98,7 +100,7 @@ impl Source {
                 let scene = subject
                     .scene(&Reader::new(iteration), ReadBudget::whole(LINE_SIZE, progress))?;
                 let line = if let Plot::Chart(chart) = scene.plot { Some(chart) } else { None };
-                return Ok(Point { line, ..Point::default() });
+                return Ok(Point { line, place: scene.place, ..Point::default() });
             }
             Self::Beam(request) => series::beam(&iteration, request, progress)?,
             Self::Laser(mesh) => series::laser(&iteration, Some(mesh), progress)?,
