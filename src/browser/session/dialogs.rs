@@ -100,7 +100,7 @@ pub fn copy(pane: &dyn Behavior, context: &Context) -> Dialog {
     ];
     let choice = |(what, text): (&str, Option<String>)| {
         let text = text::join(text?.lines().map(text::escape), "\n");
-        let detail = if text.contains('\n') { "openPMD-api" } else { &text };
+        let detail = if text.contains('\n') { "the lines that load these values" } else { &text };
         Some(Choice::new(what, detail, Action::Copy(text.clone())))
     };
     Dialog::choose("Copy", texts.into_iter().filter_map(choice).collect())
