@@ -147,10 +147,14 @@ impl<'a> Counter<'a> {
     fn find_charge(&mut self) -> Option<(Factor, Dimension)> {
         let charge = self.scope.bind("q").ok().filter(|charge| !charge.code_units());
         match self.weight().dimension()? {
-            // The weight is the size of the charge already.
+            // The weight is the charge already, though mostly without its sign.
             Dimension::CHARGE => {
-                let sign = charge.and_then(|charge| charge.constant()).map_or(1.0, f64::signum);
-                Some((Factor::Constant(sign), Dimension::CHARGE))
+                let sign =
+                    self.scope.bind("(q*w > 0) - (q*w < 0)").ok().filter(|_| charge.is_some());
+                Some((
+                    sign.map_or(Factor::Constant(1.0), |sign| self.factor(sign)),
+                    Dimension::CHARGE,
+                ))
             }
             weight => Some((self.factor(charge?), Dimension::CHARGE * weight)),
         }
