@@ -2,14 +2,14 @@
 
 use std::path::PathBuf;
 use std::sync::OnceLock;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 use anyhow::{Result, bail, ensure};
 use clap::Args;
-use series::{Error, Iteration};
+use series::{Detail, Error, Iteration, Table};
 use store::{Progress, Stat};
 
-use super::over_time::OverTime;
+use super::over_time::{Measure, OverTime};
 use crate::arguments::{self, FilterArgs, RegionArgs};
 
 /// Follow expressions over time: a row for each iteration, or a waterfall
@@ -50,10 +50,7 @@ impl Trend {
             self.words.len() > 1 || !Stat::of(&self.words[0]).is_ok_and(Stat::is_folder),
             "trend needs an expression too, such as 'max(abs(E))' or 'mean(beam/energy)'"
         );
-        let measured = &AtomicUsize::new(0);
-        // For each expression, how many iterations lack what it names, and the words for that.
-        let lacks =
-            &Vec::from_iter(expressions.iter().map(|_| (AtomicUsize::new(0), OnceLock::new())));
+        let lacks = Vec::from_iter(expressions.iter().map(|_| Lack::default()));
         self.over_time.run(&names, |series, progress| {
             let trend = series::Trend {
                 filter: self.filter.resolve(series, &expressions, progress)?,
@@ -61,19 +58,45 @@ impl Trend {
                 place: self.region.place(),
                 comoving: self.comoving,
             };
-            Ok(move |iteration: &Iteration, progress: &Progress| {
-                measured.fetch_add(1, Relaxed);
-                trend.measure(iteration, progress, |at, error: &Error| {
-                    lacks[at].0.fetch_add(1, Relaxed);
-                    lacks[at].1.get_or_init(|| error.clone());
-                })
-            })
+            Ok(Follower { detail: trend.detail(series), trend, lacks: &lacks })
         })?;
         // Species come and go, so a name is wrong only if no iteration has it. Another shard's may.
-        let never = lacks.iter().find(|(count, _)| count.load(Relaxed) == measured.load(Relaxed));
-        match never.and_then(|(_, error)| error.get()) {
-            Some(error) if self.over_time.shards.shard.is_none() => bail!(error.clone()),
+        let mut never_found = lacks.into_iter().filter(|lack| !lack.found.load(Relaxed));
+        match never_found.find_map(|lack| lack.error.into_inner()) {
+            Some(error) if self.over_time.shards.shard.is_none() => bail!(error),
             _ => Ok(()),
         }
+    }
+}
+
+/// Whether any iteration has had what an expression names, and what one said that had not.
+#[derive(Default)]
+struct Lack {
+    found: AtomicBool,
+    error: OnceLock<Error>,
+}
+
+/// The expressions in one series.
+struct Follower<'a> {
+    trend: series::Trend,
+    detail: Detail,
+    lacks: &'a [Lack],
+}
+
+impl Measure for Follower<'_> {
+    fn rows(&self, iteration: &Iteration, progress: &Progress) -> series::Result<Table> {
+        let mut found = vec![true; self.lacks.len()];
+        let rows = self.trend.measure(iteration, progress, |at, error| {
+            found[at] = false;
+            self.lacks[at].error.get_or_init(|| error.clone());
+        })?;
+        for (lack, found) in self.lacks.iter().zip(found) {
+            lack.found.fetch_or(found, Relaxed);
+        }
+        Ok(rows)
+    }
+
+    fn detail(&self) -> Detail {
+        self.detail
     }
 }

@@ -90,7 +90,11 @@ impl<'a> Cells<'a> {
 
     #[inline]
     fn push(&self, out: &mut Vec<u8>, row: usize) {
-        out.extend_from_slice(&self.prefix);
+        match self.prefix[..] {
+            // Copying a slice is a call, which costs CSV a tenth of its time.
+            [separator] => out.push(separator),
+            _ => out.extend_from_slice(&self.prefix),
+        }
         let Some(column) = self.column else { return };
         let start = out.len();
         match (self.format, column.number(row)) {

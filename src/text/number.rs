@@ -3,6 +3,7 @@
 use store::Number;
 
 /// Appends the shortest text that reads back as the same number in its own type.
+#[inline]
 pub fn push_exact(out: &mut Vec<u8>, number: Number) {
     match number {
         Number::Bool(value) => out.extend(if value { &b"true"[..] } else { b"false" }),

@@ -90,6 +90,18 @@ fn a_place_that_a_mesh_reaches_only_later_costs_the_earlier_rows() {
 }
 
 #[test]
+fn a_long_series_gives_the_rows_of_a_short_one() {
+    let folder = Folder::fixture("../../assets");
+    for text in ["max(E/z)", "max(E/z) * mean(beam/q)", "sum(beam/w)", "t"] {
+        let values = |runs: &str| {
+            let rows = folder.rows(&format!("trend {runs} '{text}'"));
+            column(&rows[..2], text)
+        };
+        assert_eq!(values("demo"), values("demo/lwfa_000400.h5 demo/lwfa_000800.h5"), "{text}");
+    }
+}
+
+#[test]
 fn a_trend_is_of_numbers_or_of_one_line() {
     let folder = series();
     assert_mentions(&folder.refusal("trend h5 rho"), &["y, x", "max(rho)"]);

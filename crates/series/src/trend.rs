@@ -2,10 +2,14 @@
 
 use store::{Part, Progress, Selection};
 
-use crate::{Column, Error, Filter, Iteration, Place, Quantity, Result, Scope, Table};
+use crate::{
+    Column, Detail, Error, Filter, Iteration, Place, Quantity, Result, Role, Scope, Series, Table,
+};
 
 /// The most samples in a line, which is held in memory.
 const LINE_SAMPLES: u64 = 1 << 24;
+/// With so many iterations, it pays to open one more and learn what need not be read of the others.
+const MANY: usize = 8;
 
 /// Expressions to follow over time.
 #[derive(Clone, Default)]
@@ -83,6 +87,21 @@ impl Trend {
         };
         notes.extend(scope.notes());
         Ok(Table { notes, ..table })
+    }
+
+    /// The least that must be read of each iteration of a series.
+    pub fn detail(&self, series: &Series) -> Detail {
+        let (light, count) =
+            (Detail { meshes_only: true, ..Detail::PHYSICS }, series.entries().len());
+        let suffices = |sample: Iteration| {
+            let scope = Scope::new(&sample).at(&self.place);
+            self.expressions.iter().all(|text| {
+                let mut species = sample.with_role(Role::Species);
+                !species.any(|species| text.contains(species.name())) && scope.bind(text).is_ok()
+            })
+        };
+        let is_enough = count >= MANY && series.iteration(count / 2, light).is_ok_and(suffices);
+        if is_enough { light } else { Detail::PHYSICS }
     }
 
     fn require_shape(&self, text: &str, quantity: &Quantity) -> Result<()> {

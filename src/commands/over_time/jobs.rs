@@ -12,10 +12,22 @@ use crate::arguments::Named;
 use crate::commands::sweep::tell_failure;
 use crate::status::{self, Reported};
 
-/// What gives the rows of an iteration. Its error [is absent](Error::is_absent) if that lacks what they are of.
-pub trait Measure: Fn(&Iteration, &Progress) -> series::Result<Table> + Send + Sync {}
+/// What gives the rows of a series' iterations.
+pub trait Measure: Send + Sync {
+    /// Its error [is absent](Error::is_absent) if the iteration lacks what the rows are of.
+    fn rows(&self, iteration: &Iteration, progress: &Progress) -> series::Result<Table>;
 
-impl<M: Fn(&Iteration, &Progress) -> series::Result<Table> + Send + Sync> Measure for M {}
+    /// How much of an iteration it needs.
+    fn detail(&self) -> Detail {
+        Detail::PHYSICS
+    }
+}
+
+impl<F: Fn(&Iteration, &Progress) -> series::Result<Table> + Send + Sync> Measure for F {
+    fn rows(&self, iteration: &Iteration, progress: &Progress) -> series::Result<Table> {
+        self(iteration, progress)
+    }
+}
 
 /// One iteration to measure.
 pub struct Job<'a, M> {
@@ -67,9 +79,9 @@ pub fn run<M: Measure>(
     mut sink: impl FnMut(usize, When, series::Result<Table>) -> Result<()>,
 ) -> Result<()> {
     let measure = |job: &Job<'_, M>| {
-        let iteration = job.iteration.open(Detail::PHYSICS)?;
+        let iteration = job.iteration.open(job.measure.detail())?;
         let when = When { beam_line: job.beam_line.clone(), ..When::of(job.name, &iteration) };
-        match (job.measure)(&iteration, progress) {
+        match job.measure.rows(&iteration, progress) {
             Ok(rows) if rows.rows == 0 => Ok((when, Ok(row::nulls(&rows)))),
             Err(error) if !error.is_absent() => Err(error),
             rows => Ok((when, rows)),

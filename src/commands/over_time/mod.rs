@@ -23,7 +23,7 @@ use store::{Progress, parallel};
 
 use self::collect::{Choice, Collector};
 use self::digest::{Digest, Digested};
-use self::jobs::Measure;
+pub use self::jobs::Measure;
 use self::picture::{Canvas, Picture};
 pub use self::row::Measured;
 use self::row::{Destination, When};

@@ -74,12 +74,20 @@ pub struct Walk {
     pub attributes: Option<Vec<CompactString>>,
     /// Whether arrays need their [`Storage`].
     pub storage: bool,
+    /// The name of groups whose members are needed without their own members. A store may give those too.
+    pub shallow: Option<CompactString>,
 }
 
 impl Walk {
     /// All that lies at and below `path`, with every attribute.
     pub fn all(path: impl Into<String>) -> Self {
-        Self { path: path.into(), depth: usize::MAX, attributes: None, storage: false }
+        Self {
+            path: path.into(),
+            depth: usize::MAX,
+            attributes: None,
+            storage: false,
+            shallow: None,
+        }
     }
 
     /// Whether the attribute of that name is needed.

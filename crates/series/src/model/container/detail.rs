@@ -42,6 +42,9 @@ const PHYSICS: &[&str] = &[
     "angularFrequency",
 ];
 
+/// What nearly every code calls the group of its species.
+const PARTICLES: &str = "particles";
+
 /// How much of an iteration to read. Less is faster; more than was asked for may come back.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Detail {
@@ -53,12 +56,19 @@ pub struct Detail {
     pub storage: bool,
     /// Whether to do without the blocks that only a search of all later ADIOS2 steps would find.
     pub own_steps_only: bool,
+    /// Whether to do without the records of species, which are most of a usual file's arrays.
+    pub meshes_only: bool,
 }
 
 impl Detail {
     /// The time, and the names of meshes and species.
-    pub const OUTLINE: Self =
-        Self { outline: true, attributes: false, storage: false, own_steps_only: false };
+    pub const OUTLINE: Self = Self {
+        outline: true,
+        attributes: false,
+        storage: false,
+        own_steps_only: false,
+        meshes_only: false,
+    };
     /// Every component, with what it takes to interpret its values.
     pub const PHYSICS: Self = Self { outline: false, ..Self::OUTLINE };
     /// Everything.
@@ -74,6 +84,7 @@ impl Detail {
             depth: if self.outline { outline_depth } else { usize::MAX },
             attributes: (!self.attributes).then(|| names.collect()),
             storage: self.storage,
+            shallow: self.meshes_only.then(|| PARTICLES.into()),
         }
     }
 }

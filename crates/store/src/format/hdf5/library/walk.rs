@@ -108,6 +108,9 @@ impl Walker<'_> {
         level: usize,
     ) -> Result<Vec<Node>> {
         limits::check("the nesting of groups", level as u64, limits::NESTING)?;
+        if self.walk.shallow.as_deref().is_some_and(|name| path.rsplit('/').nth(1) == Some(name)) {
+            return Ok(Vec::new());
+        }
         if let Some(shortcut) =
             self.shortcut.as_mut().filter(|_| self.is_slow && identity.0 == self.home)
         {
