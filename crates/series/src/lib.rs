@@ -1,20 +1,20 @@
 //! openPMD series, on top of the arrays that `store` reads. Nothing here knows a command line.
 //!
-//! Data flows one way. The *model* reads a file as a [`Series`] of [`Iteration`]s, *physics* derives
-//! what no file stores, and a *reduction* such as [`Stats`] folds it into a few numbers. Every call
-//! blocks.
+//! Data flows one way. The *model* reads a file as a [`Series`] of [`Iteration`]s, an *expression*
+//! computes what no file stores, and *reductions* and *diagnostics* fold that into a few numbers. A
+//! [`Sweep`] does so for many iterations. Every call blocks.
 //!
 //! ```
-//! use series::{Detail, Stats};
-//! use store::{Progress, Selection};
+//! use series::{Detail, Scope};
+//! use store::Progress;
 //!
 //! store::init();
 //! let demo = concat!(env!("CARGO_MANIFEST_DIR"), "/../../assets/demo");
 //! let series = series::locate(&[demo.into()])?.remove(0).open()?;
 //! let iteration = series.iteration(series.entries().len() - 1, Detail::PHYSICS)?;
-//! let dataset = iteration.dataset(iteration.find("E/z")?)?;
-//! let stats = Stats::of(&dataset, &Selection::all(dataset.shape()), &Progress::default())?;
-//! assert_eq!(stats.nan, 0);
+//! let scope = Scope::new(&iteration);
+//! let energy = scope.bind("mean(beam/energy) in MeV")?;
+//! assert!(scope.numbers(&[energy], &Progress::default())?[0] > Some(50.0));
 //! # Ok::<(), series::Error>(())
 //! ```
 
@@ -23,7 +23,6 @@ mod expression;
 mod extract;
 mod model;
 mod natural;
-mod physics;
 mod reduce;
 mod rules;
 mod sweep;

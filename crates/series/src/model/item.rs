@@ -7,7 +7,6 @@ use store::{Array, Attributes, Cause, Dtype, Number, Shape, Storage, cells};
 use super::grid::Grid;
 use super::patch::Patch;
 use super::unit::{Dimension, SiUnit};
-use crate::physics::ModeSum;
 
 /// A group or array, in its openPMD role.
 #[derive(Clone, Debug)]
@@ -87,8 +86,6 @@ pub struct Component {
     pub(crate) arrangement: Arrangement,
     /// The array as its store describes it; `None` for a constant.
     pub(crate) array: Option<Array>,
-    /// How its values follow from stored ones, if it is a plane through a thetaMode mesh.
-    pub(crate) sum: Option<Arc<ModeSum>>,
 }
 
 impl Component {
@@ -103,23 +100,12 @@ impl Component {
             envelope: None,
             arrangement: Arrangement::Stored,
             array: None,
-            sum: None,
         }
-    }
-
-    /// Whether it is a sum of azimuthal modes, from [`Iteration::at_angle`](super::Iteration::at_angle).
-    pub fn is_mode_sum(&self) -> bool {
-        self.sum.is_some()
     }
 
     /// How it is stored, if that was asked for and it is no constant.
     pub fn storage(&self) -> Option<&Storage> {
         self.array.as_ref()?.storage.as_deref()
-    }
-
-    /// The angle at which its modes are summed, if it comes from [`at_angle`](super::Iteration::at_angle).
-    pub fn angle(&self) -> Option<f64> {
-        self.sum.as_ref().map(|sum| sum.theta)
     }
 
     /// The number of cells, written or not.

@@ -83,22 +83,6 @@ pub struct Iteration {
 }
 
 impl Iteration {
-    /// A copy in which each item is replaced by one, and followed by any new siblings.
-    pub(crate) fn rewrite(&self, replace: impl Fn(&Item) -> Vec<Item>) -> Self {
-        let (mut items, mut moved) = (Vec::new(), Vec::new());
-        for item in &self.items {
-            moved.push(items.len());
-            let parent = item.parent.map(|parent| moved[parent]);
-            let ids = items.len()..;
-            items.extend(replace(item).into_iter().zip(ids).map(|(item, id)| Item {
-                id,
-                parent,
-                ..item
-            }));
-        }
-        Self { items, ..self.clone() }
-    }
-
     /// The items in a role, such as all meshes.
     pub fn with_role(&self, role: Role) -> impl Iterator<Item = &Item> {
         self.items.iter().filter(move |item| item.role == role)

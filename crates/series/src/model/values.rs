@@ -25,9 +25,6 @@ impl Iteration {
     /// Like [`Iteration::layout`], where very many chunks may be left in [`Layout::grid`].
     fn lazy_layout(&self, item: &Item) -> Result<Layout> {
         let component = self.component(item)?;
-        if let Some(sum) = &component.sum {
-            return sum.layout(self, component.dtype);
-        }
         match (&component.array, component.constant) {
             (Some(array), _) => {
                 let layout = self.store(item).layout(&item.stored, array)?;
