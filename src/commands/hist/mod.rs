@@ -242,6 +242,7 @@ impl Hist {
             axes: quantities.iter().enumerate().map(axis).collect(),
             filter: Filter::default(),
             weight: self.weight.clone(),
+            counts_only: self.json,
             sample: None,
         })
     }

@@ -281,6 +281,9 @@ fn an_envelope_is_of_the_whole_line_and_a_spectrum_peaks_at_the_carrier() {
         &read(&at("x=0,z=30.125"), "envelope(E, z)"),
         &[Some(f64::midpoint(envelope(30.0), envelope(30.25)))]
     ));
+    let plane = read(&at("z=30:30.25"), "envelope(E, z)");
+    let expected = [30.0, 30.25].map(|z| [1.0, 2.0, 3.0].map(|x| Some(x * envelope(z))));
+    assert!(agree(&plane, expected.as_flattened()));
     let spectrum = read(&at("x=0"), "spectrum(E, z)");
     assert!(agree(&spectrum[32..33], &[Some(4.0 * PI.sqrt())]));
     assert_eq!(at("x=0").bind("spectrum(E, z)").unwrap().axes()[0].coordinate(32), PI);

@@ -85,11 +85,18 @@ impl Layout {
         cells
     }
 
-    fn scatter<T: Copy>(&self, mut cells: impl Iterator<Item = T>, to: &mut [T]) {
+    /// Only for a box [within](Self::within) an array, whose rows do not repeat or run backwards.
+    fn scatter<T: Copy>(&self, cells: &[T], to: &mut [T]) {
         let (length, stride, starts) = self.rows();
-        for start in starts {
-            for (at, cell) in (0..length as isize).zip(&mut cells) {
-                to[(start + at * stride) as usize] = cell;
+        for (start, row) in starts.zip(cells.chunks(length.max(1))) {
+            let to = &mut to[start as usize..];
+            match stride {
+                1 => to[..length].copy_from_slice(row),
+                _ => to
+                    .iter_mut()
+                    .step_by(stride as usize)
+                    .zip(row)
+                    .for_each(|(to, cell)| *to = *cell),
             }
         }
     }
@@ -141,9 +148,10 @@ impl Block {
 
     /// Fills a part of a block that began as [`Block::unwritten`].
     pub(super) fn scatter(&mut self, layout: &Layout, part: &Self) {
-        layout.scatter(part.values.iter().copied(), &mut self.values);
+        layout.scatter(&part.values, &mut self.values);
         if let Some(written) = &mut self.written {
-            layout.scatter((0..part.values.len()).map(|at| part.is_written(at)), written);
+            let all = || vec![true; part.values.len()];
+            layout.scatter(&part.written.clone().unwrap_or_else(all), written);
         }
     }
 

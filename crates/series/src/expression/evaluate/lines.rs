@@ -1,11 +1,16 @@
 //! Turning each line along an axis into another: weighted sums, envelopes and spectra.
 
-use rustfft::FftPlanner;
+use std::sync::Arc;
+
 use rustfft::num_complex::Complex64;
+use rustfft::{Fft, FftPlanner};
 use store::Span;
 
-use super::block::{Block, Layout};
+use super::block::Block;
 use crate::expression::node::{Along, Transform};
+
+/// Lines that are transformed together, since their samples share cache lines.
+const NEIGHBOURS: usize = 8;
 
 impl Along {
     /// The `wanted` part of each new line, from blocks of `counts` that hold the old ones whole.
@@ -17,55 +22,91 @@ impl Along {
     }
 
     fn fourier(&self, parts: &[Block], counts: &[u64], wanted: Span) -> Block {
-        // With the axis moved to the end, each line is in one piece.
-        let by_line = |counts: &[u64]| {
-            let mut layout = Layout::whole(counts);
-            layout.counts[self.axis..].rotate_left(1);
-            layout.strides[self.axis..].rotate_left(1);
-            layout
-        };
-        let parts: Vec<_> = parts.iter().map(|part| part.gather(&by_line(counts))).collect();
-        let length = counts[self.axis] as usize;
+        let (length, inner) =
+            (counts[self.axis] as usize, store::cells(&counts[self.axis + 1..]) as usize);
+        let (outer, count) = (store::cells(&counts[..self.axis]) as usize, wanted.count as usize);
+        let (mut fourier, source) = (Fourier::new(length), &parts[0]);
+        let mut values = vec![0.0; outer * count * inner];
+        let mut written = source.written.as_ref().map(|_| vec![true; values.len()]);
+        let mut lines = Vec::new();
+        for (outer, first) in (0..outer)
+            .flat_map(|outer| (0..inner).step_by(NEIGHBOURS).map(move |first| (outer, first)))
+        {
+            let width = NEIGHBOURS.min(inner - first);
+            let from = |line: usize, at: usize| (outer * length + at) * inner + first + line;
+            let to = |line: usize, at: usize| (outer * count + at) * inner + first + line;
+            lines.resize(width * length, Complex64::ZERO);
+            for at in 0..length {
+                for line in 0..width {
+                    let cell = from(line, at);
+                    let value = Complex64::new(
+                        source.values[cell],
+                        parts.get(1).map_or(0.0, |own| own.values[cell]),
+                    );
+                    lines[line * length + at] =
+                        if source.is_written(cell) { value } else { Complex64::ZERO };
+                }
+            }
+            let is_envelope = self.transform == Transform::Envelope;
+            if is_envelope {
+                fourier.analytic(&mut lines)
+            } else {
+                fourier.forward(&mut lines, parts.len() > 1)
+            }
+            for at in 0..count {
+                let index = wanted.at(at as u64) as usize;
+                (0..width).for_each(|line| {
+                    values[to(line, at)] = lines[line * length + index].norm_sqr().sqrt()
+                });
+            }
+            let Some(written) = &mut written else { continue };
+            for line in 0..width {
+                let any = (0..length).any(|at| source.is_written(from(line, at)));
+                let own = |at: usize| source.is_written(from(line, wanted.at(at as u64) as usize));
+                for at in (0..count).filter(|&at| if is_envelope { !own(at) } else { !any }) {
+                    (values[to(line, at)], written[to(line, at)]) = (f64::NAN, false);
+                }
+            }
+        }
+        Block { values, written }.tidy()
+    }
+}
+
+/// Transforms lines of one length, which follow each other in memory.
+struct Fourier {
+    forward: Arc<dyn Fft<f64>>,
+    inverse: Arc<dyn Fft<f64>>,
+    scratch: Vec<Complex64>,
+}
+
+impl Fourier {
+    fn new(length: usize) -> Self {
         let mut planner = FftPlanner::new();
         let (forward, inverse) =
             (planner.plan_fft_forward(length), planner.plan_fft_inverse(length));
-        let mut scratch =
-            vec![
-                Complex64::ZERO;
-                forward.get_inplace_scratch_len().max(inverse.get_inplace_scratch_len())
-            ];
-        let (mut line, mut values, mut written) = (Vec::new(), Vec::new(), Vec::new());
-        for first in (0..parts[0].values.len()).step_by(length) {
-            let is_written = |at: usize| parts[0].is_written(first + at);
-            let part = |part: usize, at| {
-                parts.get(part).filter(|_| is_written(at)).map_or(0.0, |own| own.values[first + at])
-            };
-            line.clear();
-            line.extend((0..length).map(|at| Complex64::new(part(0, at), part(1, at))));
-            forward.process_with_scratch(&mut line, &mut scratch);
-            if self.transform == Transform::Envelope {
-                // The analytic signal has the positive frequencies twice, and no negative ones.
-                line[1..length.div_ceil(2)].iter_mut().for_each(|own| *own *= 2.0);
-                line[length / 2 + 1..].fill(Complex64::ZERO);
-                inverse.process_with_scratch(&mut line, &mut scratch);
-            } else if parts.len() > 1 {
-                line.rotate_right(length / 2);
-            }
-            let any = (0..length).any(is_written);
-            for at in (0..wanted.count).map(|at| wanted.at(at) as usize) {
-                let (scale, known) = match self.transform {
-                    Transform::Envelope => (1.0 / length as f64, is_written(at)),
-                    _ => (1.0, any),
-                };
-                values.push(if known { line[at].norm_sqr().sqrt() * scale } else { f64::NAN });
-                written.push(known);
-            }
+        let scratch = forward.get_inplace_scratch_len().max(inverse.get_inplace_scratch_len());
+        Self { forward, inverse, scratch: vec![Complex64::ZERO; scratch] }
+    }
+
+    /// If `centred`, the negative frequencies come first.
+    fn forward(&mut self, lines: &mut [Complex64], centred: bool) {
+        let length = self.forward.len();
+        self.forward.process_with_scratch(lines, &mut self.scratch);
+        if centred {
+            lines.chunks_exact_mut(length).for_each(|line| line.rotate_right(length / 2));
         }
-        let mut counts = counts.to_vec();
-        counts[self.axis] = wanted.count;
-        let mut result = Block::unwritten(store::cells(&counts));
-        result.scatter(&by_line(&counts), &Block::new(values, written));
-        result.tidy()
+    }
+
+    /// The analytic signal has the positive frequencies twice, and no negative ones.
+    fn analytic(&mut self, lines: &mut [Complex64]) {
+        let length = self.forward.len();
+        self.forward(lines, false);
+        for line in lines.chunks_exact_mut(length) {
+            line[..=length / 2].iter_mut().for_each(|own| *own *= 1.0 / length as f64);
+            line[1..length.div_ceil(2)].iter_mut().for_each(|own| *own *= 2.0);
+            line[length / 2 + 1..].fill(Complex64::ZERO);
+        }
+        self.inverse.process_with_scratch(lines, &mut self.scratch);
     }
 }
 

@@ -3,23 +3,23 @@
 use multiversion::multiversion;
 
 use super::block::{Block, Layout};
+use super::sizes::BATCH;
 use crate::expression::node::Reducer;
 
 /// Independent sums, so that the compiler can keep them in vector registers.
 const LANES: usize = 16;
 
-/// What some values come to.
-#[derive(Clone, Copy)]
-struct Tally {
+/// What some values come to, for each of some cells.
+struct Row<'a> {
     /// Their summed weights.
-    weight: f64,
+    weights: &'a [f64],
     /// Their weighted sum or their extreme; for a deviation, their mean.
-    value: f64,
+    values: &'a [f64],
     /// The weighted sum of their squared distances from that mean.
-    squares: f64,
+    squares: &'a [f64],
 }
 
-/// A [`Tally`] for each cell, as columns so that a row of them is updated at once.
+/// A [`Row`] for all cells.
 pub(super) struct Tallies {
     reducer: Reducer,
     weights: Vec<f64>,
@@ -68,44 +68,48 @@ impl Tallies {
             }
             _ => (weighted_sum(values, weights, |value| value), 0.0),
         };
-        self.merge(cell, Tally { weight, value, squares });
+        self.merge(cell, &Row { weights: &[weight], values: &[value], squares: &[squares] });
     }
 
-    /// Adds a value to each of the cells from `first` on.
+    /// Adds a value of a batch to each of the cells from `first` on.
     pub(super) fn add_to_each(&mut self, first: usize, values: &[f64], weights: Option<&[f64]>) {
-        let totals = &mut self.values[first..];
-        match (self.reducer, weights) {
-            (Reducer::Std, _) | (_, Some(_)) => {
-                return (0..values.len()).for_each(|at| {
-                    self.add_to_one(first + at, &values[at..=at], weights.map(|own| &own[at..=at]))
-                });
-            }
-            (Reducer::Min, _) => update(totals, values, lower),
-            (Reducer::Max, _) => update(totals, values, higher),
-            _ => update(totals, values, |a, b| a + b),
-        }
-        update(&mut self.weights[first..], values, |weight, _| weight + 1.0);
+        let weighted: Option<Vec<_>> =
+            (weights.filter(|_| self.reducer == Reducer::Mean)).map(|weights| {
+                values.iter().zip(weights).map(|(value, weight)| value * weight).collect()
+            });
+        let values = weighted.as_deref().unwrap_or(values);
+        let weights = weights.unwrap_or(&[1.0; BATCH][..values.len()]);
+        self.merge(first, &Row { weights, values, squares: &[0.0; BATCH] });
     }
 
     /// Adds those of a box.
     pub(super) fn include(&mut self, layout: &Layout, part: &Self) {
-        let (length, stride, starts) = layout.rows();
-        for (row, start) in starts.enumerate() {
-            for (at, own) in (0..length as isize).zip(row * length..) {
-                self.merge((start + at * stride) as usize, part.get(own));
-            }
+        let mut at = 0;
+        while at < part.values.len() {
+            let (first, stride, run) = layout.run_at(at);
+            let cells = at..at + if stride == 1 { run } else { 1 };
+            let squares = part.squares.get(cells.clone()).unwrap_or_default();
+            self.merge(
+                first,
+                &Row {
+                    weights: &part.weights[cells.clone()],
+                    values: &part.values[cells.clone()],
+                    squares,
+                },
+            );
+            at = cells.end;
         }
         self.gaps += part.gaps;
     }
 
     /// The results. Where there was nothing to reduce, only a sum has one.
     pub(super) fn finish(self) -> Block {
-        let result = |cell| match (self.reducer, self.get(cell)) {
-            (Reducer::Sum, tally) => Some(tally.value),
-            (_, Tally { weight: 0.0, .. }) => None,
-            (Reducer::Mean, tally) => Some(tally.value / tally.weight),
-            (Reducer::Std, tally) => Some((tally.squares / tally.weight).sqrt()),
-            (_, tally) => Some(tally.value),
+        let result = |cell: usize| match (self.reducer, self.weights[cell], self.values[cell]) {
+            (Reducer::Sum, _, sum) => Some(sum),
+            (_, 0.0, _) => None,
+            (Reducer::Mean, weight, sum) => Some(sum / weight),
+            (Reducer::Std, weight, _) => Some((self.squares[cell] / weight).sqrt()),
+            (.., value) => Some(value),
         };
         let (values, written) = (0..self.values.len())
             .map(result)
@@ -114,32 +118,36 @@ impl Tallies {
         Block::new(values, written)
     }
 
-    fn get(&self, cell: usize) -> Tally {
-        let squares = self.squares.get(cell).copied().unwrap_or(0.0);
-        Tally { weight: self.weights[cell], value: self.values[cell], squares }
-    }
-
-    #[inline]
-    fn merge(&mut self, cell: usize, more: Tally) {
-        let (weight, value) = (&mut self.weights[cell], &mut self.values[cell]);
-        *value = match self.reducer {
-            Reducer::Min => lower(*value, more.value),
-            Reducer::Max => higher(*value, more.value),
-            Reducer::Std if more.weight == 0.0 => *value,
-            Reducer::Std => {
-                let (gap, share) = (more.value - *value, more.weight / (*weight + more.weight));
-                self.squares[cell] += more.squares + gap * *weight * share * gap;
-                *value + gap * share
-            }
-            _ => *value + more.value,
-        };
-        *weight += more.weight;
+    fn merge(&mut self, first: usize, more: &Row<'_>) {
+        let squares = self.squares.get_mut(first..).unwrap_or_default();
+        merge(self.reducer, &mut self.weights[first..], &mut self.values[first..], squares, more);
     }
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]
-fn update<F: Fn(f64, f64) -> f64>(totals: &mut [f64], values: &[f64], step: F) {
-    totals.iter_mut().zip(values).for_each(|(total, &value)| *total = step(*total, value));
+fn merge(
+    reducer: Reducer,
+    weights: &mut [f64],
+    values: &mut [f64],
+    squares: &mut [f64],
+    more: &Row<'_>,
+) {
+    let pairs = values.iter_mut().zip(more.values);
+    match reducer {
+        Reducer::Min => pairs.for_each(|(own, &value)| *own = lower(*own, value)),
+        Reducer::Max => pairs.for_each(|(own, &value)| *own = higher(*own, value)),
+        Reducer::Std => {
+            let rest = weights.iter().zip(more.weights).zip(squares.iter_mut().zip(more.squares));
+            for ((mean, other), ((weight, &added), (squares, more))) in pairs.zip(rest) {
+                let share = if added == 0.0 { 0.0 } else { added / (weight + added) };
+                let gap = other - *mean;
+                (*mean, *squares) =
+                    (*mean + gap * share, *squares + more + gap * weight * share * gap);
+            }
+        }
+        _ => pairs.for_each(|(own, value)| *own += value),
+    }
+    weights.iter_mut().zip(more.weights).for_each(|(own, weight)| *own += weight);
 }
 
 #[multiversion(targets("x86_64+avx512f+avx512vl+avx512dq", "x86_64+avx2"))]

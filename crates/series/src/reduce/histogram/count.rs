@@ -113,7 +113,10 @@ impl<'a> Counter<'a> {
         let names: Vec<_> = request.axes.iter().map(|axis| axis.quantity.trim()).collect();
         if request.weight.is_none() {
             counter.charge = counter.find_charge();
-            counter.speed = counter.charge.and_then(|_| counter.find_speed(&names));
+            counter.speed = counter
+                .charge
+                .filter(|_| !request.counts_only)
+                .and_then(|_| counter.find_speed(&names));
         }
         counter.pair = counter.find_pair(&names, 0).or_else(|| counter.find_pair(&names, 1));
         Ok(counter)

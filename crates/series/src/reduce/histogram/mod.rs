@@ -103,7 +103,7 @@ impl Histogram {
             plane: counter.plane(),
             notes: species.notes(),
             totals: counted.totals,
-            measured: counted.measured,
+            measured: counted.measured.filter(|_| !request.counts_only),
         };
         histogram.summarise();
         Ok(histogram)

@@ -14,6 +14,8 @@ pub struct HistogramRequest {
     pub filter: Filter,
     /// An expression that multiplies each particle's weight.
     pub weight: Option<String>,
+    /// Whether no [`Density`](super::Density) is wanted, for which a current takes the momenta too.
+    pub counts_only: bool,
     /// Reads only about this many macroparticles, from all over the arrays.
     pub sample: Option<u64>,
 }
