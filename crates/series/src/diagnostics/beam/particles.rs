@@ -1,8 +1,5 @@
 //! A beam's variables as expressions, and the passes over its particles.
 
-use std::array::from_fn;
-use std::collections::BTreeMap;
-
 use store::Progress;
 
 use super::BeamRequest;
@@ -41,6 +38,9 @@ pub(super) struct Particles<'a> {
     /// The dimension of the weights if they count real particles, or else why they do not.
     pub(super) counted: Result<Dimension, &'static str>,
 }
+
+/// For each quantity, its values for some particles.
+type Columns = Vec<Vec<f64>>;
 
 /// What a first pass over all particles finds.
 #[derive(Default)]
@@ -152,10 +152,15 @@ impl<'a> Particles<'a> {
 
     pub(super) fn survey(&self, progress: &Progress) -> Result<Survey> {
         let fold = |survey: &mut Survey, batch: &Batch<'_>| {
-            self.with_sample(batch, self.written(batch).as_deref(), |sample| {
-                let ends = BUNCH_AXES.map(|axis| extremes(sample.values[axis as usize]));
-                survey.join(&Survey { moments: Moments::of(sample), ends });
-            });
+            let mut written = Columns::new();
+            let has_gaps = (0..self.quantities.len()).any(|slot| batch.written(slot).is_some());
+            if has_gaps {
+                self.append(&mut written, batch);
+            }
+            let sample =
+                self.sample(|slot| if has_gaps { &written[slot] } else { batch.values(slot) });
+            let ends = BUNCH_AXES.map(|axis| extremes(sample.values[axis as usize]));
+            survey.join(&Survey { moments: Moments::of(&sample), ends });
         };
         let mut survey = Survey::default();
         self.scope.scan(
@@ -179,26 +184,28 @@ impl<'a> Particles<'a> {
         progress: &Progress,
     ) -> Result<Vec<Moments>> {
         let slot = self.slots[axis as usize].clone().map_err(Error::Request)?;
-        let fold = |slices: &mut BTreeMap<usize, Moments>, batch: &Batch<'_>| {
-            let slice = |at: &usize| bins.nearest(batch.values(slot)[*at]);
-            let mut order = self.written(batch).unwrap_or_else(|| (0..batch.len()).collect());
-            order.sort_by_cached_key(slice);
-            for members in order.chunk_by(|a, b| slice(a) == slice(b)) {
-                let moments = slices.entry(slice(&members[0])).or_default();
-                self.with_sample(batch, Some(members), |sample| moments.join(&Moments::of(sample)));
+        let summarise = |mut columns: Columns| -> Vec<(usize, Moments)> {
+            let places = columns.get(slot).into_iter().flatten();
+            let mut order: Vec<_> =
+                places.map(|&place| bins.nearest(place) as u32).zip(0u32..).collect();
+            order.sort_by_key(|&(slice, _)| slice);
+            for column in &mut columns {
+                *column = order.iter().map(|&(_, at)| column[at as usize]).collect();
             }
+            let mut end = 0;
+            let of_slice = |members: &[(u32, u32)]| {
+                end += members.len();
+                let sample = self.sample(|slot| &columns[slot][end - members.len()..end]);
+                (members[0].0 as usize, Moments::of(&sample))
+            };
+            order.chunk_by(|a, b| a.0 == b.0).map(of_slice).collect()
         };
         let mut slices = vec![Moments::default(); bins.count];
-        self.scope.scan(
-            &self.quantities,
-            progress,
-            fold,
-            |own| own,
-            |own| {
-                own.iter().for_each(|(&slice, moments)| slices[slice].join(moments));
-                Ok::<_, Error>(())
-            },
-        )?;
+        let append = |columns: &mut Columns, batch: &Batch<'_>| self.append(columns, batch);
+        self.scope.scan(&self.quantities, progress, append, summarise, |window| {
+            window.iter().for_each(|(slice, moments)| slices[*slice].join(moments));
+            Ok::<_, Error>(())
+        })?;
         Ok(slices)
     }
 
@@ -239,33 +246,24 @@ impl<'a> Particles<'a> {
         Ok(charges)
     }
 
-    /// The positions of the particles that are written in every record, unless all are.
-    fn written(&self, batch: &Batch<'_>) -> Option<Vec<usize>> {
-        let masks: Vec<_> =
-            (0..self.quantities.len()).filter_map(|slot| batch.written(slot)).collect();
-        let is_written = |&at: &usize| masks.iter().all(|mask| mask[at]);
-        (!masks.is_empty()).then(|| (0..batch.len()).filter(is_written).collect())
+    /// Appends the particles that are written in every record.
+    fn append(&self, columns: &mut Columns, batch: &Batch<'_>) {
+        columns.resize(self.quantities.len(), Vec::new());
+        let masks: Vec<_> = (0..columns.len()).filter_map(|slot| batch.written(slot)).collect();
+        let written = (0..batch.len()).filter(|&at| masks.iter().all(|mask| mask[at]));
+        for (slot, column) in columns.iter_mut().enumerate() {
+            match batch.values(slot) {
+                values if masks.is_empty() => column.extend_from_slice(values),
+                values => column.extend(written.clone().map(|at| values[at])),
+            }
+        }
     }
 
-    /// Looks at the particles at some positions of a batch, by default at all.
-    fn with_sample(
-        &self,
-        batch: &Batch<'_>,
-        chosen: Option<&[usize]>,
-        look: impl FnOnce(&Sample<'_>),
-    ) {
-        let slots = 0..self.quantities.len();
-        let gather = |chosen: &[usize]| -> Vec<f64> {
-            slots.flat_map(|slot| chosen.iter().map(move |&at| batch.values(slot)[at])).collect()
-        };
-        let gathered = chosen.map(|chosen| (gather(chosen), chosen.len()));
-        let column = |slot: usize| match &gathered {
-            Some((values, length)) => &values[slot * length..][..*length],
-            None => batch.values(slot),
-        };
+    /// The variables, from the values of each quantity.
+    fn sample<'b>(&self, column: impl Fn(usize) -> &'b [f64]) -> Sample<'b> {
         let values =
-            from_fn(|variable| self.slots[variable].as_ref().map_or(&[][..], |&slot| column(slot)));
-        look(&Sample { weights: column(0), values });
+            self.slots.each_ref().map(|slot| slot.as_ref().map_or(&[][..], |&slot| column(slot)));
+        Sample { weights: column(0), values }
     }
 }
 

@@ -15,6 +15,8 @@ use super::lines::Line;
 
 /// A laser's peak stands this far above the median of the spectrum; that of noise about 10 times.
 const CONTRAST: f64 = 30.0;
+/// A spectrum or an intensity is empty where it stays below this share of its peak.
+const VALLEY: f64 = 0.02;
 /// The main peak ends where the spectrum falls below this share of its height.
 const FOOT: f64 = 0.05;
 /// The filter's response has died down after this many wavelengths.
@@ -24,33 +26,62 @@ const PULSE_FOOT: f64 = 1e-3;
 /// Pulses with less than this share of the strongest one's energy go unmentioned.
 const WEAK_PULSE: f64 = 0.05;
 
-/// The wave number of the main peak, in radians per cell, if the sums have one like a laser's.
-pub(super) fn wave_number(sums: &[Line]) -> Option<f64> {
-    let length = (4 * sums.first()?.len()).next_power_of_two();
+/// The pulse that is measured, among those along the beam.
+pub(super) struct MainPulse {
+    /// In radians per cell.
+    pub(super) wave_number: f64,
+    pub(super) cells: Range<usize>,
+    /// The intensity of the filtered sums, added up over those cells.
+    pub(super) coherent: f64,
+    /// Whether there are others worth telling of.
+    pub(super) has_others: bool,
+}
+
+/// The wave number of the main peak if there is one, and whether a broad valley lies before it.
+fn main_peak(sums: &[Line]) -> Option<(f64, bool)> {
+    let (cells, power) = (sums.first()?.len(), power_spectrum(sums));
+    let floor = median(power.clone());
+    // Fewer than two periods in the box are no wave.
+    let summits = (4 * power.len() / cells..power.len() - 1).filter(|&at| {
+        power[at] > power[at - 1] && power[at] >= power[at + 1] && power[at] > CONTRAST * floor
+    });
+    // What is left of a wake has long waves, so the weight of a peak grows with its wave number.
+    let weight = |at: usize| at as f64 * power[at];
+    let summit = summits.max_by(|&a, &b| weight(a).total_cmp(&weight(b)))?;
+    let total = |bins: Range<usize>| power[bins].iter().sum::<f64>();
+    let valley = |tenth: usize| {
+        let bins = summit * tenth / 10..(summit * (tenth + 2)).div_ceil(10);
+        total(bins.clone()) < VALLEY * power[summit] * bins.len() as f64
+    };
+    let dominates =
+        2.0 * total(summit / 2..power.len().min(2 * summit)) > total(summit / 2..power.len());
+    let is_low = |at: &usize| power[*at] < FOOT * power[summit];
+    let peak = (0..summit).rev().find(is_low)?..(summit..power.len()).find(is_low)?;
+    let centroid = peak.clone().map(weight).sum::<f64>() / total(peak);
+    dominates.then(|| (PI * centroid / power.len() as f64, (1..6).any(valley)))
+}
+
+/// From 0 to π per cell, at least four times finer than the box resolves.
+fn power_spectrum(sums: &[Line]) -> Vec<f64> {
+    let length = (4 * sums[0].len()).next_power_of_two();
     let (fft, mut power) = (FftPlanner::new().plan_fft_forward(length), vec![0.0; length / 2]);
     for sum in sums {
-        let mut line = sum.clone();
+        let level = median(sum.iter().map(|value| value.re).collect());
+        let mut line: Line = sum.iter().map(|value| value - level).collect();
         line.resize(length, Complex64::ZERO);
         fft.process(&mut line);
         power.iter_mut().zip(&line).for_each(|(power, value)| *power += value.norm_sqr());
     }
-    let mut sorted = power.clone();
-    let median = *sorted.select_nth_unstable_by(power.len() / 2, f64::total_cmp).1;
-    // What is left of a beam's field peaks at 0, so the weight of a peak grows with its wave number.
-    let is_summit = |&at: &usize| power[at] > power[at - 1] && power[at] >= power[at + 1];
-    let weight = |at: &usize| *at as f64 * power[*at];
-    let summit =
-        (1..power.len() - 1).filter(is_summit).max_by(|a, b| weight(a).total_cmp(&weight(b)))?;
-    let is_low = |at: &usize| power[*at] < FOOT * power[summit];
-    let peak = (0..summit).rev().find(is_low)?..(summit..power.len()).find(is_low)?;
-    let total = |bins: Range<usize>| power[bins].iter().sum::<f64>();
-    let band = summit / 2..(2 * summit).min(power.len());
-    let stands_out = power[summit] > CONTRAST * median
-        && 2.0 * total(band.clone()) > total(band.start..power.len());
-    let centroid = peak.clone().map(|at| weight(&at)).sum::<f64>() / total(peak);
-    let wave_number = TAU * centroid / length as f64;
-    // Fewer periods in the box than that are no wave.
-    (stands_out && wave_number * sums[0].len() as f64 >= 2.0 * TAU).then_some(wave_number)
+    power
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    let middle = values.len() / 2;
+    *values.select_nth_unstable_by(middle, f64::total_cmp).1
+}
+
+fn mean(values: &[Complex64]) -> Complex64 {
+    values.iter().sum::<Complex64>() / values.len() as f64
 }
 
 /// The cells around a stretch that its filtered values depend on.
@@ -63,6 +94,8 @@ pub(super) struct BandPass {
     forward: Arc<dyn Fft<f64>>,
     inverse: Arc<dyn Fft<f64>>,
     gain: Vec<f64>,
+    /// The cells in a wavelength.
+    period: usize,
 }
 
 impl BandPass {
@@ -77,12 +110,13 @@ impl BandPass {
         let gain = |bin: usize| {
             let ratio = TAU * bin as f64 / padded as f64 / wave_number;
             let positive = if 2 * bin < padded { 2.0 / padded as f64 } else { 0.0 };
-            positive * ramp(0.25, 0.55, ratio) * ramp(2.4, 1.7, ratio)
+            positive * ramp(0.25, 0.55, ratio) * ramp(2.0, 1.6, ratio)
         };
         let mut planner = FftPlanner::new();
         Self {
             forward: planner.plan_fft_forward(padded),
             inverse: planner.plan_fft_inverse(padded),
+            period: ((TAU / wave_number).round() as usize).min(length),
             gain: (0..padded).map(gain).collect(),
         }
     }
@@ -92,7 +126,10 @@ impl BandPass {
         let needed =
             self.forward.get_inplace_scratch_len().max(self.inverse.get_inplace_scratch_len());
         scratch.resize(needed, Complex64::ZERO);
-        line.resize(self.gain.len(), Complex64::ZERO);
+        // A step from the slow part of the field to the padding would ring.
+        let (first, last) = (mean(&line[..self.period]), mean(&line[length - self.period..]));
+        let added = self.gain.len() - length;
+        line.extend((0..added).map(|step| last + (first - last) * (step as f64 / added as f64)));
         self.forward.process_with_scratch(line, scratch);
         line.iter_mut().zip(&self.gain).for_each(|(value, gain)| *value *= gain);
         self.inverse.process_with_scratch(line, scratch);
@@ -100,26 +137,21 @@ impl BandPass {
     }
 }
 
-/// The pulse that is measured, among those along the beam.
-pub(super) struct MainPulse {
-    pub(super) cells: Range<usize>,
-    /// The intensity of the filtered sums, added up over those cells.
-    pub(super) coherent: f64,
-    /// Whether there are others worth telling of.
-    pub(super) has_others: bool,
-}
-
 /// The foremost of the strong pulses. An antenna sends one just as strong backwards.
-pub(super) fn main_pulse(mut sums: Vec<Line>, wave_number: f64) -> Option<MainPulse> {
-    let length = sums.first()?.len();
+pub(super) fn main_pulse(mut sums: Vec<Line>) -> Option<MainPulse> {
+    let ((wave_number, has_valley), length) = (main_peak(&sums)?, sums[0].len());
     let (filter, mut intensity) = (BandPass::new(length, wave_number), vec![0.0; length]);
     for sum in &mut sums {
         filter.apply(sum, &mut Line::new());
         intensity.iter_mut().zip(sum).for_each(|(total, value)| *total += value.norm_sqr());
     }
-    let foot = PULSE_FOOT * intensity.iter().copied().fold(0.0, f64::max);
+    let highest = intensity.iter().copied().fold(0.0, f64::max);
+    // Smoothed noise has peaks too, but it fills both the spectrum below them and the box.
+    if !has_valley && median(intensity.clone()) > VALLEY * highest {
+        return None;
+    }
     let (mut pulses, mut start) = (Vec::new(), 0);
-    for run in intensity.split(|&own| own < foot) {
+    for run in intensity.split(|&own| own < PULSE_FOOT * highest) {
         pulses.push((start..start + run.len(), run.iter().sum::<f64>()));
         start += run.len() + 1;
     }
@@ -127,5 +159,5 @@ pub(super) fn main_pulse(mut sums: Vec<Line>, wave_number: f64) -> Option<MainPu
     pulses.retain(|(_, energy)| *energy > WEAK_PULSE * strongest);
     let has_others = pulses.len() > 1;
     let (cells, coherent) = pulses.into_iter().rfind(|(_, energy)| 2.0 * energy >= strongest)?;
-    Some(MainPulse { cells, coherent, has_others })
+    Some(MainPulse { wave_number, cells, coherent, has_others })
 }

@@ -189,13 +189,11 @@ impl Lines {
         let (sin, cos) = angle.sin_cos();
         let rotation =
             if self.polar { [[cos, -sin], [sin, cos]] } else { [[1.0, 0.0], [0.0, 1.0]] };
-        // With two modes the laser is all in mode 1, and the wake in mode 0.
-        let first_plane = usize::from(self.polar && planes == 3);
         for (sum, row) in summed.iter_mut().zip(rotation) {
             sum.clear();
             sum.resize(stored[0].len(), Complex64::ZERO);
             for (lines, share) in stored.chunks(planes).zip(row) {
-                for (plane, line) in lines.iter().enumerate().skip(first_plane) {
+                for (plane, line) in lines.iter().enumerate() {
                     let (sin, cos) = (plane.div_ceil(2) as f64 * angle).sin_cos();
                     let weight = share * if plane > 0 && plane % 2 == 0 { sign * sin } else { cos };
                     sum.iter_mut().zip(line).for_each(|(sum, value)| *sum += value * weight);

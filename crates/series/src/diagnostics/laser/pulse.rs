@@ -48,9 +48,7 @@ impl Pulse {
         if !sums.iter().flatten().all(|value| value.is_finite()) {
             return Ok(Search::NotFinite);
         }
-        let found = carrier::wave_number(&sums)
-            .and_then(|own| Some((own, carrier::main_pulse(sums, own)?)));
-        let Some((wave_number, MainPulse { cells, coherent, has_others })) = found else {
+        let Some(MainPulse { wave_number, cells, coherent, has_others }) = carrier::main_pulse(sums) else {
             return Ok(Search::Nothing);
         };
         let margin = carrier::margin(wave_number);
