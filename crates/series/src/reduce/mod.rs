@@ -4,6 +4,7 @@ mod check;
 mod diff;
 mod histogram;
 mod moments;
+mod pair;
 mod picture;
 mod stats;
 mod summed;
@@ -14,6 +15,7 @@ pub use self::diff::{Difference, Largest, Mismatch, Side, Tolerance, diff};
 pub use self::histogram::{
     AxisRequest, Density, Extremes, Histogram, HistogramAxis, HistogramRequest, wider,
 };
+pub(crate) use self::pair::PairMoments;
 pub use self::picture::{Bin, Picture, PictureRequest};
 pub use self::stats::Stats;
 pub use self::summed::summed_range;

@@ -3,7 +3,6 @@
 mod carrier;
 mod lines;
 mod pulse;
-mod spread;
 
 use std::f64::consts::TAU;
 
@@ -172,7 +171,7 @@ fn values(
     ];
     notes.extend(reasons.iter().filter(|(holds, _)| *holds).map(|(_, reason)| (*reason).into()));
     let (peak, lit) = (pulse.peak.sqrt(), pulse.along.weight != 0.0);
-    let widths = pulse.across[..axes].iter().map(|spread| 2.0 * spread.rms());
+    let widths = (0..axes).map(|axis| 2.0 * pulse.across.rms(axis));
     let energy = |(cell, factor): (f64, f64)| {
         VACUUM_PERMITTIVITY / 2.0 * factor * factor * pulse.along.weight * cell
     };
@@ -181,9 +180,9 @@ fn values(
         to_field.map(|factor| factor * peak),
         angular_frequency.map(|own| TAU * SPEED_OF_LIGHT / own),
         (lit && axes > 0).then(|| widths.sum::<f64>() / axes as f64),
-        cell.filter(|_| lit).map(|cell| pulse.along.rms() * cell / SPEED_OF_LIGHT),
+        cell.filter(|_| lit).map(|cell| pulse.along.rms(0) * cell / SPEED_OF_LIGHT),
         cell.zip(to_field).filter(|_| axes == 2).map(energy),
-        lit.then(|| center(lines.axis(), pulse.along.mean)),
+        lit.then(|| center(lines.axis(), pulse.along.mean[0])),
     ]
 }
 

@@ -1,13 +1,14 @@
 //! The peak and the moments of a laser's intensity.
 
+use std::f64::consts::PI;
 use std::ops::Range;
 
 use store::{Progress, Span};
 
 use super::carrier::{self, BandPass, MainPulse};
 use super::lines::{Line, Lines, Point};
-use super::spread::Spread;
 use crate::Result;
+use crate::reduce::PairMoments;
 
 /// A laser is at least this coherent along each transverse axis. A Gaussian has 1 at its focus,
 /// and this much where it is 14 times as wide.
@@ -19,9 +20,9 @@ pub(super) struct Pulse {
     /// Its largest value.
     pub(super) peak: f64,
     /// Over the two transverse coordinates. The weight is its sum times the cells' area.
-    pub(super) across: [Spread; 2],
-    /// Over the indices along the beam.
-    pub(super) along: Spread,
+    pub(super) across: PairMoments,
+    /// Over the indices along the beam, as both quantities.
+    pub(super) along: PairMoments,
     /// Its sum over the transverse plane, for each of its cells along the beam.
     profile: Vec<f64>,
     /// Whether the fields hold other pulses too.
@@ -48,7 +49,9 @@ impl Pulse {
         if !sums.iter().flatten().all(|value| value.is_finite()) {
             return Ok(Search::NotFinite);
         }
-        let Some(MainPulse { wave_number, cells, coherent, has_others }) = carrier::main_pulse(sums) else {
+        let Some(MainPulse { wave_number, cells, coherent, has_others }) =
+            carrier::main_pulse(sums)
+        else {
             return Ok(Search::Nothing);
         };
         let margin = carrier::margin(wave_number);
@@ -57,9 +60,8 @@ impl Pulse {
         let filter = |line: &mut Line, scratch: &mut Line| band.apply(line, scratch);
         let pulse = Self { has_others, ..Self::measure(lines, read, cells, filter, progress)? };
         // For a Gaussian at its focus, |∫E|² is ∫|E|² times √(8π) σ for each transverse axis.
-        let widths = pulse.across[..lines.transverse_axes()].iter();
-        let area: f64 =
-            widths.map(|spread| (8.0 * std::f64::consts::PI).sqrt() * spread.rms()).product();
+        let width = |axis| (8.0 * PI).sqrt() * pulse.across.rms(axis);
+        let area: f64 = (0..lines.transverse_axes()).map(width).product();
         let coherence = coherent / (pulse.along.weight * area);
         let least = LEAST_COHERENCE.powi(lines.transverse_axes() as i32);
         Ok(if coherence >= least { Search::Found(pulse, wave_number) } else { Search::Nothing })
@@ -82,21 +84,17 @@ impl Pulse {
                 *sum += intensity * area;
                 total += intensity * area;
             }
-            own.across
-                .iter_mut()
-                .zip(place)
-                .for_each(|(spread, at)| spread.join(Spread::at(at, total)));
+            own.across = own.across.merge(PairMoments::of(&[total], &[place[0]], &[place[1]]));
         };
         let mut pulse = Self { profile: vec![0.0; cells.len()], ..Self::default() };
         let stretch = Span::range(read.start as u64..read.end as u64);
         lines.fold(stretch, progress, filter, visit, |part: Self| {
             pulse.peak = pulse.peak.max(part.peak);
-            pulse.across.iter_mut().zip(part.across).for_each(|(all, own)| all.join(own));
+            pulse.across = pulse.across.merge(part.across);
             pulse.profile.iter_mut().zip(part.profile).for_each(|(all, own)| *all += own);
         })?;
-        for (at, &weight) in cells.zip(&pulse.profile) {
-            pulse.along.join(Spread::at(at as f64, weight));
-        }
+        let indices: Vec<_> = cells.map(|at| at as f64).collect();
+        pulse.along = PairMoments::of(&pulse.profile, &indices, &indices);
         if pulse.along.weight.is_nan() {
             pulse.peak = f64::NAN;
         }

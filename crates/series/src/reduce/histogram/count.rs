@@ -4,12 +4,12 @@ use compact_str::CompactString;
 use multiversion::multiversion;
 use store::{Progress, Selection, limits};
 
-use super::beam::Beam;
 use super::bins::Bins;
 use super::density::Measured;
 use super::request::{Extremes, HistogramRequest, wider};
 use crate::constants::SPEED_OF_LIGHT;
 use crate::reduce::moments::Moments;
+use crate::reduce::pair::PairMoments;
 use crate::{Batch, Dimension, Error, Quantity, Result, Scope};
 
 const FINITE: (f64, f64) = (f64::MIN, f64::MAX);
@@ -43,9 +43,9 @@ enum Momentum {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub(super) struct Totals {
     pub(super) particles: u64,
-    pub(super) beam: Beam,
+    pub(super) beam: PairMoments,
     /// Of a position and its normalised momentum.
-    pub(super) pair: Beam,
+    pub(super) pair: PairMoments,
     pub(super) charge: Option<f64>,
 }
 
@@ -301,7 +301,7 @@ impl<'a> Counter<'a> {
         }
         located.weights.extend_from_slice(weights);
 
-        let beam = Beam::of(weights, values[1], values[self.axes]);
+        let beam = PairMoments::of(weights, values[1], values[self.axes]);
         let of = |factor: Factor, at: usize| match factor {
             Factor::Constant(value) => value,
             Factor::Quantity(quantity) => values[quantity][at],
@@ -320,9 +320,9 @@ impl<'a> Counter<'a> {
             pair: match self.pair {
                 Some((axis, _, Momentum::OtherAxis(factor))) => beam.scaled(1 - axis, factor),
                 Some((axis, _, Momentum::Quantity(u))) => {
-                    Beam::of(weights, values[1 + axis], values[u])
+                    PairMoments::of(weights, values[1 + axis], values[u])
                 }
-                None => Beam::default(),
+                None => PairMoments::default(),
             },
             charge: self.charge.map(|(charge, _)| match charge {
                 Factor::Constant(charge) => charge * beam.weight,

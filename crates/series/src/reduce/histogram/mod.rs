@@ -1,6 +1,5 @@
 //! Weighted histograms of particles in one or two quantities, with cuts.
 
-mod beam;
 mod bins;
 mod count;
 mod density;

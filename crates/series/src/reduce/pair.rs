@@ -6,17 +6,17 @@ const LANES: usize = 8;
 
 /// The first and second moments of two quantities, about their means.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub(super) struct Beam {
-    pub(super) weight: f64,
-    pub(super) mean: [f64; 2],
+pub(crate) struct PairMoments {
+    pub(crate) weight: f64,
+    pub(crate) mean: [f64; 2],
     /// Weighted sums of squared distances from the mean, and of their product.
     squares: [f64; 2],
     product: f64,
 }
 
-impl Beam {
+impl PairMoments {
     /// Summarises a batch. The three slices are equally long.
-    pub(super) fn of(weights: &[f64], x: &[f64], y: &[f64]) -> Self {
+    pub(crate) fn of(weights: &[f64], x: &[f64], y: &[f64]) -> Self {
         // Distances from a particle that counts stay accurate, however far from 0 the beam is.
         let Some(first) = weights.iter().position(|&weight| weight != 0.0) else {
             return Self::default();
@@ -31,7 +31,7 @@ impl Beam {
         }
     }
 
-    pub(super) fn merge(self, other: Self) -> Self {
+    pub(crate) fn merge(self, other: Self) -> Self {
         if self.weight == 0.0 || other.weight == 0.0 {
             return if self.weight == 0.0 { other } else { self };
         }
@@ -51,7 +51,7 @@ impl Beam {
     }
 
     /// The same with one of the quantities times a factor.
-    pub(super) fn scaled(mut self, axis: usize, factor: f64) -> Self {
+    pub(crate) fn scaled(mut self, axis: usize, factor: f64) -> Self {
         self.mean[axis] *= factor;
         self.squares[axis] *= factor * factor;
         self.product *= factor;
@@ -59,12 +59,12 @@ impl Beam {
     }
 
     /// The root mean square distance from the mean.
-    pub(super) fn rms(&self, axis: usize) -> f64 {
+    pub(crate) fn rms(&self, axis: usize) -> f64 {
         (self.squares[axis] / self.weight).max(0.0).sqrt()
     }
 
     /// The area of the rms ellipse over pi.
-    pub(super) fn emittance(&self) -> f64 {
+    pub(crate) fn emittance(&self) -> f64 {
         let [xx, yy, xy] =
             [self.squares[0], self.squares[1], self.product].map(|sum| sum / self.weight);
         (xx * yy - xy * xy).max(0.0).sqrt()
@@ -96,5 +96,5 @@ fn sums(weights: &[f64], x: &[f64], y: &[f64], [x0, y0]: [f64; 2]) -> [f64; 6] {
         .zip(x_rest)
         .zip(y_rest)
         .for_each(|((&weight, &x), &y)| add(0, weight, x, y));
-    std::hint::black_box(sums).map(|sum| sum.iter().sum())
+    sums.map(|sum| sum.iter().sum())
 }
