@@ -27,6 +27,7 @@ const COMMANDS: &[&str] = &[
     r#"plot $F "$A""#,
     r#"trend $F "max(abs(\"$A\"))" "mean(\"$A\")""#,
     "laser $F",
+    "extract $F -o extract.h5",
 ];
 const SPECIES_COMMANDS: &[&str] =
     &[r#"hist $F "$S" z uz"#, r#"dump $F "$S" --where 'uz>0'"#, r#"beam $F "$S""#];

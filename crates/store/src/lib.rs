@@ -26,11 +26,11 @@ pub use self::error::{Cause, Error, Mistake, Result, suggest};
 pub use self::format::bp::Bp;
 pub use self::format::hdf5::{GAP_F32, GAP_F64, inspect as hdf5};
 pub use self::format::{
-    Array, Attributes, Extent, Format, Kind, Layout, Node, Piece, Storage, Value, Walk,
+    Array, Attributes, Format, Kind, Layout, Node, Piece, Storage, Value, Walk,
 };
 pub use self::region::{Region, Selection, Shape, Slice, Span, Tiles, cells};
 pub use self::system::{
-    Budget, DataFile, Latency, Progress, Stat, Traffic, high_latency, parallel,
+    Budget, DataFile, Extent, Latency, Progress, Stat, Traffic, high_latency, parallel,
 };
 pub use self::versions::libraries;
 use self::worker::Service;

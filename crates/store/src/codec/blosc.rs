@@ -51,7 +51,7 @@ impl Header {
 /// Fills `out` with the wanted runs of a piece that is one Blosc chunk.
 pub(crate) fn read(wanted: &Wanted<'_>, out: &mut [u8], scratch: &mut Scratch) -> Result<()> {
     let stored = wanted.stored;
-    let is_at_hand = scratch.preloaded(&stored.file, stored.offset, stored.length).is_some();
+    let is_at_hand = scratch.preloaded.get(&stored.file, stored.offset, stored.length).is_some();
     if (out.len() as u64) < wanted.size && !is_at_hand {
         let head = stored.file.read(stored.offset, stored.length.min(HEAD_BYTES))?;
         if let Some(header) = Header::parse(&head, wanted) {

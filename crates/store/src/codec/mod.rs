@@ -14,8 +14,9 @@ mod zfp;
 
 use crate::cell::Buffer;
 use crate::region::Runs;
+use crate::system::extent::Preloaded;
 use crate::system::ledger;
-use crate::{Cause, DataFile, Error, Extent, Result, limits, parallel};
+use crate::{Cause, Error, Extent, Result, limits, parallel};
 
 /// A way in which pieces are compressed.
 pub(crate) trait Codec: Send + Sync {
@@ -40,19 +41,7 @@ pub(crate) struct Scratch {
     stored: Buffer,
     decoded: Buffer,
     spare: Buffer,
-    /// The answer to `request`; see [`raw::preload`].
-    preloaded: Buffer,
-    request: Option<raw::Request>,
-}
-
-impl Scratch {
-    fn preloaded(&self, file: &DataFile, offset: u64, length: u64) -> Option<&[u8]> {
-        Some(&self.preloaded[self.request.as_ref()?.find(file, offset, length)?])
-    }
-
-    pub(crate) fn forget_preloaded(&mut self) {
-        self.request = None;
-    }
+    pub(crate) preloaded: Preloaded,
 }
 
 /// Runs a decoder that makes `bytes` bytes, on one of the allowed cores.
@@ -75,14 +64,8 @@ impl Wanted<'_> {
         let blame = |cause| self.blame(cause);
         limits::check("the decoded size of a piece", self.size, limits::PIECE_BYTES)
             .map_err(blame)?;
-        match scratch.request.as_ref().and_then(|request| request.find(file, *offset, *length)) {
-            Some(range) => {
-                scratch
-                    .stored
-                    .reset(range.len())
-                    .map_err(blame)?
-                    .copy_from_slice(&scratch.preloaded[range]);
-            }
+        match scratch.preloaded.get(file, *offset, *length) {
+            Some(bytes) => scratch.stored.reset(bytes.len()).map_err(blame)?.copy_from_slice(bytes),
             None => {
                 self.stored.require()?;
                 file.read_into(*offset, scratch.stored.reset(*length as usize).map_err(blame)?)?;

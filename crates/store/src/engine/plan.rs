@@ -2,9 +2,9 @@
 //! that lie side by side in their file.
 
 use super::Dataset;
-use crate::codec::raw::{HIGH_LATENCY_GAP, Request, SMALL_PIECE};
 use crate::format::Source;
 use crate::region::Runs;
+use crate::system::extent::{HIGH_LATENCY_GAP, Request, SMALL_PIECE};
 use crate::{Dtype, Error, Piece, Region, Result, Selection};
 
 /// Bytes in a task: one request to Lustre, and within a core's cache.
@@ -79,6 +79,11 @@ impl Share {
 }
 
 impl Dataset {
+    /// How many of the selected cells are written, and about how many bytes it takes to read them.
+    pub fn cost(&self, selection: &Selection) -> Result<Cost> {
+        Ok(self.plan(selection)?.cost)
+    }
+
     pub(super) fn plan(&self, selection: &Selection) -> Result<Plan> {
         if !selection.fits(&self.shape) {
             let shape = &self.shape;

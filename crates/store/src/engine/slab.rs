@@ -1,9 +1,17 @@
 //! A selection's cells in memory, with a record of those that were never written.
 
-use super::Tile;
 use crate::cell::Buffer;
 use crate::region::Runs;
 use crate::{Cause, Cells, Dtype, Part, Region, Result, Selection, Shape, cells};
+
+/// Written cells that fill a box.
+#[derive(Clone, Copy, Debug)]
+pub struct Tile<'a> {
+    /// The box among the selected cells, counted from the lowest index up.
+    pub region: &'a Region,
+    /// Its cells, in C order.
+    pub cells: Cells<'a>,
+}
 
 /// The cells of a selection, in C order.
 #[derive(Clone, Debug)]

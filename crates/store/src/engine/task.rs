@@ -13,6 +13,7 @@ use crate::cell::Buffer;
 use crate::codec::{Scratch, Wanted, raw};
 use crate::format::Source;
 use crate::region::Runs;
+use crate::system::extent::SMALL_PIECE;
 use crate::{
     Cause, Cells, Dtype, Piece, Region, Result, Selection, high_latency, limits, parallel,
 };
@@ -51,8 +52,8 @@ impl Dataset {
         let (shares, left) = plan.task(task);
         let pieces: SmallVec<[_; 1]> = shares.iter().map(|share| self.piece(share.piece)).collect();
         let is_merged = shares.iter().any(|share| share.piece != shares[0].piece);
-        let is_in_memory =
-            is_merged && raw::preload(pieces.iter().filter_map(|piece| piece.own_bytes()), scratch);
+        let is_in_memory = is_merged
+            && scratch.preloaded.load(pieces.iter().filter_map(|piece| piece.own_bytes()));
         let mut read = || {
             let mut _overwritten = None;
             for (share, piece) in shares.iter().zip(&pieces) {
@@ -78,9 +79,7 @@ impl Dataset {
             Ok(())
         };
         // One turn on a core serves all the small pieces.
-        let outcome = if is_in_memory { parallel::compute(read) } else { read() };
-        scratch.forget_preloaded();
-        outcome
+        if is_in_memory { parallel::compute(read) } else { read() }
     }
 
     /// Reads an ascending selection that lies inside one piece.
@@ -150,7 +149,7 @@ impl Dataset {
         let runs = Runs::new(&piece.region, selection, self.stored.size());
         if let Some(extent) = piece.own_bytes()
             && self.layout.pieces.len() == 1
-            && extent.length <= raw::SMALL_PIECE
+            && extent.length <= SMALL_PIECE
             && high_latency()
         {
             extent.file.expect_small_array(extent.offset);

@@ -5,8 +5,12 @@ use proptest::prelude::*;
 
 use super::*;
 use crate::codec::filters::{Filter, Pipeline};
+use crate::format::Source;
 use crate::region::tests::{indices, region, seeded};
-use crate::{Budget, DataFile, Extent, Latency, Slice, Traffic};
+use crate::{
+    Budget, DataFile, Dtype, Error, Extent, Latency, Layout, Piece, Progress, Region, Result,
+    Selection, Slice, Traffic, parallel,
+};
 
 const SHAPE: [u64; 3] = [8, 9, 7];
 

@@ -13,7 +13,7 @@ use std::sync::Arc;
 pub use attributes::{Attributes, Value};
 pub use node::{Array, Kind, Node, Storage, Walk, join};
 pub use piece::{ChunkGrid, Delegate, Origin, Source};
-pub use piece::{Extent, Layout, Piece};
+pub use piece::{Layout, Piece};
 pub use recognise::{Content, Format, recognise};
 
 use crate::{Result, Selection};

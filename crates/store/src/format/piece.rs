@@ -4,7 +4,7 @@
 use std::sync::Arc;
 
 use crate::codec::Codec;
-use crate::{DataFile, Number, Region, Result, Selection};
+use crate::{Extent, Number, Region, Result, Selection};
 
 /// The stored pieces of an array. What none of them covers is unwritten.
 #[derive(Clone, Default)]
@@ -93,24 +93,6 @@ impl Piece {
             Source::Delegated(extent, _) => extent.as_ref(),
             Source::Memory(..) | Source::Constant(_) => None,
         }
-    }
-}
-
-/// A range of bytes in a file.
-#[derive(Clone, Debug)]
-pub struct Extent {
-    /// The file.
-    pub file: Arc<DataFile>,
-    /// Where the bytes start.
-    pub offset: u64,
-    /// How many there are.
-    pub length: u64,
-}
-
-impl Extent {
-    /// Fails unless the file holds all of it.
-    pub fn require(&self) -> Result<()> {
-        self.file.require(self.offset, self.length)
     }
 }
 

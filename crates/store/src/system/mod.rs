@@ -2,6 +2,7 @@
 
 mod budget;
 mod cores;
+pub(crate) mod extent;
 pub(crate) mod files;
 pub(crate) mod memory;
 pub mod parallel;
@@ -13,6 +14,7 @@ mod stat;
 pub(crate) use self::budget::ledger;
 pub use self::budget::{Budget, Latency, Traffic, high_latency};
 pub(crate) use self::cores::is_computing;
+pub use self::extent::Extent;
 pub use self::files::DataFile;
 pub(crate) use self::prefetch::prefetch;
 pub use self::progress::Progress;
