@@ -113,6 +113,11 @@ impl Encoder {
         Self { format, schema }
     }
 
+    /// Whether the schema has a column of that name.
+    pub fn has(&self, name: &str) -> bool {
+        self.schema.fields.iter().any(|field| field.name == name)
+    }
+
     /// Columns are matched to the schema by name, and those that the rows lack are null.
     pub fn encode(&self, rows: Table) -> Chunk {
         let (rows, fields) = (self.schema.arrange(rows), &self.schema.fields);

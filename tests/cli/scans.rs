@@ -57,6 +57,17 @@ fn what_a_scan_leaves_out_is_named() {
 }
 
 #[test]
+fn an_input_file_does_not_hide_the_output_of_its_run() {
+    let folder = scan([1, 2]);
+    copy(&Folder::fixture("series").join("beam.h5"), &folder.join("scan/run1/beam.h5"));
+    for scan in ["scan", "scan/run*"] {
+        let names = column(&folder.rows(&format!("info {scan}")), "series");
+        assert_eq!(names, json!(["run1/beam.h5", "run1/diags", "run2/diags"]));
+    }
+    assert_eq!(folder.row("info scan/run1")["pattern"], "scan/run1/beam.h5");
+}
+
+#[test]
 fn a_folder_named_like_a_pattern_stays_a_pattern() {
     let folder = Folder::copy_of("series/h5");
     fs::create_dir(folder.join("rho")).unwrap();

@@ -78,14 +78,12 @@ fn what_an_iteration_lacks_is_null_and_what_a_series_lacks_passes_it_over() {
 }
 
 #[test]
-fn a_place_that_a_mesh_reaches_only_later_costs_the_earlier_rows() {
+fn a_place_that_a_mesh_reaches_only_later_is_null_before() {
     let (folder, fixtures) = (Folder::empty(), Folder::fixture("series"));
     let first = fs::read_to_string(fixtures.join("json/sim_000.json")).unwrap();
     fs::write(folder.join("sim_000.json"), first.replace("1e-06", "1e-07")).unwrap();
     copy(&fixtures.join("json/sim_020.json"), &folder.join("sim_020.json"));
-    let run = folder.run("trend . rho --at x=10um,y=0 --json").exits(1);
-    assert_eq!(column(&run.rows(), "rho"), json!([25.0]));
-    assert_mentions(&run.message, &["iteration 0", "outside"]);
+    assert_eq!(column(&folder.rows("trend . rho --at x=10um,y=0"), "rho"), json!([null, 25.0]));
     assert_mentions(&folder.refusal("trend . rho --at x=1m,y=0"), &["outside"]);
 }
 
@@ -193,6 +191,7 @@ fn no_flag_is_ignored_in_silence() {
     assert_mentions(&folder.refusal("dump h5 rho --where 'rho > 3'"), &["particles"]);
     assert_mentions(&folder.refusal("trend h5 'max(rho)' --where 'x > 0'"), &["particles"]);
     assert_mentions(&folder.refusal("trend h5 'max(rho)' --comoving"), &["waterfall"]);
+    assert_mentions(&folder.refusal("dump beam.h5 e --at z=0"), &["--where"]);
     assert_mentions(&folder.refusal("dump h5 rho x"), &["no species"]);
 }
 
@@ -240,6 +239,9 @@ fn a_mesh_as_json_says_what_it_is() {
     assert_eq!((&row["unit"], &row["axes"][0]["label"]), (&json!("kV/m"), &json!("x")));
     assert_close(&numbers(&row["axes"][0]["start"]), &[13e-6], 1e-12);
     assert_close(&numbers(&row["values"]), &[4e-3, 8e-3], 1e-12);
+    let stored = series().row("dump fortran.h5 E/x");
+    assert_eq!((&stored["unit"], &stored["scale"]), (&json!(null), &json!("×4 V/m")));
+    assert_mentions(&series().text("dump fortran.h5 E/x --coordinates"), &["E/x [×4 V/m]"]);
 }
 
 #[test]

@@ -150,6 +150,9 @@ fn json_heading(bound: &Bound<'_>, quantity: &Quantity) -> Vec<u8> {
         iteration: Option<u64>,
         time: Option<Float>,
         unit: Option<&'a str>,
+        /// What the numbers are worth instead, as in `stats`.
+        #[serde(skip_serializing_if = "Option::is_none")]
+        scale: Option<String>,
         #[serde(skip_serializing_if = "Option::is_none")]
         axes: Option<Vec<AxisJson<'a>>>,
         shape: &'a [u64],
@@ -162,6 +165,7 @@ fn json_heading(bound: &Bound<'_>, quantity: &Quantity) -> Vec<u8> {
         iteration: bound.scope.iteration().number,
         time: bound.scope.iteration().time.map(|time| Float(time.value)),
         unit: unit.as_deref(),
+        scale: Some(bound.unit()).filter(|scale| unit.is_none() && !scale.is_empty()),
         axes: has_axes.then(|| axes.iter().map(AxisJson::new).collect()),
         shape: &shape,
     };

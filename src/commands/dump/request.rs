@@ -43,13 +43,18 @@ impl Bound<'_> {
         self.item.map_or(&self.columns[0].0, |item| &item.path)
     }
 
-    /// What one of its numbers is worth: `V/m`, `×4 V/m` or `code units`.
-    pub fn unit(&self) -> String {
-        match (self.stored, self.quantity()) {
+    /// What a number in one of its columns is worth: `V/m`, `×4 V/m` or `code units`.
+    pub fn unit_of(&self, quantity: &Quantity) -> String {
+        match (self.stored, quantity) {
             (Some(component), _) => text::unit(&component.scale),
             (None, quantity) if quantity.code_units() => "code units".into(),
             (None, quantity) => quantity.unit().unwrap_or_default().into(),
         }
+    }
+
+    /// That of the first column.
+    pub fn unit(&self) -> String {
+        self.unit_of(self.quantity())
     }
 
     /// Which stored cells it is. If it is no plain part of a component, all of its own.
@@ -117,6 +122,10 @@ impl Request {
 
     fn particles<'a>(&'a self, scope: Scope<'a>, quantities: &[String]) -> Result<Bound<'a>> {
         let scope = scope.species(&self.words[0])?;
+        if !self.place.at.is_empty() || self.place.theta.is_some() {
+            let message = "--at and --theta are for meshes; choose particles with --where 'z>1um'";
+            return Err(Error::Request(message.into()));
+        }
         let names = if quantities.is_empty() { scope.columns() } else { quantities.to_vec() };
         let bind = |name: String| scope.bind(&name).map(|quantity| (name, quantity));
         let columns = names.into_iter().map(bind).collect::<Result<Vec<_>>>()?;

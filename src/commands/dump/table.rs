@@ -2,7 +2,7 @@
 
 use anyhow::{Result, ensure};
 use series::{Axis, Batch, Column, Error, Quantity, Table, Values};
-use store::{Order, Progress, Region, Selection, Slab, cells};
+use store::{Dtype, Order, Progress, Region, Selection, Slab, cells};
 
 use super::request::Bound;
 use super::{Sink, unwritten_note};
@@ -18,8 +18,8 @@ pub struct Rows {
     encoder: Encoder,
     /// Whether rows begin with their iteration and time.
     timed: bool,
-    /// Each column but those two, with what its numbers are worth.
-    fields: Vec<(Field, String)>,
+    /// Each column but those two.
+    fields: Vec<Field>,
 }
 
 impl Rows {
@@ -32,7 +32,7 @@ impl Rows {
         let fields = fields(bound);
         let mut all: Vec<_> = when(bound, timed).iter().map(Field::of).collect();
         all.iter_mut().take(1).for_each(|iteration| iteration.width = NUMBER_WIDTH);
-        all.extend(fields.iter().map(|(field, _)| field.clone()));
+        all.extend(fields.iter().cloned());
         let encoder = Encoder::new(format, Schema::new(all));
         let writer = encoder.writer(out)?;
         Ok((Self { format, encoder, timed, fields }, writer))
@@ -77,17 +77,15 @@ impl Rows {
     /// Fails if an iteration's numbers would be misread under the header, and names what has no column.
     fn compare(&self, bound: &Bound<'_>) -> Result<Vec<String>> {
         let mut notes = Vec::new();
-        for (own, unit) in fields(bound) {
-            let Some((common, usual)) =
-                self.fields.iter().find(|(field, _)| field.name == own.name)
-            else {
+        for own in fields(bound) {
+            let Some(common) = self.fields.iter().find(|field| field.name == own.name) else {
                 notes.push(format!("{} is left out, since the last iteration lacks it", own.name));
                 continue;
             };
             let message =
                 format!("{} has another type or unit than in the last iteration", own.name);
             let fits = own.kind == common.kind || own.kind == Kind::F32 && common.kind == Kind::F64;
-            ensure!(fits && unit == *usual, Error::Request(message));
+            ensure!(fits && own.unit == common.unit, Error::Request(message));
         }
         Ok(notes)
     }
@@ -123,28 +121,20 @@ fn when(bound: &Bound<'_>, timed: bool) -> Vec<Column> {
     columns.into_iter().filter(|_| timed).collect()
 }
 
-fn fields(bound: &Bound<'_>) -> Vec<(Field, String)> {
+fn fields(bound: &Bound<'_>) -> Vec<Field> {
     let mut columns = Vec::new();
-    if bound.is_particle_table {
-        for (name, quantity) in &bound.columns {
-            columns.extend(particle_columns(name, quantity, Gathered::default()));
-        }
-    } else {
-        let (name, quantity) = &bound.columns[0];
-        let axes = quantity.axes();
+    if !bound.is_particle_table {
+        let axes = bound.quantity().axes();
         columns = coordinates(&axes, &Region::whole(&vec![0; axes.len()]));
-        columns.extend(Column::of_bytes(
-            name,
-            quantity.unit().as_deref(),
-            quantity.dtype(),
-            &[],
-            None,
-        ));
     }
-    // Stored values have no unit, but may still differ in their factor.
-    let factor = if bound.item.is_some() { bound.unit() } else { String::new() };
-    let worth = |column: &Column| column.unit.clone().unwrap_or_else(|| factor.clone());
-    columns.iter().map(|column| (Field::of(column), worth(column))).collect()
+    for (name, quantity) in &bound.columns {
+        let unit = Some(bound.unit_of(quantity)).filter(|unit| !unit.is_empty());
+        let dtype = quantity.dtype();
+        let dtype =
+            if bound.is_particle_table && dtype.is_float() { Dtype::Float64 } else { dtype };
+        columns.extend(Column::of_bytes(name, unit.as_deref(), dtype, &[], None));
+    }
+    columns.iter().map(Field::of).collect()
 }
 
 /// For each axis, the coordinate of every cell of a window.
@@ -209,13 +199,9 @@ fn particle_columns(name: &str, quantity: &Quantity, mut own: Gathered) -> Vec<C
         own.written.resize(own.count, true);
         own.written
     });
-    let unit = quantity.unit();
     if quantity.dtype().is_float() {
-        vec![Column {
-            present: written,
-            ..Column::new(name, unit.as_deref(), Values::F64(own.floats))
-        }]
+        vec![Column { present: written, ..Column::new(name, None, Values::F64(own.floats)) }]
     } else {
-        Column::of_bytes(name, unit.as_deref(), quantity.dtype(), &own.bytes, written.as_deref())
+        Column::of_bytes(name, None, quantity.dtype(), &own.bytes, written.as_deref())
     }
 }

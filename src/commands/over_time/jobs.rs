@@ -89,7 +89,7 @@ pub fn run<M: Measure>(
     };
     let several = jobs.iter().any(|job| job.name != jobs[0].name);
     let place = |job: &Job<'_, M>| row::place(job.name, job.iteration.number(), several);
-    // What was asked may make sense in only some iterations, as a place in a moving window does.
+    // What was asked may make sense in only some iterations, as a slice of a growing mesh does.
     let mut refusals: Vec<(&str, String, Error, usize)> = Vec::new();
     let (mut measured, mut unreadable) = (false, false);
     let mut refuse = |name, place, error| match refusals.last_mut() {

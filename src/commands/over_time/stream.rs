@@ -1,7 +1,7 @@
 //! The rows as CSV, JSON, npy or Parquet.
 
-use anyhow::Result;
-use series::Table;
+use anyhow::{Result, bail};
+use series::{Column, Table};
 
 use super::row::{Destination, Measured, When};
 use crate::output::Output;
@@ -64,6 +64,10 @@ impl Stream {
         }
         let Some((encoder, writer)) = &mut self.writer else { return Ok(()) };
         for rows in self.held.drain(..) {
+            let lost = rows.columns.iter().find(|column| !encoder.has(&column.name));
+            if let Some(Column { name, .. }) = lost.filter(|_| self.format != Format::Json) {
+                bail!("{name} comes up too late for the header; write JSON, or name fewer series");
+            }
             // JSON has no header, so each of its rows can have keys of its own.
             let own = (self.format == Format::Json)
                 .then(|| Encoder::new(Format::Json, Schema::of(&rows)));

@@ -61,6 +61,17 @@ impl Found {
         }
     }
 
+    /// Whether it is known to hold no more than one iteration.
+    pub(super) fn is_snapshot(&self) -> bool {
+        matches!(&self.state, State::Opened(Ok(series)) if series.entries().len() <= 1)
+    }
+
+    /// Whether a folder is its only file, or holds that file's subfiles, as in ADIOS2.
+    pub(super) fn owns(&self, folder: &Path) -> bool {
+        let State::Opened(Ok(series)) = &self.state else { return false };
+        series.files().iter().any(|file| folder == file || folder.with_extension("") == *file)
+    }
+
     /// Why it cannot be opened, if that is known already.
     pub(super) fn cause(&self) -> Option<&Cause> {
         let State::Opened(Err(error)) = &self.state else { return None };

@@ -13,6 +13,14 @@ use crate::{Error, Result, natural_order};
 
 const PMD_BYTES: u64 = 64 << 10;
 
+/// Where a name comes from.
+#[derive(Clone, Copy, PartialEq)]
+enum Source {
+    Alone,
+    OneOfMany,
+    PmdFile,
+}
+
 /// Whether an argument is the path of a data file, as opposed to a path inside one.
 pub fn names_data(argument: &Path) -> bool {
     // The shell expands a glob to thousands of files, and to a running job's half-written one too.
@@ -29,7 +37,7 @@ pub fn names_data(argument: &Path) -> bool {
 /// no series yet is [`Error::Absent`].
 pub fn locate(arguments: &[PathBuf]) -> Result<Vec<Found>> {
     let mut found = match arguments {
-        [argument] => locate_one(argument, true)?,
+        [argument] => locate_one(argument, Source::Alone)?,
         several => {
             let mut found = locate_each(several);
             if !found.iter().all(Found::is_foreign) {
@@ -76,7 +84,7 @@ fn locate_each(arguments: &[PathBuf]) -> Vec<Found> {
     // Beside data files, a `.pmd` file or a folder of logs is only what else the shell's `*` met.
     let has_data = !found.iter().all(Found::is_foreign);
     others.retain(|(path, _)| !(has_data && is_pmd(path)));
-    let located = parallel::map(&others, |&(path, _)| match locate_one(path, true) {
+    let located = parallel::map(&others, |&(path, _)| match locate_one(path, Source::OneOfMany) {
         Ok(found) => found,
         Err(Error::Absent(_)) if has_data => Vec::new(),
         Err(error) => vec![Found::failed_folder(path, error)],
@@ -97,14 +105,15 @@ fn is_pmd(path: &Path) -> bool {
     path.extension().is_some_and(|ending| ending.eq_ignore_ascii_case("pmd"))
 }
 
-fn locate_one(argument: &Path, follow_pmd: bool) -> Result<Vec<Found>> {
+fn locate_one(argument: &Path, source: Source) -> Result<Vec<Found>> {
+    let follow_pmd = source != Source::PmdFile;
     // A pattern is tried first, which saves a round trip; a file can still have such a name.
     let found = Template::parse(argument).map(by_template).unwrap_or_default();
     if !found.is_empty() {
         return Ok(found);
     }
     if follow_pmd && is_pmd(argument) && (!names::is_glob(argument) || Stat::of(argument).is_ok()) {
-        return locate_one(&read_pmd(argument)?, false);
+        return locate_one(&read_pmd(argument)?, Source::PmdFile);
     }
     let error = match Series::open_file(argument) {
         Ok(series) => return Ok(vec![Found::opened(series)]),
@@ -112,7 +121,7 @@ fn locate_one(argument: &Path, follow_pmd: bool) -> Result<Vec<Found>> {
     };
     match Stat::of(argument) {
         Ok(stat) if stat.is_folder() && error.cause() == Some(&Cause::Foreign) => {
-            search::below(argument)
+            search::below(argument, source == Source::OneOfMany)
         }
         Err(missing) if missing.kind() == std::io::ErrorKind::NotFound => {
             let found = by_glob(argument, follow_pmd);

@@ -46,7 +46,10 @@ impl Folder {
 
 /// The series in a folder, or else those in the nearest folders below it that have any, with the
 /// folders that could not be searched.
-pub(super) fn below(top: &Path) -> Result<Vec<Found>> {
+///
+/// A run keeps its input beam or laser beside its output folder, so in a scan, files of one iteration
+/// do not end the search. `top` is such a run if it is `one_of_many`.
+pub(super) fn below(top: &Path, one_of_many: bool) -> Result<Vec<Found>> {
     // `./a.h5` would be noise in every message.
     let mut level = vec![if top == Path::new(".") { PathBuf::new() } else { top.to_owned() }];
     let (mut found, mut plotfile, mut searched) = (Vec::new(), None, 0);
@@ -66,8 +69,18 @@ pub(super) fn below(top: &Path) -> Result<Vec<Found>> {
         for (path, folder) in std::mem::take(&mut level).into_iter().zip(folders) {
             match folder {
                 Ok(folder) if folder.is_plotfile => drop(plotfile.get_or_insert(path)),
-                Ok(folder) if folder.series.is_empty() => level.extend(folder.below),
-                Ok(folder) => found.extend(folder.series),
+                Ok(Folder { series, below, .. }) => {
+                    let are_inputs =
+                        (depth > 0 || one_of_many) && series.iter().all(Found::is_snapshot);
+                    if series.is_empty() || are_inputs {
+                        level.extend(
+                            below
+                                .into_iter()
+                                .filter(|path| !series.iter().any(|own| own.owns(path))),
+                        );
+                    }
+                    found.extend(series);
+                }
                 Err(error) if depth == 0 => return Err(error),
                 Err(_) => found.extend(Found::if_closed(&path)),
             }
