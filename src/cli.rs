@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::num::NonZero;
 use std::path::Path;
 
+use clap::error::{ContextKind, ErrorKind};
 use clap::{CommandFactory, Parser, Subcommand};
 
 use crate::browser::Browse;
@@ -86,7 +87,9 @@ fn parse() -> Cli {
     }
     let stands_in =
         arguments.get(1).is_some_and(|command| STAND_INS.iter().any(|name| command == name));
-    Cli::try_parse_from(arguments).unwrap_or_else(|error| {
+    let parsed =
+        if stands_in { Cli::try_parse_from(arguments) } else { parse_with_expressions(arguments) };
+    parsed.unwrap_or_else(|error| {
         // The originals answer a wrong flag with 1.
         if stands_in && error.use_stderr() {
             let _ = error.print();
@@ -94,6 +97,28 @@ fn parse() -> Cli {
         }
         error.exit()
     })
+}
+
+/// Takes `-rho/q_e`, which is no flag that exists, as `(-rho/q_e)`.
+fn parse_with_expressions(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
+    loop {
+        let error = match Cli::try_parse_from(&arguments) {
+            Err(error) if error.kind() == ErrorKind::UnknownArgument => error,
+            parsed => return parsed,
+        };
+        let flag = error.get(ContextKind::InvalidArg).map(ToString::to_string).unwrap_or_default();
+        let is_expression = |word: &str| {
+            !flag.starts_with("--")
+                && word.starts_with(&flag)
+                && word.starts_with('-')
+                && word.contains(['/', '*', '^', '(', ' '])
+        };
+        let words = arguments.iter().map(|word| word.to_str().unwrap_or_default());
+        match words.enumerate().find(|&(_, word)| is_expression(word)) {
+            Some((at, word)) => arguments[at] = format!("({word})").into(),
+            None => return Err(error),
+        }
+    }
 }
 
 /// Runs the command that the arguments ask for.

@@ -7,7 +7,7 @@ use flatbuffers::{
     FlatBufferBuilder, TableFinishedWIPOffset, WIPOffset, field_index_to_field_offset as slot,
 };
 
-use super::{Field, Kind, Schema};
+use super::schema::{Field, Kind, Schema};
 
 /// The key in the footer.
 pub(super) const KEY: &str = "ARROW:schema";

@@ -3,7 +3,8 @@
 use series::{Column, Table};
 use unicode_width::UnicodeWidthStr;
 
-use super::{Field, Format, Schema};
+use super::format::Format;
+use super::schema::{Field, Schema};
 use crate::json;
 use crate::text::number::push_exact;
 use crate::text::{escape, join};

@@ -7,7 +7,7 @@ use series::{Column, Table, Values};
 use store::Dtype;
 use tempfile::SpooledTempFile;
 
-use super::{Field, Kind, Schema};
+use super::schema::{Field, Kind, Schema};
 use crate::output::Output;
 
 /// The cells start at a multiple of this.

@@ -13,7 +13,8 @@ use parquet::file::writer::{SerializedColumnWriter, SerializedFileWriter};
 use parquet::schema::types::Type;
 use series::{Column, Table, Values};
 
-use super::{Field, Kind, Schema, arrow};
+use super::arrow;
+use super::schema::{Field, Kind, Schema};
 use crate::output::Output;
 
 /// A row group is written once it has this many cells, which wait in memory until then.

@@ -256,6 +256,20 @@ fn a_name_from_a_file_stays_text_in_a_header() {
 }
 
 #[test]
+fn an_expression_may_start_with_a_minus() {
+    let folder = series();
+    assert_eq!(folder.values("h5 '-rho*2' --slice 0,1 -i 0"), [-2.0]);
+    assert_eq!(folder.row("trend h5 '-max(rho)' '-min(rho)' -i 20")["(-min(rho))"], json!(-20.0));
+    assert_mentions(&folder.refusal("dump h5 rho -si"), &["unexpected argument"]);
+}
+
+#[test]
+fn digits_are_added_for_small_changes_but_not_for_rounding() {
+    let text = series().text("trend h5 'pi + min(rho)/1e6' 'pi + min(rho)/1e15' -i :100");
+    assert_mentions(&text, &["3.1416127", " 3.142\n"]);
+}
+
+#[test]
 fn stats_take_expressions() {
     let rows = series().rows("stats h5 rho '2*rho + 1' -i 20");
     assert_eq!(column(&rows, "path"), json!(["meshes/rho", "2*rho + 1"]));

@@ -9,10 +9,9 @@ use store::{Dtype, Order, Progress, Region, Selection, Shape, Slab, cells};
 use super::grid::Grid;
 use super::request::Bound;
 use super::scatter::Scatter;
-use super::{Sink, unwritten_note};
 use crate::json::{self, AxisJson, Float};
 use crate::output::Output;
-use crate::table::{Chunk, Format, Writer, npy};
+use crate::table::{Chunk, Format, Sink, Writer, npy};
 use crate::text;
 
 /// Cells that are made up at a time for an iteration that cannot be read.
@@ -101,13 +100,12 @@ impl Array {
     }
 
     fn notes(&self, bound: &Bound<'_>, unwritten: u64) -> Vec<String> {
-        let all = format!("{} cells of {}", cells(&bound.quantity().shape()), bound.name());
-        let has_nan = !npy_nan(self.dtype).is_empty();
-        bound
-            .notes()
-            .into_iter()
-            .chain(unwritten_note(unwritten, &all, self.format, has_nan))
-            .collect()
+        let (all, name) = (cells(&bound.quantity().shape()), bound.name());
+        let null = self.format.null(!npy_nan(self.dtype).is_empty());
+        let gaps = format!(
+            "{unwritten} of {all} cells of {name} were never written, and are given as {null}"
+        );
+        bound.notes().into_iter().chain((unwritten > 0).then_some(gaps)).collect()
     }
 
     /// Ends an iteration that failed after `written` bytes, so that the next begins in its place.

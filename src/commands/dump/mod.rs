@@ -20,7 +20,7 @@ use self::table::Rows;
 use crate::arguments::{self, FilterArgs, Iterations, RegionArgs};
 use crate::progress::Meter;
 use crate::status::{self, Notes};
-use crate::table::{Chunk, Format, TableArgs, Writer};
+use crate::table::{Chunk, Format, Sink, TableArgs, Writer};
 
 /// Iterations with no more values than this are read side by side, and wait in memory for their turn.
 const FEW_VALUES: u64 = 1 << 15;
@@ -57,9 +57,6 @@ pub struct Dump {
     #[command(flatten)]
     table: TableArgs,
 }
-
-/// Where the chunks of one iteration go.
-type Sink<'a> = &'a mut dyn FnMut(Chunk) -> Result<()>;
 
 /// How the values are laid out.
 enum Layout {
@@ -192,17 +189,4 @@ fn write_each(
     )?;
     notes.lines().into_iter().for_each(status::note);
     Ok(())
-}
-
-/// The sentence about the cells that were never written, if there are any.
-fn unwritten_note(unwritten: u64, of: &str, format: Format, has_nan: bool) -> Option<String> {
-    let stand_in = match format {
-        Format::Text => "--",
-        Format::Csv => "empty fields",
-        Format::Json | Format::Parquet => "null",
-        Format::Npy if has_nan => "NaN",
-        Format::Npy => "0",
-    };
-    (unwritten > 0)
-        .then(|| format!("{unwritten} of {of} were never written, and are given as {stand_in}"))
 }

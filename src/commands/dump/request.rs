@@ -57,6 +57,11 @@ impl Bound<'_> {
         self.unit_of(self.quantity())
     }
 
+    /// Whether its numbers are stored ones that a factor would make SI.
+    pub fn has_factor(&self) -> bool {
+        self.stored.is_some_and(|own| own.scale.factor() != 1.0 && !own.scale.code_units)
+    }
+
     /// Which stored cells it is. If it is no plain part of a component, all of its own.
     pub fn stored_selection(&self) -> Selection {
         let shape = self.quantity().shape();

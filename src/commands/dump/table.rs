@@ -5,9 +5,9 @@ use series::{Axis, Batch, Column, Error, Quantity, Table, Values};
 use store::{Dtype, Order, Progress, Region, Selection, Slab, cells};
 
 use super::request::Bound;
-use super::{Sink, unwritten_note};
 use crate::output::Output;
-use crate::table::{Chunk, Encoder, Field, Format, Kind, Schema, Writer};
+use crate::table::{Chunk, Encoder, Field, Format, Kind, Schema, Sink, Writer};
+use crate::text;
 
 /// The room for an iteration's number in text.
 const NUMBER_WIDTH: usize = 9;
@@ -69,8 +69,15 @@ impl Rows {
             bound.scope.windows(quantity, &all, Order::Rows, progress, columns, write)?;
         }
         notes.extend(bound.notes());
-        notes.extend(unwritten_note(gaps.floats, "the values", self.format, true));
-        notes.extend(unwritten_note(gaps.integers, "the integers", self.format, false));
+        for (count, what, has_nan) in
+            [(gaps.floats, "value", true), (gaps.integers, "integer", false)]
+        {
+            let (counted, null) = (text::counted(count, what), self.format.null(has_nan));
+            notes.extend((count > 0).then(|| format!("{counted} never written, given as {null}")));
+        }
+        if bound.has_factor() {
+            notes.push(format!("these are stored values, in {}; --si gives SI", bound.unit()));
+        }
         Ok(notes)
     }
 

@@ -3,7 +3,7 @@
 use series::{Component, Scale};
 use store::{Dtype, Number, Shape};
 
-use super::Options;
+use super::options::Options;
 use crate::text::{self, number::exact};
 
 /// A fact as the first and the latest iteration have it.

@@ -4,7 +4,7 @@ use serde::Serialize;
 use series::{Component, Iteration, Role};
 use store::{Number, Piece};
 
-use super::{Listed, Options};
+use super::options::{Listed, Options};
 use crate::json::{self, AttributeMap, AxisJson, Exact, Float};
 
 #[derive(Serialize)]

@@ -8,7 +8,7 @@ use series::{Iteration, Role, Time, natural_order};
 use store::{Piece, Value};
 
 use super::folded::{Changing, Values};
-use super::{Listed, Options};
+use super::options::{Listed, Options};
 use crate::text::number::exact;
 use crate::text::{self, Align, Table};
 

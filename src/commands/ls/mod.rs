@@ -3,15 +3,16 @@
 mod folded;
 mod json;
 mod listing;
+mod options;
 
 use std::io::Write;
 
 use anyhow::Result;
 use clap::Args;
-use series::{Detail, Item, Sweep};
-use store::Piece;
+use series::{Detail, Sweep};
 
 use self::listing::Listing;
+pub use self::options::Options;
 use super::sweep::{self, Visit};
 use crate::arguments::{Components, Iterations};
 use crate::output::Output;
@@ -34,36 +35,6 @@ pub struct Ls {
 
     #[command(flatten)]
     pub options: Options,
-}
-
-/// What to show of each component.
-#[derive(Args, Clone, Copy, Default)]
-pub struct Options {
-    /// Add the stored size, chunks, codec and the range that the writer recorded
-    #[arg(short, long)]
-    long: bool,
-
-    /// Add attributes, and the groups that have them
-    #[arg(short, long)]
-    attributes: bool,
-
-    /// Add each stored block or chunk, with its box, writer and recorded range
-    #[arg(short = 'D', long)]
-    blocks: bool,
-
-    /// List each iteration by itself, instead of each component once
-    #[arg(long)]
-    each: bool,
-
-    /// Print a line of JSON for each component in each iteration
-    #[arg(long)]
-    json: bool,
-}
-
-/// An item to list, with its pieces if they were asked for.
-struct Listed<'a> {
-    item: &'a Item,
-    pieces: Option<Vec<Piece>>,
 }
 
 impl Ls {
@@ -111,22 +82,5 @@ impl Ls {
         }
         out.finish()?;
         Ok(patterns.require_matched()?)
-    }
-}
-
-impl Options {
-    fn choose<'a>(self, visit: &mut Visit<'a>, patterns: &series::Patterns) -> Vec<Listed<'a>> {
-        let iteration = visit.iteration;
-        let chosen = patterns.choose(iteration);
-        visit.report_broken(&chosen);
-        let pieces = |item: &'a Item| {
-            let stored =
-                item.component.as_ref().is_some_and(|component| component.constant.is_none());
-            let layout = (self.blocks && stored)
-                .then(|| visit.attempt(&item.path, iteration.layout(item)))
-                .flatten();
-            Listed { item, pieces: layout.map(|layout| layout.pieces) }
-        };
-        chosen.into_iter().map(pieces).collect()
     }
 }

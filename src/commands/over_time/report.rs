@@ -17,7 +17,7 @@ const WIDTH: usize = 80;
 /// A longer name gives way to a number, which a line above the table explains.
 const NAME_WIDTH: usize = 26;
 /// The significant digits of a column. It gets more than the least if its values differ little.
-const DIGITS: Range<usize> = 4..10;
+const DIGITS: Range<usize> = 4..12;
 
 pub struct Report {
     out: Output,
@@ -179,8 +179,11 @@ impl Shown {
         let unit = units.next().flatten();
         let (same_unit, (low, high)) = (units.all(|other| other == unit), extremes(&values));
         let reach = low.abs().max(high.abs());
-        let hidden = (reach / (high - low)).log10().ceil().clamp(0.0, DIGITS.end as f64);
-        let digits = (hidden as usize + 2).clamp(DIGITS.start, DIGITS.end);
+        // The leading digits that all values share. Where that is nearly all, they differ by rounding.
+        let shared = (reach / (high - low)).log10().ceil() as usize;
+        let digits = Some(shared.saturating_add(2))
+            .filter(|digits| DIGITS.contains(digits))
+            .unwrap_or(DIGITS.start);
         let power = widgets::thousands(reach);
         let prefixed = unit.and_then(|unit| widgets::prefixed(unit, power));
         let factor = if prefixed.is_some() { 10f64.powi(power) } else { 1.0 };
