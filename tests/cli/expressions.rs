@@ -59,6 +59,7 @@ fn a_mistake_is_named_and_pointed_at() {
         ("2*beam/uzz", &["did you mean uz", "\n    ^^^^^^^^\n"]),
         ("E/x + E_rz/z", &["E/x and E_rz/z do not lie on one grid"]),
         ("E/x*beam/x", &["cannot be paired"]),
+        ("max(x)", &["x is a coordinate only beside a mesh"]),
         ("max(E)", &["E is a vector"]),
         ("max(E/x, w)", &["has no axis w"]),
         ("sqr(E/x)", &["did you mean sqrt"]),
@@ -160,4 +161,29 @@ fn chosen_particles_are_followed_by_id() {
         demo().row("hist . beam uz --where 'uz>145' --select-at last -i 2800")["particles"],
         before.len()
     );
+}
+
+#[test]
+fn large_ids_are_compared_and_subtracted_exactly() {
+    let folder = Folder::fixture("codes/impactx-24");
+    let ids = |flags: &str| -> Vec<u64> {
+        let rows = folder.rows(&format!("dump . beam id {flags}"));
+        rows.iter().map(|row| row["id"].as_u64().unwrap()).collect()
+    };
+    let highest = ids("").into_iter().max().unwrap();
+    assert!(highest > 1 << 63);
+    assert_eq!(ids("--where 'id == max(id)'"), [highest]);
+    assert!(ids(&format!("--where 'id == {}'", highest + 1)).is_empty());
+    assert_eq!(ids(&format!("--where '{} - id == 1'", highest + 1)), [highest]);
+}
+
+#[test]
+fn the_axis_of_a_spectrum_is_a_coordinate() {
+    let centroid = "sum(k_z*spectrum(E/x, z)^2)/sum(spectrum(E/x, z)^2)";
+    let line = demo().row("dump . 'spectrum(E/x, z)^2' --at x=0,y=0");
+    let (step, power) = (line["axes"][0]["step"].as_f64().unwrap(), numbers(&line["values"]));
+    let k: Vec<_> = (0..power.len()).map(|index| index as f64 * step).collect();
+    let expected =
+        k.iter().zip(&power).map(|(k, power)| k * power).sum::<f64>() / power.iter().sum::<f64>();
+    assert_close(&numbers(&last(centroid, "--at x=0,y=0")), &[expected], 1e-9);
 }

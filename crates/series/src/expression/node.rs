@@ -22,8 +22,8 @@ pub(super) enum Node {
     Coordinate(usize, Arc<Axis>),
     Unary(Unary, Arc<Node>),
     Binary(Binary, Arc<[Node; 2]>),
-    /// By how much a stored integer exceeds another or a constant, worked out before rounding.
-    Excess(Array, Subtrahend),
+    /// By how much a stored integer exceeds another or a whole number, worked out before rounding.
+    Excess(Array, Arc<Node>),
     /// Whether a stored id is one of those.
     Among(Array, Arc<Ids>),
     Along(Arc<Along>),
@@ -38,12 +38,6 @@ pub(super) type Ids = HashSet<u64>;
 pub(super) struct Array {
     pub(super) item: usize,
     pub(super) block: Option<usize>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub(super) enum Subtrahend {
-    Array(Array),
-    Integer(i128),
 }
 
 /// Turns each line along an axis into another.
@@ -147,7 +141,7 @@ impl Node {
     /// The nodes right below it.
     pub(super) fn children(&self) -> Vec<&Self> {
         match self {
-            Self::Unary(_, operand) => vec![operand],
+            Self::Unary(_, operand) | Self::Excess(_, operand) => vec![operand],
             Self::Binary(_, operands) => operands.iter().collect(),
             Self::Along(along) => along.parts.iter().collect(),
             Self::Mirror(mirror) => vec![&mirror.halves],
@@ -166,12 +160,11 @@ impl Node {
         })
     }
 
-    /// The stored arrays that it reads itself.
-    pub(super) fn arrays(&self) -> Vec<Array> {
+    /// The stored array that it reads itself.
+    pub(super) fn array(&self) -> Option<Array> {
         match *self {
-            Self::Excess(array, Subtrahend::Array(other)) => vec![array, other],
-            Self::Stored(array, ..) | Self::Excess(array, _) | Self::Among(array, _) => vec![array],
-            _ => Vec::new(),
+            Self::Stored(array, ..) | Self::Excess(array, _) | Self::Among(array, _) => Some(array),
+            _ => None,
         }
     }
 
@@ -181,6 +174,7 @@ impl Node {
         new(self).unwrap_or_else(|| match self {
             Self::Unary(operation, operand) => inner(operand).unary(*operation),
             Self::Binary(operation, both) => inner(&both[0]).binary(*operation, inner(&both[1])),
+            Self::Excess(array, over) => Self::Excess(*array, Arc::new(inner(over))),
             Self::Along(own) => Self::along(
                 own.axis,
                 own.from,

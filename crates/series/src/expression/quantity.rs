@@ -79,7 +79,7 @@ impl Quantity {
     /// The ids of the stored components that it reads, the first named first.
     pub fn items(&self) -> Vec<usize> {
         let mut items = Vec::new();
-        for array in self.parts().flat_map(Node::walk).flat_map(Node::arrays) {
+        for array in self.parts().flat_map(Node::walk).filter_map(Node::array) {
             items.extend((!items.contains(&array.item)).then_some(array.item));
         }
         items
@@ -142,6 +142,12 @@ impl Quantity {
         };
         let blend = Transform::Blend(vec![weights]);
         self.map(|node| Node::along(number, Span::range(from.clone()), vec![node], blend.clone()))
+    }
+
+    /// The array that it is, if that holds integers that a double may round.
+    pub(super) fn wide_integers(&self) -> Option<Array> {
+        let (array, dtype) = self.exact?;
+        matches!(dtype, Dtype::Int64 | Dtype::UInt64).then_some(array)
     }
 
     /// The real part, and then any imaginary one.

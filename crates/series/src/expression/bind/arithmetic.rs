@@ -2,10 +2,10 @@
 
 use std::sync::Arc;
 
-use store::{Dtype, Part};
+use store::Part;
 
 use crate::expression::frame::Frame;
-use crate::expression::node::{Node, Subtrahend};
+use crate::expression::node::{Node, Reducer, Reduction};
 use crate::expression::notes::Notes;
 use crate::expression::operation::{Binary, Unary};
 use crate::expression::quantity::Quantity;
@@ -34,10 +34,18 @@ pub(in crate::expression) fn combine(
         Binary::Multiply | Binary::Divide => product(a, operation, b),
         Binary::Power => power((a, a_text), (b, b_text))?,
         Binary::Add | Binary::Subtract => {
+            let exact = exact_difference(&a, &b).filter(|_| operation == Binary::Subtract);
             let (a, b) = alike(a, b).ok_or(clash)?;
             let imaginary = (a.imaginary.is_some() || b.imaginary.is_some())
                 .then(|| imaginary(&a).binary(operation, imaginary(&b)));
-            Quantity { imaginary, ..Quantity::new(a.real.binary(operation, b.real), a.unit, None) }
+            Quantity {
+                imaginary,
+                ..Quantity::new(
+                    exact.unwrap_or_else(|| a.real.binary(operation, b.real)),
+                    a.unit,
+                    None,
+                )
+            }
         }
         Binary::And | Binary::Or => Quantity::new(
             real((a, a_text))?.real.binary(operation, real((b, b_text))?.real),
@@ -50,7 +58,7 @@ pub(in crate::expression) fn combine(
             let blind = |a: &Quantity, b: &Quantity| {
                 a.unit == Unit::Unknown && b.unit.has_dimension() && b.constant().is_some()
             };
-            let node = match excess(&a, &b).or_else(|| Some(excess(&b, &a)?.unary(Unary::Negate))) {
+            let node = match exact_difference(&a, &b) {
                 _ if blind(&a, &b) || blind(&b, &a) => return Err(clash),
                 Some(excess) if operation.compares() => {
                     excess.binary(operation, Node::Constant(0.0))
@@ -176,18 +184,30 @@ fn alike(a: Quantity, b: Quantity) -> Option<(Quantity, Quantity)> {
     })
 }
 
-/// `a - b`, if `a` holds integers that a double would round and `b` is an integer too.
+/// `a - b`, if one holds integers that a double would round, and the other is an integer too.
+fn exact_difference(a: &Quantity, b: &Quantity) -> Option<Node> {
+    excess(a, b).or_else(|| Some(excess(b, a)?.unary(Unary::Negate)))
+}
+
 fn excess(a: &Quantity, b: &Quantity) -> Option<Node> {
-    let wide = |quantity: &Quantity| {
-        quantity.exact.filter(|(_, dtype)| matches!(dtype, Dtype::Int64 | Dtype::UInt64))
-    };
-    let subtrahend = match (wide(b), &b.real) {
-        (Some((array, _)), _) => Subtrahend::Array(array),
-        (_, &Node::Integer(value)) => Subtrahend::Integer(value),
-        (_, &Node::Constant(value)) if value.fract() == 0.0 && b.unit == Unit::Bare => {
-            Subtrahend::Integer(value as i128)
+    let excess = Node::Excess(a.wide_integers()?, Arc::new(b.real.clone()));
+    match &b.real {
+        Node::Stored(..) if b.wide_integers().is_some() && a.unit == b.unit => Some(excess),
+        Node::Integer(_) => Some(excess),
+        Node::Constant(value)
+            if value.fract() == 0.0 && value.abs() < 1e30 && b.unit == Unit::Bare =>
+        {
+            Some(excess)
         }
-        _ => return None,
-    };
-    Some(Node::Excess(wide(a)?.0, subtrahend))
+        // Its own extreme was rounded, and a second pass finds by how much.
+        Node::Reduction(own)
+            if matches!(own.reducer, Reducer::Min | Reducer::Max)
+                && own.value == a.real
+                && own.axes.is_none() =>
+        {
+            let rounding = Reduction { value: excess.clone(), ..Reduction::clone(own) };
+            Some(excess - Node::Reduction(Arc::new(rounding)))
+        }
+        _ => None,
+    }
 }

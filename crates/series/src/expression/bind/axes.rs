@@ -165,22 +165,29 @@ pub(super) fn spectrum(value: Quantity, frame: &Frame, number: usize) -> Checked
         return Err(format!("a spectrum needs a line along {label}, but the region has one point"));
     }
     check_line(side, count)?;
-    let distance = side.axis.step.abs() * side.span.step as f64;
-    let (step, complex) = (TAU / (count as f64 * distance), value.imaginary.is_some());
-    let is_time = side.axis.dimension() == Some(Dimension::TIME);
-    let axis = Axis {
-        start: if complex { -step * (count / 2) as f64 } else { 0.0 },
-        step,
-        unit: side.axis.dimension().and_then(|dimension| dimension.pow(-1.0).unit()),
-        ..Axis::indices(if is_time { "omega".into() } else { format_compact!("k_{label}") })
-    };
-    let (mut frame, extent) = (frame.clone(), if complex { count } else { count / 2 + 1 });
     let from = Span { reversed: false, ..side.span };
-    frame.sides[number] = Side::new(axis, extent, Span::range(0..extent));
     let sums = Node::along(number, from, value.parts().cloned().collect(), Transform::Spectrum);
-    let width =
-        Quantity::new(Node::Constant(distance), Unit::of(side.axis.dimension(), false), None);
+    let distance = Node::Constant(side.axis.step.abs() * from.step as f64);
+    let width = Quantity::new(distance, Unit::of(side.axis.dimension(), false), None);
+    let frame = spectral(frame, number, value.imaginary.is_some());
     Ok(product(Quantity::new(sums, value.unit, Some(Arc::new(frame))), Binary::Multiply, width))
+}
+
+/// The frame of a spectrum along a side, which has negative frequencies if the values are complex.
+pub(super) fn spectral(frame: &Frame, number: usize, complex: bool) -> Frame {
+    let Side { axis, span, .. } = &frame.sides[number];
+    let step = TAU / (span.count as f64 * axis.step.abs() * span.step as f64);
+    let is_time = axis.dimension() == Some(Dimension::TIME);
+    let axis = Axis {
+        start: if complex { -step * (span.count / 2) as f64 } else { 0.0 },
+        step,
+        unit: axis.dimension().and_then(|dimension| dimension.pow(-1.0).unit()),
+        ..Axis::indices(if is_time { "omega".into() } else { format_compact!("k_{}", axis.label) })
+    };
+    let extent = if complex { span.count } else { span.count / 2 + 1 };
+    let mut frame = Frame { name: format!("the spectrum of {}", frame.name), ..frame.clone() };
+    frame.sides[number] = Side::new(axis, extent, Span::range(0..extent));
+    frame
 }
 
 fn check_line(side: &Side, count: u64) -> Checked<()> {

@@ -73,7 +73,7 @@ impl<'a> Binder<'a> {
             conditions.push(condition.real);
         }
         if let Some(held) = &self.filter.held {
-            let ids = species.require("id")?.real.walk().flat_map(Node::arrays).next();
+            let ids = species.require("id")?.real.walk().find_map(Node::array);
             conditions.push(
                 ids.zip(held.ids(item.name()))
                     .map_or(Node::Constant(0.0), |(ids, held)| Node::Among(ids, held)),

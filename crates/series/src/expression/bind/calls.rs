@@ -124,6 +124,11 @@ impl Binder<'_> {
         } else {
             named.collect::<Result<Vec<_>>>()?
         };
+        if quantity.wide_integers().is_some() {
+            self.arrays.notes.add(format!(
+                "a reduction of {text} is a double, which rounds integers above 2^53"
+            ));
+        }
         let mut weights = Weights::default();
         if let Kind::Particles(id) = frame.kind {
             if reducer == Reducer::Integral {
@@ -138,6 +143,11 @@ impl Binder<'_> {
                 Reducer::Sum => Some(species.real_particles()?),
                 _ => Some(species.real_particles().or_else(|_| species.weight())?),
             };
+            if reducer == Reducer::Sum
+                && weight.as_ref().is_some_and(|own| own.real == quantity.real)
+            {
+                self.arrays.notes.add(format!("a sum is weighted by w already; the number of real particles is sum({text} > 0)"));
+            }
             weights = Weights { weight, keep: self.keep(species.item)? };
         }
         Ok(axes::reduce(reducer, quantity, &frame, &sides, weights))

@@ -118,10 +118,15 @@ impl<'a> Binder<'a> {
         if let Some(target) = Target::of(iteration, path, false)? {
             return self.target(target);
         }
-        let frame = self.array.and(self.frame()?);
-        let own = frame.and_then(|frame| axes::coordinate(&frame, path, self.arrays.whole));
-        if let Some(known) = own.or_else(|| self.constant(path)) {
+        if let Some(known) = self.coordinate(path)?.or_else(|| self.constant(path)) {
             return Ok(known);
+        }
+        // Inside an expression, x is never short for E/x: whoever types it means the coordinate.
+        let is_label = path.len() == 1 && path != self.text.trim();
+        if is_label && self.species.is_none() && iteration.contains(path) {
+            return Err(Error::Request(format!(
+                "{path} is a coordinate only beside a mesh that has this axis, or a species"
+            )));
         }
         let tail = Target::of(iteration, path, self.species.is_none())?;
         match (tail, Measure::symbol(path).filter(|_| path.len() > 1), self.species) {
@@ -139,6 +144,16 @@ impl<'a> Binder<'a> {
             }
             _ => Err(names::absent(iteration, path, &Self { species: None, ..*self }.names())),
         }
+    }
+
+    /// An axis of the array at hand, or of a spectrum of it.
+    fn coordinate(&self, name: &str) -> Result<Option<Quantity>> {
+        let array = self.array.map(|array| self.arrays.item(array)).transpose()?;
+        let Some(Quantity { frame: Some(frame), imaginary, .. }) = array else { return Ok(None) };
+        let mut spectra =
+            (0..frame.sides.len()).map(|side| axes::spectral(&frame, side, imaginary.is_some()));
+        let of = |frame: &Frame| axes::coordinate(frame, name, self.arrays.whole);
+        Ok(of(&frame).or_else(|| spectra.find_map(|frame| of(&frame))))
     }
 
     fn constant(&self, name: &str) -> Option<Quantity> {

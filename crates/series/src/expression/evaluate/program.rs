@@ -8,7 +8,7 @@ use store::{Cells, Dtype, Number, Part, Real, Slab, with_real};
 
 use super::block::Block;
 use super::sizes::BATCH;
-use crate::expression::node::{Array, Ids, Node, Subtrahend};
+use crate::expression::node::{Array, Ids, Node};
 use crate::expression::operation::{Binary, Unary, each_binary, each_unary, is_true};
 
 /// What a program needs in memory, a window at a time.
@@ -30,10 +30,16 @@ pub(in crate::expression) enum Loaded {
 enum Step<'a> {
     Constant(f64),
     Load { operand: usize, part: Part, factor: f64 },
-    Excess { operand: usize, over: Result<usize, i128> },
+    Excess { operand: usize, over: Subtrahend },
     Among { operand: usize, held: &'a Arc<Ids> },
     Unary(Unary, usize),
     Binary(Binary, usize, usize),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Subtrahend {
+    Operand(usize),
+    Integer(i128),
 }
 
 struct Output {
@@ -92,11 +98,12 @@ impl<'a> Program<'a> {
             &Node::Stored(array, part, factor) => {
                 Step::Load { operand: operand(Operand::Stored(array)), part, factor }
             }
-            &Node::Excess(array, subtrahend) => Step::Excess {
-                operand: operand(Operand::Stored(array)),
-                over: match subtrahend {
-                    Subtrahend::Array(other) => Ok(operand(Operand::Stored(other))),
-                    Subtrahend::Integer(value) => Err(value),
+            Node::Excess(array, over) => Step::Excess {
+                operand: operand(Operand::Stored(*array)),
+                over: match **over {
+                    Node::Stored(other, ..) => Subtrahend::Operand(operand(Operand::Stored(other))),
+                    Node::Integer(value) => Subtrahend::Integer(value),
+                    _ => Subtrahend::Integer(over.constant().unwrap_or(0.0) as i128),
                 },
             },
             Node::Among(array, held) => {
@@ -202,13 +209,15 @@ impl Step<'_> {
                 });
             }
             Self::Excess { operand, over } => {
-                let mut others = over.map(|other| cells(other).numbers());
-                for (out, cell) in out.iter_mut().zip(cells(operand).numbers()) {
-                    let other = others
-                        .as_mut()
-                        .map_or_else(|&mut value| Some(value), |own| own.next()?.to_integer());
-                    *out = cell
-                        .to_integer()
+                let integer = |operand, at: usize| {
+                    cells(operand).slice(at..at + 1).numbers().next()?.to_integer()
+                };
+                for (at, out) in out.iter_mut().enumerate() {
+                    let other = match over {
+                        Subtrahend::Operand(other) => integer(other, at),
+                        Subtrahend::Integer(value) => Some(value),
+                    };
+                    *out = integer(operand, at)
                         .zip(other)
                         .map_or(f64::NAN, |(a, b)| a.saturating_sub(b) as f64);
                 }

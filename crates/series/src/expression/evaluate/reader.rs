@@ -184,12 +184,12 @@ impl Pass<'_> {
             }
             (Node::Mirror(_), _) => {
                 needs.everywhere = true;
-                for array in node.walk().flat_map(Node::arrays) {
+                for array in node.walk().filter_map(Node::array) {
                     self.dataset(array)?.keep_decoded(MIRROR_BYTES);
                 }
             }
             _ => {
-                for array in node.arrays() {
+                if let Some(array) = node.array() {
                     needs.operands.push((self.dataset(array)?, selection.clone()));
                 }
                 node.children()

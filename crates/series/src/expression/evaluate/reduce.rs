@@ -107,8 +107,7 @@ impl Reader<'_> {
         };
         let whole = result(&Region::whole(&counts));
         let (mut totals, mut skipped) = (start(whole.cells()), selection.cells());
-        let is_stored =
-            |own: &Arc<Reduction>| own.value.walk().any(|node| !node.arrays().is_empty());
+        let is_stored = |own: &Arc<Reduction>| own.value.walk().any(|node| node.array().is_some());
         let order = if reductions.iter().all(is_stored) { Order::Any } else { Order::Everywhere };
         pass.windows(order, None, window, |(part, tallies, cells)| {
             let layout = Layout::within(&whole.count, &part);
