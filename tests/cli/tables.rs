@@ -152,6 +152,10 @@ fn shards_of_a_trend_merge_into_one_run() {
     }
     assert_mentions(&folder.run("trend --merge .0 .2").exits(1).message, &["shard 1/3 is missing"]);
     assert_mentions(&folder.refusal("trend --merge .0 .0 .1 .2"), &["twice"]);
+    folder.text("trend h5 'max(rho, x)' --slice :,:2 --shard 1/3 -o .other.json");
+    assert_mentions(&folder.refusal("trend --merge .0 .other.json .2"), &["different commands"]);
+    folder.text("trend h5 --threads=1 -o .again.json --shard=1/3 'max(rho, x)'");
+    assert_eq!(folder.rows("trend --merge .0 .again.json .2").len(), 16);
     let killed = folder.shell("head -n 6 .0 >.cut; opmd trend --merge .cut .1 .2 --json").exits(1);
     assert_mentions(&killed.message, &["lack 1 of 4 iterations"]);
     assert_eq!(killed.rows().len(), 12);
@@ -192,6 +196,12 @@ fn no_flag_is_ignored_in_silence() {
     assert_mentions(&folder.refusal("trend h5 'max(rho)' --where 'x > 0'"), &["particles"]);
     assert_mentions(&folder.refusal("trend h5 'max(rho)' --comoving"), &["waterfall"]);
     assert_mentions(&folder.refusal("dump beam.h5 e --at z=0"), &["--where"]);
+    assert_mentions(&folder.refusal("dump beam.h5 e/uz --at z=0"), &["--where"]);
+    assert_mentions(&folder.refusal("trend beam.h5 'max(e/uz)' --at z=0"), &["cut"]);
+    for (record, stored) in [("e/positionOffset/z", json!([1, 2])), ("e/mass", json!([1.0, 1.0]))] {
+        let rows = folder.rows(&format!("dump beam.h5 {record} --where 'uz > 50'"));
+        assert_eq!(column(&rows, record), stored);
+    }
     assert_mentions(&folder.refusal("dump h5 rho x"), &["no species"]);
 }
 

@@ -3,7 +3,8 @@
 use store::{Part, Progress, Selection};
 
 use crate::{
-    Column, Detail, Error, Filter, Iteration, Place, Quantity, Result, Role, Scope, Series, Table,
+    Column, Detail, Error, Filter, Item, Iteration, Place, Quantity, Result, Role, Scope, Series,
+    Table,
 };
 
 /// The most samples in a line, which is held in memory.
@@ -49,14 +50,8 @@ impl Trend {
         }
         match absent {
             Some(error) if quantities.is_empty() => return Err(error),
-            None if self.filter != Filter::default()
-                && scope.species_in(&self.expressions).is_empty() =>
-            {
-                return Err(Error::Request(
-                    "cuts choose among particles, and no expression is of any".into(),
-                ));
-            }
-            _ => {}
+            Some(_) => {}
+            None => self.require_use(iteration, &quantities)?,
         }
         let mut notes = Vec::new();
         for (&at, quantity) in positions.iter().zip(&mut quantities) {
@@ -95,13 +90,39 @@ impl Trend {
             (Detail { meshes_only: true, ..Detail::PHYSICS }, series.entries().len());
         let suffices = |sample: Iteration| {
             let scope = Scope::new(&sample).at(&self.place);
-            self.expressions.iter().all(|text| {
-                let mut species = sample.with_role(Role::Species);
-                !species.any(|species| text.contains(species.name())) && scope.bind(text).is_ok()
-            })
+            !self.names_species(&sample)
+                && self.expressions.iter().all(|text| scope.bind(text).is_ok())
         };
         let is_enough = count >= MANY && series.iteration(count / 2, light).is_ok_and(suffices);
         if is_enough { light } else { Detail::PHYSICS }
+    }
+
+    /// Fails if the cuts or the coordinates have nothing to apply to, and so would seem to have worked.
+    fn require_use(&self, iteration: &Iteration, quantities: &[Quantity]) -> Result<()> {
+        let items: Vec<_> = quantities.iter().flat_map(Quantity::items).collect();
+        let is_record = |&id: &usize| {
+            iteration.ancestry(&iteration.items[id]).any(|own| own.role == Role::Species)
+        };
+        let is_placed = !self.place.at.is_empty() || self.place.theta.is_some();
+        let has_records = items.iter().any(is_record) || self.names_species(iteration);
+        let message = if self.filter != Filter::default() && !has_records {
+            "cuts choose among particles, and no expression is of any"
+        } else if is_placed && has_records && items.iter().all(is_record) {
+            "coordinates choose among cells, and no expression is of a mesh; use a cut such as z>1um"
+        } else {
+            return Ok(());
+        };
+        Err(Error::Request(message.into()))
+    }
+
+    /// Constant records are read from no array, so only the text tells of them.
+    fn names_species(&self, iteration: &Iteration) -> bool {
+        let mut names = iteration.with_role(Role::Species).map(Item::name);
+        names.any(|name| {
+            self.expressions
+                .iter()
+                .any(|text| ["/", "\""].iter().any(|end| text.contains(&format!("{name}{end}"))))
+        })
     }
 
     fn require_shape(&self, text: &str, quantity: &Quantity) -> Result<()> {

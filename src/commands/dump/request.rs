@@ -125,12 +125,17 @@ impl Request {
         }
     }
 
+    fn refuse_mesh_flags(&self) -> Result<()> {
+        if self.place.at.is_empty() && self.place.theta.is_none() {
+            return Ok(());
+        }
+        let message = "--at and --theta are for meshes; choose particles with --where 'z>1um'";
+        Err(Error::Request(message.into()))
+    }
+
     fn particles<'a>(&'a self, scope: Scope<'a>, quantities: &[String]) -> Result<Bound<'a>> {
         let scope = scope.species(&self.words[0])?;
-        if !self.place.at.is_empty() || self.place.theta.is_some() {
-            let message = "--at and --theta are for meshes; choose particles with --where 'z>1um'";
-            return Err(Error::Request(message.into()));
-        }
+        self.refuse_mesh_flags()?;
         let names = if quantities.is_empty() { scope.columns() } else { quantities.to_vec() };
         let bind = |name: String| scope.bind(&name).map(|quantity| (name, quantity));
         let columns = names.into_iter().map(bind).collect::<Result<Vec<_>>>()?;
@@ -163,6 +168,13 @@ impl Request {
             }
             _ => {}
         }
+        let is_cut = self.filter != Filter::default();
+        let species =
+            item.and_then(|item| iteration.ancestry(item).find(|own| own.role == Role::Species));
+        let scope = match species.filter(|_| is_cut) {
+            Some(species) => scope.species(species.name())?,
+            None => scope,
+        };
         let quantity = match (item.is_some() || is_cartesian, self.si) {
             (true, true) => scope.scaled(what)?,
             (true, false) => scope.stored(what)?,
@@ -171,9 +183,12 @@ impl Request {
         if self.si && quantity.code_units() {
             return refuse("is in code units, so it has no SI values; leave out --si");
         }
-        let is_cut = self.filter != Filter::default();
-        if is_cut && quantity.species().is_none() && scope.species_in(&self.words).is_empty() {
+        let reduces_particles = item.is_none() && !scope.species_in(&self.words).is_empty();
+        if is_cut && quantity.species().is_none() && !reduces_particles {
             return refuse("is not of particles, which is what cuts choose among");
+        }
+        if quantity.species().is_some() {
+            self.refuse_mesh_flags()?;
         }
         Ok(Bound {
             is_particle_table: is_cut && quantity.species().is_some(),

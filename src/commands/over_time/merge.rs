@@ -1,7 +1,9 @@
 //! The lines of a shard: its rows, each with what it takes to put the whole table together again.
 
 use std::collections::{HashMap, HashSet};
+use std::hash::{BuildHasher, BuildHasherDefault, DefaultHasher};
 use std::path::PathBuf;
+use std::sync::LazyLock;
 
 use anyhow::{Result, ensure};
 use serde::{Deserialize, Serialize};
@@ -28,6 +30,8 @@ struct Line {
 struct Context {
     #[serde(flatten)]
     origin: Origin,
+    /// The same for all shards of one command.
+    command: u32,
     /// The place of the iteration among those of all shards.
     position: usize,
     /// How many rows it has.
@@ -44,6 +48,22 @@ struct Context {
     #[serde(default, skip_serializing_if = "Option::is_none")]
     lacks: Option<String>,
 }
+
+/// A hash of what the command line asks for: its words, without those that may differ between tasks.
+static COMMAND: LazyLock<u32> = LazyLock::new(|| {
+    const OWN: [&str; 5] = ["--shard", "--threads", "--format", "--output", "-o"];
+    let (mut words, mut asked) = (std::env::args_os().skip(1), Vec::new());
+    while let Some(word) = words.next() {
+        let text = word.to_string_lossy();
+        if OWN.contains(&&*text) {
+            words.next();
+        } else if text != "--json" && !OWN.iter().any(|flag| text.starts_with(flag)) {
+            asked.push(word);
+        }
+    }
+    asked.sort_unstable();
+    BuildHasherDefault::<DefaultHasher>::new().hash_one(asked) as u32
+});
 
 /// The lines of one iteration.
 pub fn lines(
@@ -65,6 +85,7 @@ pub fn lines(
         &mut ending,
         &Context {
             origin,
+            command: *COMMAND,
             position,
             rows: rows.rows,
             columns,
@@ -86,6 +107,10 @@ pub fn lines(
 pub fn read(files: &[PathBuf]) -> Result<Vec<(When, Result<Table, Error>)>> {
     let mut lines: Vec<Line> = shard::read(files, "a run with --shard and --json")?;
     ensure!(!lines.is_empty(), "the shards printed nothing");
+    ensure!(
+        lines.iter().all(|line| line.shard.command == lines[0].shard.command),
+        "these shards are of different commands; all must name the same series, columns and flags"
+    );
     let shard_is_missing = shard::report_missing(lines.iter().map(|line| line.shard.origin))?;
     let expected = lines.iter().map(|line| line.shard.origin.iterations).max().unwrap_or(0);
     lines.sort_by_key(|line| line.shard.position);
