@@ -148,7 +148,7 @@ pub fn write(
     let estimate = extract.estimate(series, progress)?;
     target.check(estimate.numbers())?;
     target.require_room(&estimate)?;
-    tell(Message::Size(describe(&estimate)));
+    tell(Message::Size(describe(&estimate, &extract.options)));
     for (_, why) in &estimate.left_out {
         tell(Message::LeftOut(format!("left out: {why}")));
     }
@@ -208,12 +208,11 @@ fn write_file(
     Ok(Stat::of(path)?.length)
 }
 
-fn describe(estimate: &Estimate) -> String {
-    let is_close = estimate.least_bytes as f64 >= 0.5 * estimate.most_bytes as f64;
+fn describe(estimate: &Estimate, options: &ExtractOptions) -> String {
     format!(
         "writing {}, {} {}",
         text::counted(estimate.numbers().len() as u64, "iteration"),
-        if is_close { "about" } else { "up to" },
+        if options.may_shrink() { "up to" } else { "about" },
         text::bytes(estimate.most_bytes)
     )
 }

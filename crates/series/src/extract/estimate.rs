@@ -9,7 +9,8 @@ use crate::{Error, IterationRef, Patterns, Result, Role};
 /// Above this size it is worth asking how much of a mesh is written.
 const LARGE_BYTES: u64 = 16 << 20;
 /// About what the headers take.
-const NODE_BYTES: u64 = 250;
+const ITERATION_BYTES: u64 = 4 << 10;
+const NODE_BYTES: u64 = 300;
 const ATTRIBUTE_BYTES: u64 = 70;
 
 /// What is known of an extract before any value is read.
@@ -64,6 +65,7 @@ impl Estimate {
             own.least_bytes = own.least_bytes.saturating_add(if certain { bytes } else { 0 });
         };
         let options = plan.options;
+        count(ITERATION_BYTES, false);
         for node in plan.nodes() {
             count(NODE_BYTES + ATTRIBUTE_BYTES * node.attributes.len() as u64, false);
             let (bytes, certain) = copied_bytes(plan, node)?;
@@ -73,10 +75,7 @@ impl Estimate {
             let kept = species.length as f64 * options.sample.unwrap_or(1.0);
             for node in &species.nodes {
                 if let Content::Column(column) = &node.content {
-                    count(
-                        (kept * column.dtype.size() as f64) as u64,
-                        !options.has_cuts() && !options.compress,
-                    );
+                    count((kept * column.dtype.size() as f64) as u64, !options.may_shrink());
                 }
             }
         }

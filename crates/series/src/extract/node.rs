@@ -25,6 +25,11 @@ pub struct Options {
 }
 
 impl Options {
+    /// Whether the size of an extract depends on the values.
+    pub fn may_shrink(&self) -> bool {
+        self.has_cuts() || self.compress
+    }
+
     pub(super) fn has_cuts(&self) -> bool {
         !self.filter.cuts.is_empty() || self.filter.held.is_some()
     }

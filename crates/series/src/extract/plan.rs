@@ -45,7 +45,9 @@ impl<'a> Plan<'a> {
                     Ok(())
                 }
                 _ if kept.is_empty() => Ok(()),
+                Role::Mesh if kept.iter().all(is_void) => Ok(()),
                 Role::Mesh => {
+                    let kept: Vec<_> = kept.into_iter().filter(|leaf| !is_void(leaf)).collect();
                     mesh::nodes(&iteration, item, &kept, options).map(|own| meshes.push(own))
                 }
                 Role::Species => Species::new(&iteration, item, &chosen, options, &mut records)
@@ -109,8 +111,13 @@ impl<'a> Plan<'a> {
     }
 }
 
+/// Whether a leaf was declared and never given a shape, so that there is nothing to lose.
+fn is_void(leaf: &&Item) -> bool {
+    leaf.component.is_none() && matches!(leaf.role, Role::Mesh | Role::Component)
+}
+
 /// Whether an error is about the request, and not about a file or the machine.
-pub(super) fn is_refusal(error: &Error) -> bool {
+fn is_refusal(error: &Error) -> bool {
     error.cause().is_none() && !matches!(error, Error::Cancelled | Error::Resources(_))
 }
 

@@ -61,7 +61,9 @@ impl Species {
                 || record.name().strip_suffix("Offset").is_some_and(|name| builder.has(name));
             let kept = leaves(iteration, record).filter(|leaf| whole || chosen[leaf.id]);
             match builder.record(record, &kept.collect::<Vec<_>>()) {
-                Err(error @ Error::Request(_)) => left_out.push(error),
+                Err(error @ Error::Request(_)) if !ESSENTIAL.contains(&record.name()) => {
+                    left_out.push(error)
+                }
                 outcome => outcome?,
             }
         }

@@ -49,23 +49,25 @@ impl Excerpt {
     pub fn copy_to(&self, array: &ArrayWriter<'_>, progress: &Progress) -> Result<()> {
         let plan = array.plan();
         let size = plan.dtype.size().max(self.dataset.dtype().size()) as u64;
-        let (mut unit, mut bytes, mut most_threads) = (plan.unit(), PLAIN_BYTES, usize::MAX);
+        let unit = Region::whole(&plan.unit());
+        let (mut block, mut bytes) = (unit.clone(), PLAIN_BYTES);
         if self.compressed {
-            bytes = DECODED_BYTES;
-            self.dataset.keep_decoded(MEMORY);
-            if cells(&self.piece).saturating_mul(size) <= bytes {
-                let covering = |(side, piece): (&u64, &u64)| piece.next_multiple_of(*side);
-                unit = unit.iter().zip(&self.piece).map(covering).collect();
-            } else {
-                // Boxes share a piece, which each thread would decode for itself.
-                most_threads = 1;
-            }
+            let covering = |(side, piece): (&u64, &u64)| 0..piece.next_multiple_of(*side);
+            (block, bytes) =
+                (unit.count.iter().zip(&self.piece).map(covering).collect(), DECODED_BYTES);
+            // A box that is a little off its piece needs the neighbours too.
+            self.dataset.keep_decoded(
+                cells(&self.piece).saturating_mul(4 * size).clamp(MEMORY, 3 * MEMORY),
+            );
         }
-        let boxes = Region::whole(&plan.shape).tiles_of(&Region::whole(&unit), bytes / size);
+        // Blocks follow the pieces. One that is too large for a thread is finished before the next.
+        let blocks = Region::whole(&plan.shape).tiles_of(&block, bytes / size);
+        let cells_at_once = bytes / size;
+        let boxes = |block: u64| blocks.get(block).tiles_of(&unit, cells_at_once);
+        let each = if blocks.count() == 0 { 0 } else { boxes(0).count() };
         let bytes = bytes.min(cells(&plan.shape).saturating_mul(size)).max(1);
-        let needs = Needs { bytes, most_threads: most_threads.min((MEMORY / bytes) as usize) };
-        let copy = |(slab, converted): &mut (Slab, Vec<u8>), number: u64| {
-            let region = boxes.get(number);
+        let needs = Needs { bytes, most_threads: (MEMORY / bytes) as usize };
+        let copy = |(slab, converted): &mut (Slab, Vec<u8>), region: Region| {
             let selection = self.narrow(&region);
             if plan.gap.is_some() && self.dataset.cost(&selection)?.written == 0 {
                 return Ok(progress.check()?);
@@ -79,7 +81,12 @@ impl Excerpt {
             array.write(&region, converted)
         };
         progress.plan(self.written * self.dataset.dtype().size() as u64);
-        parallel::ordered_with(boxes.count(), needs, copy, |outcome| outcome)
+        let job = |buffers: &mut _, job: u64| {
+            let boxes = boxes(job / each);
+            let mut own = (job % each..boxes.count()).step_by(each as usize);
+            own.try_for_each(|number| copy(buffers, boxes.get(number)))
+        };
+        parallel::ordered_with(blocks.count() * each, needs, job, |outcome| outcome)
     }
 
     /// The stored cells of a box of the new array.
