@@ -15,10 +15,10 @@ const HDF5_ENDINGS: &[&str] = &["h5", "hdf5", "hdf", "he5"];
 const DATA_ENDINGS: &[&str] = &["bp", "bp3", "bp4", "bp5", "sst", "pmd", "nc", "sdf"];
 /// With both of the above, the endings that promise a format. `txt` or `dat` may hold any.
 const OTHER_ENDINGS: &[&str] = &[
-    "npy", "npz", "parquet", "feather", "arrow", "pkl", "pickle", "mat", "root", "fits", "zarr",
-    "vtk", "vti", "vtu", "xls", "xlsx", "ods", "toml", "png", "svg", "gif", "jpg", "jpeg", "tif",
-    "tiff", "webp", "bmp", "pdf", "eps", "ps", "mp4", "webm", "avi", "mov", "gz", "bz2", "xz",
-    "zst", "zip", "tar", "tgz",
+    "csv", "tsv", "json", "jsonl", "npy", "npz", "parquet", "feather", "arrow", "pkl", "pickle",
+    "mat", "root", "fits", "zarr", "vtk", "vti", "vtu", "xls", "xlsx", "ods", "toml", "png", "svg",
+    "gif", "jpg", "jpeg", "tif", "tiff", "webp", "bmp", "pdf", "eps", "ps", "mp4", "webm", "avi",
+    "mov", "gz", "bz2", "xz", "zst", "zip", "tar", "tgz",
 ];
 /// How the binary formats start that opmd writes and may replace.
 const OWN_SIGNATURES: &[&[u8]] = &[b"\x93NUMPY", b"PAR1", b"\x89PNG", b"GIF8"];
@@ -30,9 +30,17 @@ pub fn check_target(path: &Path, format: &str) -> Result<()> {
     refuse_loss(path)?;
     let ending = ending(path);
     let is_one_of = |endings: &[&str]| endings.contains(&ending.as_str());
-    let fits = ending == format || format == "h5" && is_one_of(HDF5_ENDINGS);
+    let fits = match format {
+        "h5" => is_one_of(HDF5_ENDINGS),
+        "json" => is_one_of(&["json", "jsonl"]),
+        _ => ending == format,
+    };
     if !fits && [HDF5_ENDINGS, DATA_ENDINGS, OTHER_ENDINGS].into_iter().any(is_one_of) {
-        let hint = if is_one_of(HDF5_ENDINGS) { ", or use opmd extract for HDF5" } else { "" };
+        let hint = match format {
+            _ if is_one_of(HDF5_ENDINGS) => ", or use opmd extract for HDF5",
+            "txt" => ", or a table with .csv, .json, .npy or .parquet",
+            _ => "",
+        };
         bail!("{} would not hold a .{ending} file; end it with .{format}{hint}", path.display());
     }
     Ok(())

@@ -30,3 +30,9 @@ fn findings_with_other_numbers_stay_apart() {
     let text = folder.run("check").exits(1).text();
     assert_mentions(&text, &["3000 of", "in iteration 20\n", "4000 of", "in iteration 100\n"]);
 }
+
+#[test]
+fn a_half_filled_snapshot_is_not_called_whole() {
+    let text = Folder::fixture("codes/btd").text("check -i 2 --deep");
+    assert_mentions(&text, &["(cells 0:18) is possibly unwritten", "possibly not whole: 2"]);
+}

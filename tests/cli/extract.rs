@@ -147,6 +147,22 @@ fn a_sample_keeps_the_charge_and_its_particles() {
 }
 
 #[test]
+fn a_species_is_not_written_without_its_weights() {
+    let message = scratch().refusal("extract series/torn.h5 -o a.h5");
+    assert_mentions(&message, &["weighting has the shape [4] beside 5 particles"]);
+}
+
+#[test]
+fn a_mesh_that_was_only_declared_is_no_loss() {
+    let folder = scratch();
+    folder.text("extract bp/openpmd0.17-bp5-group-steps.bp -o a.h5");
+    assert!(
+        folder.text("check bp/openpmd0.17-bp5-group-steps.bp; true").contains("meshes/unwritten")
+    );
+    assert_eq!(folder.row("info a.h5")["iterations"], json!([0, 10, 20]));
+}
+
+#[test]
 fn an_unreadable_iteration_is_named_and_left_out() {
     let folder = Folder::copy_of("bp/openpmd0.17-bp5-file");
     folder.truncate("data_010.bp/data.0", 8);

@@ -62,7 +62,14 @@ fn earlier_results_are_replaced() {
 #[test]
 fn an_ending_never_promises_another_format() {
     let folder = Folder::copy_of("series");
-    for (flags, name) in [("", "a.h5"), ("", "a.NPZ"), ("", "a.bp"), ("--format csv", "a.npy")] {
+    for (flags, name) in [
+        ("", "a.h5"),
+        ("", "a.NPZ"),
+        ("", "a.bp"),
+        ("", "a.tsv"),
+        ("--format csv", "a.npy"),
+        ("--json", "a.csv"),
+    ] {
         assert_mentions(&folder.refusal(&format!("dump h5 rho {flags} -o {name}")), &[name]);
         assert!(fs::read(folder.join(name)).is_err());
     }

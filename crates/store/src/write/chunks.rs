@@ -1,10 +1,13 @@
 //! Cutting boxes of cells into chunks, and compressing those.
 
+use std::path::Path;
+
 use hdf5::{DatasetBuilderEmptyShape, H5Type};
 use libdeflater::{CompressionLvl, Compressor};
 
-use super::array::runs;
-use super::{ArrayPlan, Result, Writer, raw};
+use super::error::{Result, locked};
+use super::plan::ArrayPlan;
+use super::raw;
 use crate::{Dtype, GAP_F32, GAP_F64, Region, parallel};
 
 /// Shuffled floats shrink hardly more at higher levels, which take several times as long.
@@ -35,32 +38,27 @@ pub(super) fn configure(
     }
 }
 
-/// The chunks of one dataset.
-pub(super) struct Chunks(pub(super) hdf5::Dataset);
-
-impl Chunks {
-    /// Stores the chunks that a box is made of, but for those that are all gap.
-    pub(super) fn write(
-        &self,
-        writer: &Writer<'_>,
-        plan: &ArrayPlan,
-        region: &Region,
-        bytes: &[u8],
-    ) -> Result<()> {
-        let count = plan.unit();
-        let grid = region.count.iter().zip(&count).map(|(all, &side)| 0..all.div_ceil(side));
-        let grid: Region = grid.collect();
-        let store = |number: usize| {
-            let index = grid.index_at(number as u64);
-            let start = (0..index.len()).map(|axis| region.start[axis] + index[axis] * count[axis]);
-            let chunk = Region { start: start.collect(), count: count.clone() };
-            match parallel::compute(|| encode(plan, &chunk, region, bytes)) {
-                Some(stored) => writer.locked(|| raw::write_chunk(&self.0, &chunk.start, &stored?)),
-                None => Ok(()),
-            }
-        };
-        parallel::ordered_on_cores(grid.cells() as usize, store, |outcome| outcome)
-    }
+/// Stores the chunks that a box is made of, but for those that are all gap.
+pub(super) fn write(
+    dataset: &hdf5::Dataset,
+    file: &Path,
+    plan: &ArrayPlan,
+    region: &Region,
+    bytes: &[u8],
+) -> Result<()> {
+    let count = plan.unit();
+    let grid = region.count.iter().zip(&count).map(|(all, &side)| 0..all.div_ceil(side));
+    let grid: Region = grid.collect();
+    let store = |number: usize| {
+        let index = grid.index_at(number as u64);
+        let start = (0..index.len()).map(|axis| region.start[axis] + index[axis] * count[axis]);
+        let chunk = Region { start: start.collect(), count: count.clone() };
+        match parallel::compute(|| encode(plan, &chunk, region, bytes)) {
+            Some(stored) => locked(file, || raw::write_chunk(dataset, &chunk.start, &stored?)),
+            None => Ok(()),
+        }
+    };
+    parallel::ordered_on_cores(grid.cells() as usize, store, |outcome| outcome)
 }
 
 /// The bytes to store for one chunk of the cells in `region`, unless it is all gap.
@@ -72,13 +70,13 @@ fn encode(
 ) -> Option<hdf5::Result<Vec<u8>>> {
     let (size, inside) = (plan.dtype.size(), chunk.intersect(region)?);
     let mut cells = vec![0; inside.cells() as usize * size];
-    runs(region, &inside, plan.dtype).gather(bytes, &mut cells);
+    plan.runs(region, &inside).gather(bytes, &mut cells);
     if plan.gap.as_ref().is_some_and(|gap| cells.chunks_exact(size).all(|cell| cell == gap)) {
         return None;
     }
     if inside != *chunk {
         let mut padded = vec![0; chunk.cells() as usize * size];
-        runs(chunk, &inside, plan.dtype).scatter(&cells, &mut padded);
+        plan.runs(chunk, &inside).scatter(&cells, &mut padded);
         cells = padded;
     }
     Some(if plan.compress { compress(cells, size) } else { Ok(cells) })

@@ -1,6 +1,8 @@
 //! Copying a selection of a stored array, in bounded memory.
 
-use super::{ArrayPlan, ArrayWriter, Result};
+use super::array::ArrayWriter;
+use super::error::Result;
+use super::plan::ArrayPlan;
 use crate::parallel::{self, Needs};
 use crate::{Cells, Dataset, Dtype, Error, Progress, Region, Selection, Shape, Slab, cells};
 
@@ -32,11 +34,6 @@ impl Excerpt {
         let piece = kept.map(|(span, side)| side.div_ceil(span.step).min(span.count)).collect();
         let compressed = typical.is_some_and(|piece| piece.indivisible());
         Ok(Self { dataset, selection, written, piece, compressed })
-    }
-
-    /// How many of its cells are written.
-    pub fn written(&self) -> u64 {
-        self.written
     }
 
     /// An array for it, with its own type or another floating-point one.

@@ -27,9 +27,9 @@ pub(super) fn write_chunk(dataset: &Dataset, start: &[u64], bytes: &[u8]) -> hdf
         return Err("a chunk has other axes than its array".into());
     }
     let (id, start, length) = (dataset.id(), start.as_ptr(), bytes.len());
-    // SAFETY: the library is locked, `start` has an entry for each axis, and `bytes` that length.
-    sync(|| {
-        h5check(unsafe { H5Dwrite_chunk(id, H5P_DEFAULT, 0, start, length, bytes.as_ptr().cast()) })
-    })?;
+    // SAFETY: it runs under the lock, `start` has an entry for each axis, and `bytes` that length.
+    let write =
+        || unsafe { H5Dwrite_chunk(id, H5P_DEFAULT, 0, start, length, bytes.as_ptr().cast()) };
+    sync(|| h5check(write()))?;
     Ok(())
 }

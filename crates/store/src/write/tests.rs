@@ -7,7 +7,9 @@ use proptest::prelude::*;
 use super::*;
 use crate::format::Source;
 use crate::region::tests::seeded;
-use crate::{Dataset, Dtype, GAP_F64, Layout, Piece, Progress, Region, Selection, Span};
+use crate::{
+    Attributes, Dataset, Dtype, GAP_F64, Layout, Piece, Progress, Region, Selection, Span,
+};
 
 /// An array whose cells hold their own positions, with only the first `rows` written.
 fn ramp(shape: &[u64], rows: u64) -> Dataset {
