@@ -11,7 +11,7 @@ use crate::arguments::{self, Iterations, RegionArgs};
 use crate::figure::Format;
 use crate::output::Output;
 use crate::progress::Meter;
-use crate::status;
+use crate::status::{self, Notes};
 use crate::view::{self, Export, FieldPlot, HistogramPlot, ReadBudget, Reader, Reading, Subject};
 
 /// Draw a line or plane of a mesh or an expression, in the terminal or as PNG, SVG or GIF
@@ -140,11 +140,12 @@ fn places(positions: &[usize]) -> Vec<Option<usize>> {
 
 /// Draws each iteration in the terminal.
 pub fn print(export: &Export<'_>, appearance: &Appearance) -> Result<()> {
-    let mut out = Output::stdout()?;
+    let (mut out, mut notes) = (Output::stdout()?, Notes::default());
     let read =
         |&position: &Option<usize>| export.scene(position, export.subject, ReadBudget::CELLS);
     sweep(&places(export.positions), export.progress, read, |_, outcome| match outcome {
         Ok((scene, moment)) => {
+            notes.add(|| moment.clone(), &scene.notes);
             view::print_scene(&scene, &moment, export.style, appearance, &mut out)
         }
         Err(error) if export.positions.len() > 1 => {
@@ -153,7 +154,9 @@ pub fn print(export: &Export<'_>, appearance: &Appearance) -> Result<()> {
         }
         Err(error) => Err(error.into()),
     })?;
-    out.finish()
+    out.finish()?;
+    notes.lines().into_iter().for_each(status::note);
+    Ok(())
 }
 
 /// Writes the picture that `-o` asks for.

@@ -40,6 +40,10 @@ fn an_expression_is_drawn_as_it_is_dumped() {
         let drawn = extremes(&demo().text(&format!("plot . {arguments}")));
         assert_close(&drawn, &range(&demo().values(&format!(". {arguments}"))), 1e-6);
     }
+    assert_mentions(
+        &codes().text("plot mr2d 'mean(E_lvl1/z, x)'"),
+        &["unwritten values are left out"],
+    );
     assert_mentions(&demo().refusal("plot . 'max(E/z)'"), &["one number", "trend"]);
     assert_mentions(&demo().refusal("plot . 'E/z + rho'"), &["V/m", "C/m³"]);
 }

@@ -5,7 +5,7 @@ use store::Region;
 use widgets::{Chart, Plot, State};
 
 use super::section::Section;
-use super::slice::{Slice, Source};
+use super::slice::{Slice, Source, twin_of};
 use super::values::{Field, Reading};
 use crate::view::reader::Reader;
 
@@ -67,6 +67,10 @@ impl Source<'_> {
     pub fn refine(&self, slice: &mut Slice, field: &Field, section: &Section) -> Result<Vec<u32>> {
         let mut drawn = Vec::new();
         for finer in field.finer(&self.reader.iteration)? {
+            // Runs that are refined differently are compared on the levels that they share.
+            if self.less.is_some_and(|other| twin_of(&finer, other).is_err()) {
+                break;
+            }
             let Some(section) = section.carried(field, &finer) else { continue };
             let patch = self.slice(&finer, &section, None)?;
             slice.share = slice.share.min(patch.share);

@@ -244,6 +244,7 @@ fn scene_of(field: &Field, section: &Section, slice: Slice) -> Scene {
     if slice.unwritten > 0.0 {
         facts.push(format!("╱ {} unwritten", text::percent(slice.unwritten)));
     }
+    facts.extend(slice.omissions);
     Scene {
         title: field.label.name.clone(),
         place: section.plotted_place(field),

@@ -18,7 +18,10 @@ pub(super) struct Slice {
     pub unwritten: f64,
     /// The share of the cells that has been read.
     pub share: f64,
+    /// What was assumed of the operands.
     pub notes: Vec<String>,
+    /// What the values went without, such as the gaps in a reduction.
+    pub omissions: Vec<String>,
 }
 
 /// Where the values of slices come from.
@@ -68,8 +71,10 @@ impl Source<'_> {
                 preview.into_iter().for_each(|show| show(Slice::of(field, section, picture)))
             },
         };
+        let notes = scope.notes();
         let picture = Picture::of(&scope, &quantity, request)?;
-        Ok(Slice { notes: scope.notes(), ..Slice::of(field, section, &picture) })
+        let omissions = scope.notes().into_iter().filter(|note| !notes.contains(note)).collect();
+        Ok(Slice { notes, omissions, ..Slice::of(field, section, &picture) })
     }
 }
 
@@ -82,7 +87,7 @@ fn on_section(field: &Field, section: &Section, scope: &Scope<'_>) -> Result<Qua
 }
 
 /// The same field in another run, which must have it on the same grid and in the same unit.
-fn twin_of(field: &Field, other: &Reader) -> Result<Field> {
+pub(super) fn twin_of(field: &Field, other: &Reader) -> Result<Field> {
     let twin = Field::within(&other.iteration, &field.path, field.reading, &field.place)?;
     let alike = |((own, its), &extent): ((&series::Axis, &series::Axis), &u64)| {
         let is_near =
@@ -148,6 +153,7 @@ impl Slice {
             unwritten: picture.unwritten as f64 / section.selection.cells() as f64,
             share: picture.share(),
             notes: Vec::new(),
+            omissions: Vec::new(),
         }
     }
 }

@@ -79,11 +79,13 @@ impl Side {
         let (own, theirs) = (&self.axis, &other.axis);
         let cells = |distance: f64| if distance == 0.0 { 0.0 } else { (distance / own.step).abs() };
         let last = self.extent.saturating_sub(1);
+        // Across the axis of a cylinder, a stagger moves the two halves apart.
+        let listed = own.samples.is_some() && theirs.samples.is_some();
         let alike = self.extent == other.extent
             && (&own.label, &own.unit) == (&theirs.label, &theirs.unit)
-            && cells(own.step - theirs.step) < 1e-6;
+            && (listed || cells(own.step - theirs.step) < 1e-6);
         let shift = |index| cells(own.coordinate(index) - theirs.coordinate(index));
-        alike.then(|| shift(0).max(shift(last / 2)))
+        alike.then(|| shift(0).max(shift(last / 2)).max(if listed { shift(last) } else { 0.0 }))
     }
 }
 
@@ -163,5 +165,25 @@ impl Frame {
             format!("{label} {} × {step:.4e} from {start:.4e}", side.extent)
         };
         format!("({})", self.sides.iter().map(side).collect::<Vec<_>>().join(", "))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn radii_that_are_staggered_stay_so_across_the_axis() {
+        let across = |samples: [f64; 4]| {
+            let step = (samples[3] - samples[0]) / 3.0;
+            let axis = Axis {
+                start: samples[0],
+                step,
+                samples: Some(samples.into()),
+                ..Axis::indices("r")
+            };
+            Side::new(axis, 4, Span::range(0..4))
+        };
+        assert_eq!(across([-1.5, -0.5, 0.5, 1.5]).shift(&across([-1.0, 0.0, 0.0, 1.0])), Some(0.5));
     }
 }

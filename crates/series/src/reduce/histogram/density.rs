@@ -50,6 +50,7 @@ impl Measured {
                     format!("({text})")
                 }
             };
+            name.extend((!name.ends_with('/')).then_some(' '));
             name += &format!(
                 "d{}",
                 if axis.name == "energy" { "E".into() } else { enclose(&axis.name) }
