@@ -78,7 +78,7 @@ fn each_place_comes_from_the_finest_level() {
 #[test]
 fn layers_lie_where_the_laser_and_the_beam_are() {
     let text = demo().text("plot . rho --over laser --over beam");
-    assert_mentions(&text, &["A envelope of the transverse E, up to 9.1 TV/m", "B beam"]);
+    assert_mentions(&text, &["A laser (transverse E), up to 9.1 TV/m", "B beam"]);
     let axis = text.lines().find(|line| line.contains("BB")).unwrap();
     assert!(axis.rfind('B').unwrap() < axis.find("AAA").unwrap());
     assert_mentions(

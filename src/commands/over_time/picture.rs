@@ -113,8 +113,8 @@ impl Destination for Picture<'_> {
         match self.canvas {
             Canvas::File(format, page, run) => {
                 let (title, caption) = match short.len() {
-                    0 if run.is_empty() => (shown, series.concat()),
-                    0 => (format!("{run}: {shown}"), series.concat()),
+                    0 if run.is_empty() => (shown, String::new()),
+                    0 => (format!("{run}: {shown}"), String::new()),
                     several => (shown, format!("{several} series")),
                 };
                 let figure = Figure { title, caption, facts: notes.to_vec(), plots };

@@ -73,7 +73,7 @@ fn laser(iteration: &Iteration) -> Result<(String, String)> {
     let squares: Vec<_> =
         paths.filter(exists).map(|path| format!("envelope({path}, {beam})^2")).collect();
     let sum = (!squares.is_empty()).then(|| squares.join(" + ")).ok_or_else(none)?;
-    Ok((format!("sqrt({sum})"), "envelope of the transverse E".into()))
+    Ok((format!("sqrt({sum})"), "laser (transverse E)".into()))
 }
 
 /// Lays the plot of one field over that of another: as a colour over a plane, or as one more curve.

@@ -217,7 +217,9 @@ impl FieldPlot {
                         field.label.name
                     )));
                 };
-                let (over, section) = self.transformed(iteration, *over, section)?;
+                let name = over.label.name.clone();
+                let (mut over, section) = self.transformed(iteration, *over, section)?;
+                over.label.name = name;
                 let source = Source { reader, less: None, budget };
                 let mut slice = source.slice(&over, &section, None)?;
                 source.refine(&mut slice, &over, &section)?;

@@ -106,12 +106,10 @@ pub(super) fn totals(histogram: &Histogram) -> String {
     let charge = histogram
         .charge
         .map(|charge| format!("charge {}", short(charge, histogram.charge_unit.as_deref())));
-    let weight =
-        format!("total weight {}", short(histogram.weight, histogram.weight_unit.as_deref()));
-    text::join(charge.into_iter().chain([particles, weight]), ", ")
+    text::join(charge.into_iter().chain([particles]), ", ")
 }
 
-/// The totals, the moments along each axis, and the emittance.
+/// The totals, the moments along each axis, the emittance and the weight.
 pub(super) fn facts(histogram: &Histogram) -> Vec<String> {
     let moments = histogram.axes.iter().filter_map(|axis| {
         let (mean, rms, unit) = (axis.mean?, axis.rms?, axis.unit.as_deref().unwrap_or_default());
@@ -128,7 +126,9 @@ pub(super) fn facts(histogram: &Histogram) -> Vec<String> {
         histogram.emittance.as_ref().zip(histogram.plane).map(|((area, unit), plane)| {
             format!("normalised emittance in {plane} {}", short(*area, unit.as_deref()))
         });
-    [totals(histogram)].into_iter().chain(moments).chain(emittance).collect()
+    let weight =
+        format!("total weight {}", short(histogram.weight, histogram.weight_unit.as_deref()));
+    [totals(histogram)].into_iter().chain(moments).chain(emittance).chain([weight]).collect()
 }
 
 fn short(value: f64, unit: Option<&str>) -> String {

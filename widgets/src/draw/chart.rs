@@ -15,6 +15,8 @@ use super::{Frame, PlotView, lacking, legend};
 use crate::{Chart, Depth, Sample, Scale, State, Theme};
 
 const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
+/// Points that are at least so far apart get a dot each.
+const CELLS_FOR_A_DOT: usize = 4;
 
 pub(super) fn draw(view: &PlotView, chart: &Chart, frame: &Frame, buffer: &mut Buffer) {
     let (canvas, theme, y) = (frame.canvas, view.theme, &chart.y(view.look));
@@ -39,6 +41,9 @@ pub(super) fn draw(view: &PlotView, chart: &Chart, frame: &Frame, buffer: &mut B
             draw_bars(&columns, color, canvas, buffer);
         } else {
             draw_curve(&columns, color, theme, canvas, buffer);
+            if curve.points.len() * CELLS_FOR_A_DOT <= width {
+                draw_dots(&columns, color, frame, buffer);
+            }
         }
         for (x, [below, above]) in (canvas.x..).zip(chart.saturated(curve, y, width)) {
             let ends = [(below, '▼', canvas.bottom() - 1), (above, '▲', canvas.top())];
@@ -83,6 +88,14 @@ fn draw_curve(columns: &[Sample], color: Color, theme: &Theme, canvas: Rect, buf
             }
         })
         .render(canvas, buffer);
+}
+
+fn draw_dots(columns: &[Sample], color: Color, frame: &Frame, buffer: &mut Buffer) {
+    for (column, sample) in columns.iter().enumerate().filter(|(_, sample)| sample.span().is_some())
+    {
+        let place = (frame.canvas.x + (column / 2) as u16, frame.row(sample.max));
+        buffer[place].set_char('•').set_fg(color);
+    }
 }
 
 /// Says along the top edge where numbers are lacking.

@@ -15,6 +15,9 @@ const INKS: [Rgb; 7] = [
     [160, 120, 64],
 ];
 
+/// Values that agree to this share of their size are drawn as one, not as a steep curve.
+const ROUNDING: f64 = 1e-7;
+
 /// Samples along an axis.
 #[derive(Clone, Debug)]
 pub struct Curve {
@@ -70,6 +73,9 @@ impl Chart {
     /// The axis of heights, with a little room around the values. Bars stand on zero.
     pub fn y(&self, look: &Look) -> Axis {
         let mut limits = look.lock.unwrap_or_else(|| self.limits());
+        if look.lock.is_none() && limits.max - limits.min < ROUNDING * limits.max.abs() {
+            limits.min = limits.max;
+        }
         if self.bars {
             limits = limits.union(Limits::between(0.0, 0.0));
             limits.faintest /= 2.0;
