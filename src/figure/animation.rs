@@ -3,9 +3,10 @@
 use std::{collections::HashMap, io::Write};
 
 use anyhow::Result;
+use image::RgbImage;
 use widgets::{Look, Plot, Rgb, Shader};
 
-use super::{Figure, Page, panel};
+use super::panel;
 
 /// In hundredths of a second.
 const FRAME_TIME: u16 = 20;
@@ -14,8 +15,8 @@ const FRAME_TIME: u16 = 20;
 pub struct Animation<W: Write>(gif::Encoder<W>);
 
 impl<W: Write> Animation<W> {
-    pub fn new(page: &Page, out: W) -> Result<Self> {
-        let mut encoder = gif::Encoder::new(out, page.size[0] as u16, page.size[1] as u16, &[])?;
+    pub fn new(size: [u32; 2], out: W) -> Result<Self> {
+        let mut encoder = gif::Encoder::new(out, size[0] as u16, size[1] as u16, &[])?;
         encoder.set_repeat(gif::Repeat::Infinite)?;
         Ok(Self(encoder))
     }
@@ -28,30 +29,30 @@ impl<W: Write> Animation<W> {
 /// A picture that is compressed for a GIF.
 pub struct Frame(gif::Frame<'static>);
 
-impl Figure {
-    /// Lock the range of `look` to give all frames the same colours.
-    pub fn frame(&self, look: &Look, page: &Page) -> Result<Frame> {
-        let palette = palette(self, look);
+impl Frame {
+    /// `bitmap` is a picture of `plots`.
+    pub(super) fn new(bitmap: &RgbImage, plots: &[Plot], look: &Look) -> Self {
+        let palette = palette(plots, look);
         let mut known = HashMap::new();
         let mut indices = Vec::new();
-        for run in self.sheet(look, page)?.bitmap()?.as_chunks().0.chunk_by(Rgb::eq) {
+        for run in bitmap.as_chunks().0.chunk_by(Rgb::eq) {
             let index = known.entry(run[0]).or_insert_with(|| nearest(&palette, run[0]));
             indices.resize(indices.len() + run.len(), *index);
         }
-        let [width, height] = page.size.map(|length| length as u16);
+        let (width, height) = (bitmap.width() as u16, bitmap.height() as u16);
         let colors = palette.as_flattened();
         let mut frame = gif::Frame::from_palette_pixels(width, height, indices, colors, None);
         frame.delay = FRAME_TIME;
         frame.make_lzw_pre_encoded();
-        Ok(Frame(frame))
+        Self(frame)
     }
 }
 
 /// The colours are known beforehand, so no value changes its colour from one frame to the next.
-fn palette(figure: &Figure, look: &Look) -> Vec<Rgb> {
+fn palette(plots: &[Plot], look: &Look) -> Vec<Rgb> {
     let greys = (0..=u8::MAX).step_by(15).map(|grey| [grey; 3]);
     let mut palette: Vec<_> = greys.chain([Shader::NOT_FINITE, Shader::HATCH]).collect();
-    for plot in &figure.plots {
+    for plot in plots {
         match plot {
             Plot::Heatmap(heatmap) => {
                 palette.extend(heatmap.palette(&panel::shader(heatmap, look)))

@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail};
 use widgets::{Look, Plot};
 
-pub use self::animation::Animation;
+pub use self::animation::{Animation, Frame};
 use self::sheet::{Sheet, write_png};
 
 /// A kind of picture file.
@@ -84,8 +84,13 @@ impl Figure {
         match format {
             Format::Png => write_png(&self.sheet(look, page)?.bitmap()?, out),
             Format::Svg => Ok(out.write_all(self.sheet(look, page)?.svg()?.as_bytes())?),
-            Format::Gif => Animation::new(page, out)?.add(&self.frame(look, page)?),
+            Format::Gif => Animation::new(page.size, out)?.add(&self.frame(look, page)?),
         }
+    }
+
+    /// The picture for an [`Animation`]. Lock the range of `look` to give all frames the same colours.
+    pub fn frame(&self, look: &Look, page: &Page) -> Result<Frame> {
+        Ok(Frame::new(&self.sheet(look, page)?.bitmap()?, &self.plots, look))
     }
 
     fn sheet(&self, look: &Look, page: &Page) -> Result<Sheet> {

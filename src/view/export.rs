@@ -86,7 +86,7 @@ impl Export<'_> {
         let lock = looks.iter().flat_map(|look| look.lock).reduce(Limits::union);
         let look = Look { lock, ..looks.last().copied().unwrap_or_default() };
 
-        let mut animation = Animation::new(self.page, out)?;
+        let mut animation = Animation::new(self.page.size, out)?;
         let draw = |(position, subject): &Frame<'_>| {
             parallel::compute(|| self.figure(Some(*position), subject)?.frame(&look, self.page))
         };

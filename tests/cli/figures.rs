@@ -87,6 +87,12 @@ fn layers_lie_where_the_laser_and_the_beam_are() {
     );
     assert_mentions(&demo().text("plot . E/z --at x=0,y=0 --over E/x"), &["A E/z", "B E/x"]);
     assert_mentions(&demo().refusal("plot . E/z --at x=0,y=0 --over rho"), &["another unit"]);
+    for beneath in ["'integral(rho, y)'", "'rho - mean(rho)' --at y=0"] {
+        assert_mentions(
+            &demo().text(&format!("plot . {beneath} --over laser")),
+            &["up to 9.1 TV/m", "AAA"],
+        );
+    }
     assert_mentions(&demo().refusal("plot . rho --over bean"), &["bean"]);
 }
 

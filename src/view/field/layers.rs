@@ -1,10 +1,11 @@
 //! What is laid over a field: other fields, the laser's envelope, and particles.
 
-use series::{Error, Item, Iteration, Result, Role};
-use store::Part;
+use series::{Error, Item, Iteration, Place, Result, Role};
+use store::{Part, Slice};
 use widgets::{Heatmap, Label, Plot};
 
 use super::section::Section;
+use super::slice::Source;
 use super::values::{Field, Reading};
 use crate::text;
 use crate::view::histogram::HistogramPlot;
@@ -29,7 +30,7 @@ pub fn usual_layers(iteration: &Iteration, path: &str) -> Vec<String> {
 }
 
 /// What a name among the layers stands for.
-pub(in crate::view) enum Layer<'a> {
+pub(super) enum Layer<'a> {
     Species(&'a Item),
     Field(Box<Field>),
 }
@@ -43,7 +44,12 @@ impl<'a> Layer<'a> {
             block: None,
             level: None,
         };
-        let field = |text: &str| Field::of(iteration, text, reading).map(Box::new);
+        // The slice that only keeps modes apart must not keep a layer's apart.
+        let place = Place {
+            slice: beneath.place.slice.clone().filter(|slice| *slice != Slice::default()),
+            ..beneath.place.clone()
+        };
+        let field = |text: &str| Field::within(iteration, text, reading, &place).map(Box::new);
         match item {
             Some(species) if species.role == Role::Species => Ok(Self::Species(species)),
             None if name == LASER => {
@@ -76,8 +82,56 @@ fn laser(iteration: &Iteration) -> Result<(String, String)> {
     Ok((format!("sqrt({sum})"), "laser (transverse E)".into()))
 }
 
+/// Lays what `name` stands for over the scene of a field.
+pub(super) fn lay(
+    name: &str,
+    scene: &mut Scene,
+    (field, section): (&Field, &Section),
+    source: Source<'_>,
+) -> Result<()> {
+    let Source { reader, budget, .. } = source;
+    let share = match (Layer::named(&reader.iteration, name, field)?, &mut scene.plot) {
+        (Layer::Species(species), Plot::Heatmap(beneath)) => {
+            let particles = particles(reader, species, (field, section), beneath, budget)?;
+            if let Plot::Heatmap(over) = &particles.plot {
+                beneath.overlay(species.name().into(), over, budget.size);
+            }
+            particles.share
+        }
+        (Layer::Species(_), Plot::Chart(_)) => {
+            return Err(Error::Request(format!("{name} goes over a plane, but not over a line")));
+        }
+        (Layer::Field(over), plot) => {
+            let over = projected_like(&reader.iteration, *over, field)?;
+            let astray = || {
+                Error::Request(format!("{name} does not lie where {} is shown", field.label.name))
+            };
+            let section = section.carried(field, &over).ok_or_else(astray)?;
+            let mut slice = source.slice(&over, &section, None)?;
+            source.refine(&mut slice, &over, &section)?;
+            lay_field(plot, slice.plot, budget.size)?;
+            slice.share
+        }
+    };
+    scene.share = scene.share.min(share);
+    Ok(())
+}
+
+/// Along the axes that the field beneath has lost to a reduction, a layer shows its peak.
+fn projected_like(iteration: &Iteration, over: Field, beneath: &Field) -> Result<Field> {
+    let is_lost = |&axis: &usize| beneath.axes.iter().all(|own| own.label != over.axes[axis].label);
+    let lost: Vec<_> = (0..over.axes.len()).filter(is_lost).collect();
+    if lost.is_empty() || beneath.is_cellwise {
+        return Ok(over);
+    }
+    let mut projected =
+        over.along(iteration, "max", &format!("abs({})", over.expression), &lost)?;
+    projected.label.name = over.label.name;
+    Ok(projected)
+}
+
 /// Lays the plot of one field over that of another: as a colour over a plane, or as one more curve.
-pub(super) fn lay_field(beneath: &mut Plot, over: Plot, most: [usize; 2]) -> Result<()> {
+fn lay_field(beneath: &mut Plot, over: Plot, most: [usize; 2]) -> Result<()> {
     let Label { name, unit } = over.value().clone();
     match (beneath, over) {
         (Plot::Heatmap(beneath), Plot::Heatmap(over)) => {
@@ -101,7 +155,7 @@ pub(super) fn lay_field(beneath: &mut Plot, over: Plot, most: [usize; 2]) -> Res
 }
 
 /// The scene of all particles of a species, projected on the plane of a heatmap.
-pub(super) fn particles(
+fn particles(
     reader: &Reader,
     species: &Item,
     (field, section): (&Field, &Section),

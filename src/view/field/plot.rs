@@ -2,7 +2,6 @@
 
 use series::{Error, Iteration, Place, Result};
 use store::Span;
-use widgets::Plot;
 
 use super::cut::Cut;
 use super::layers::{self, Layer};
@@ -89,16 +88,7 @@ impl FieldPlot {
     /// The field that is drawn, once it is transformed, and the part of it.
     pub(in crate::view) fn resolve(&self, iteration: &Iteration) -> Result<(Field, Section)> {
         let field = Field::within(iteration, &self.expression, self.reading, &self.place)?;
-        let section = self.cut.section(&field);
-        self.transformed(iteration, field, section)
-    }
-
-    fn transformed(
-        &self,
-        iteration: &Iteration,
-        field: Field,
-        mut section: Section,
-    ) -> Result<(Field, Section)> {
+        let mut section = self.cut.section(&field);
         let hidden = field.free_axes().into_iter().filter(|axis| !section.shown.contains(axis));
         let (function, axes): (_, Vec<_>) = match (self.transform, section.shown.first()) {
             (Some(Transform::Projection), _) => ("integral", hidden.collect()),
@@ -109,16 +99,9 @@ impl FieldPlot {
         if axes.is_empty() {
             return Ok((field, section));
         }
-        let labels =
-            text::join(axes.iter().map(|&axis| series::quoted(&field.axes[axis].label)), ", ");
         let is_spectrum = self.transform == Some(Transform::Spectrum);
         let operand = if is_spectrum { field.expression.clone() } else { field.real_expression() };
-        let result = Field::within(
-            iteration,
-            &format!("{function}({operand}, {labels})"),
-            field.reading,
-            &field.place,
-        )?;
+        let result = field.along(iteration, function, &operand, &axes)?;
         if is_spectrum {
             section.selection.spans[axes[0]] = Span::range(0..result.shape[axes[0]]);
             return Ok((result, section));
@@ -176,8 +159,9 @@ impl FieldPlot {
                     .push(format!("{} from {first} to {last} is possibly unwritten", gap.axis));
             }
         }
-        for name in &self.over {
-            match self.lay(name, &mut scene, reader, budget.quiet()) {
+        for name in self.layers() {
+            let source = Source { reader, less: None, budget: budget.quiet() };
+            match layers::lay(name, &mut scene, (&field, &section), source) {
                 // A beam may not have been made yet.
                 Err(error) if error.is_absent() => scene.notes.push(error.to_string()),
                 other => other?,
@@ -186,49 +170,9 @@ impl FieldPlot {
         Ok(scene)
     }
 
-    fn lay(
-        &self,
-        name: &str,
-        scene: &mut Scene,
-        reader: &Reader,
-        budget: ReadBudget<'_>,
-    ) -> Result<()> {
-        let iteration = &reader.iteration;
-        let field = Field::within(iteration, &self.expression, self.reading, &self.place)?;
-        let section = self.cut.section(&field);
-        let share = match (Layer::named(iteration, name, &field)?, &mut scene.plot) {
-            (Layer::Species(species), Plot::Heatmap(beneath)) => {
-                let particles =
-                    layers::particles(reader, species, (&field, &section), beneath, budget)?;
-                if let Plot::Heatmap(over) = &particles.plot {
-                    beneath.overlay(species.name().into(), over, budget.size);
-                }
-                particles.share
-            }
-            (Layer::Species(_), Plot::Chart(_)) => {
-                return Err(Error::Request(format!(
-                    "{name} goes over a plane, but not over a line"
-                )));
-            }
-            (Layer::Field(over), plot) => {
-                let Some(section) = section.carried(&field, &over) else {
-                    return Err(Error::Request(format!(
-                        "{name} does not lie where {} is shown",
-                        field.label.name
-                    )));
-                };
-                let name = over.label.name.clone();
-                let (mut over, section) = self.transformed(iteration, *over, section)?;
-                over.label.name = name;
-                let source = Source { reader, less: None, budget };
-                let mut slice = source.slice(&over, &section, None)?;
-                source.refine(&mut slice, &over, &section)?;
-                layers::lay_field(plot, slice.plot, budget.size)?;
-                slice.share
-            }
-        };
-        scene.share = scene.share.min(share);
-        Ok(())
+    /// Nothing lies over a spectrum, whose axis is no longer a place.
+    pub(in crate::view) fn layers(&self) -> &[String] {
+        if self.transform == Some(Transform::Spectrum) { &[] } else { &self.over }
     }
 }
 

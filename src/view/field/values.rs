@@ -189,6 +189,24 @@ impl Field {
         format!("{function}({})", self.expression)
     }
 
+    /// The field of a function of `operand` that runs along some of its axes.
+    pub(super) fn along(
+        &self,
+        iteration: &Iteration,
+        function: &str,
+        operand: &str,
+        axes: &[usize],
+    ) -> Result<Self> {
+        let labels =
+            text::join(axes.iter().map(|&axis| series::quoted(&self.axes[axis].label)), ", ");
+        Self::within(
+            iteration,
+            &format!("{function}({operand}, {labels})"),
+            self.reading,
+            &self.place,
+        )
+    }
+
     /// The axes that a plane can lie along.
     pub fn free_axes(&self) -> Vec<usize> {
         (0..self.shape.len())

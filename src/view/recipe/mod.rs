@@ -129,7 +129,7 @@ impl Recipe<'_> {
         }
         let command = match self.subject {
             Subject::Field(plot) => {
-                arguments.set("--over", &plot.over);
+                arguments.set("--over", plot.layers());
                 "plot"
             }
             Subject::Histogram(histogram) => {

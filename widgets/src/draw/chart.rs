@@ -11,20 +11,22 @@ use ratatui::{
     },
 };
 
-use super::{Frame, PlotView, lacking, legend};
+use super::frame::Frame;
+use super::legend;
+use super::pen::{Pen, lacking};
 use crate::{Chart, Depth, Sample, Scale, State, Theme};
 
 const EIGHTHS: [char; 9] = [' ', '▁', '▂', '▃', '▄', '▅', '▆', '▇', '█'];
 /// Points that are at least so far apart get a dot each.
 const CELLS_FOR_A_DOT: usize = 4;
 
-pub(super) fn draw(view: &PlotView, chart: &Chart, frame: &Frame, buffer: &mut Buffer) {
-    let (canvas, theme, y) = (frame.canvas, view.theme, &chart.y(view.look));
+pub(super) fn draw(pen: &Pen, chart: &Chart, frame: &Frame, buffer: &mut Buffer) {
+    let (canvas, theme, y) = (frame.canvas, pen.theme, &chart.y(pen.look));
     if y.scale != Scale::Log && y.start < 0.0 && y.end > 0.0 {
         let zero = "·".repeat(canvas.width.into());
         buffer.set_string(canvas.x, frame.row(y.fraction(0.0)), zero, theme.border);
     }
-    if let Some([x, _]) = view.cursor {
+    if let Some([x, _]) = pen.cursor {
         for row in canvas.top()..canvas.bottom() {
             let cell = &mut buffer[(frame.column(x), row)];
             cell.set_char('┊').set_fg(theme.accent);

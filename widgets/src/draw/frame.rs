@@ -9,7 +9,6 @@ use ratatui::{
 };
 use unicode_width::UnicodeWidthStr;
 
-use super::cell_at;
 use crate::{Axis, Theme, Ticks};
 
 /// Room for tick labels that is kept even when they need less, so that stepping moves nothing.
@@ -146,6 +145,11 @@ impl Frame {
         let width = title.width().min(room.width.into()) as u16;
         buffer.set_line(room.right() - width, y, &title, width);
     }
+}
+
+/// Which of `count` cells holds `fraction`.
+fn cell_at(fraction: f64, count: u16) -> u16 {
+    ((fraction * f64::from(count)) as u16).min(count.saturating_sub(1))
 }
 
 fn label_width(ticks: &Ticks) -> u16 {

@@ -5,16 +5,18 @@ use ratatui::{
     style::{Color, Modifier},
 };
 
-use super::{Frame, PlotView, legend, outline};
+use super::frame::Frame;
+use super::pen::{Pen, lacking};
+use super::{legend, outline};
 use crate::{Depth, Heatmap, Shade, Shader, State, Theme, colormap::pick};
 
 const RAMP: &[u8] = b".,:-=+*#%@";
 /// Round letters below zero, and sharp signs above.
 const DIVERGING_RAMP: &[u8] = b"@Oo-.:+*#";
 
-pub(super) fn draw(view: &PlotView, heatmap: &Heatmap, frame: &Frame, buffer: &mut Buffer) {
-    let (canvas, theme) = (frame.canvas, view.theme);
-    let shader = &heatmap.shader(view.look, theme);
+pub(super) fn draw(pen: &Pen, heatmap: &Heatmap, frame: &Frame, buffer: &mut Buffer) {
+    let (canvas, theme) = (frame.canvas, pen.theme);
+    let shader = &heatmap.shader(pen.look, theme);
     let halves = if theme.depth == Depth::Plain { 1 } else { 2 };
     let (columns, rows) = (usize::from(canvas.width), halves * usize::from(canvas.height));
     let shades = heatmap.shades(shader, [columns, rows]);
@@ -43,8 +45,8 @@ pub(super) fn draw(view: &PlotView, heatmap: &Heatmap, frame: &Frame, buffer: &m
     outline::draw(&heatmap.outlines, theme.text.into(), frame, buffer);
     let layers = heatmap.layers.iter().map(|layer| (&*layer.name, theme.depth.rgb(layer.ink)));
     legend::draw(layers, theme, frame.legend(), buffer);
-    if let Some([x, y]) = view.cursor {
-        let style = view.marker().add_modifier(Modifier::REVERSED | Modifier::BOLD);
+    if let Some([x, y]) = pen.cursor {
+        let style = pen.marker().add_modifier(Modifier::REVERSED | Modifier::BOLD);
         let place = (frame.column(x), frame.row(y));
         buffer[place].set_char('┼').set_style(style);
     }
@@ -63,7 +65,7 @@ fn paint(cell: &mut Cell, shades: [Shade; 2], shader: &Shader, theme: &Theme) {
             cell.set_char('×').set_fg(ink).set_bg(theme.not_finite)
         }
         [Lacking(top), Lacking(bottom)] => {
-            cell.set_char(super::lacking(top.max(bottom))).set_fg(theme.border)
+            cell.set_char(lacking(top.max(bottom))).set_fg(theme.border)
         }
         [Level(level), _] if theme.depth == Depth::Plain => {
             let ramp = if shader.diverging { DIVERGING_RAMP } else { RAMP };

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use ratatui::{buffer::Buffer, style::Style};
 
-use super::Frame;
+use super::frame::Frame;
 use crate::plot::Segment;
 
 const LEFT: usize = 1;
