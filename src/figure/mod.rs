@@ -109,5 +109,5 @@ pub fn free_name(stem: &str, ending: &str) -> PathBuf {
         1 => PathBuf::from(format!("{stem}.{ending}")),
         _ => PathBuf::from(format!("{stem}-{number}.{ending}")),
     };
-    (1..1000).map(name).find(|name| name.symlink_metadata().is_err()).unwrap_or_else(|| name(1))
+    (1..1000).map(name).find(|name| store::Stat::of(name).is_err()).unwrap_or_else(|| name(1))
 }

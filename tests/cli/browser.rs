@@ -350,7 +350,7 @@ fn the_command_of_every_view_runs() {
         ("4", "chunks, ", "E/x"),
         ("6", "by species", "beam"),
         ("7", "checked", "checked"),
-        ("1xx/rho\ra\r", "envelope", "laser ("),
+        ("1xx/rho\ra\r", "laser (", "laser ("),
         ("/beam\r5acharge\r", "energy, charge over time", "charge"),
     ];
     for (keys, shown, printed) in views {
