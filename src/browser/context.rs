@@ -8,10 +8,11 @@ use widgets::Theme;
 
 use super::cursor::{Cursor, Focus};
 use super::dialog::Vocabulary;
+use super::loader::Same;
 use super::open_series::{Hold, OpenSeries, Page, SecondRun};
 use super::report::{Row, Tone};
 use crate::text;
-use crate::view::{Field, Reader};
+use crate::view::{Field, ReadBudget, Reader, Reading};
 
 /// The bytes that a view may read before it waits for a key.
 pub const BUDGET: u64 = 1 << 30;
@@ -33,6 +34,8 @@ pub struct Context {
     pub second: Option<SecondRun>,
     pub cursor: Cursor,
     pub selected: Selected,
+    /// What that was worked out from, which takes a search through all items.
+    resolved: Option<(Same<Page>, String, Reading)>,
     /// The bytes that the view may read.
     pub budget: u64,
     /// The inside of the large pane.
@@ -45,6 +48,21 @@ pub struct Context {
 }
 
 impl Context {
+    pub fn new(run: OpenSeries, cursor: Cursor, theme: Theme) -> Self {
+        Self {
+            run,
+            second: None,
+            cursor,
+            selected: Selected::Nothing,
+            resolved: None,
+            budget: BUDGET,
+            area: Rect::ZERO,
+            sharpness: ReadBudget::CELLS,
+            theme,
+            notice: None,
+        }
+    }
+
     pub fn runs(&self) -> impl Iterator<Item = &OpenSeries> {
         [&self.run].into_iter().chain(self.second.as_ref().map(|second| &second.run))
     }
@@ -94,7 +112,12 @@ impl Context {
 
     /// Brings [`Context::selected`] up to date with the cursor and the page.
     pub fn resolve(&mut self) {
-        self.selected = self.selection().unwrap_or_else(Selected::Faulty);
+        let page = self.page().map(|page| Same(page.clone()));
+        let now = page.map(|page| (page, self.cursor.path.clone(), self.cursor.reading()));
+        if now != self.resolved {
+            (self.selected, self.resolved) =
+                (self.selection().unwrap_or_else(Selected::Faulty), now);
+        }
     }
 
     fn selection(&self) -> series::Result<Selected> {

@@ -126,13 +126,16 @@ impl Page {
 
     /// What to show of a series that was opened at no path.
     pub fn highlight(&self) -> &str {
-        let rank = |item: &Item| match (&item.role, item.path.as_str()) {
-            (_, "meshes/E/z" | "meshes/Ez") => 0,
-            (_, "meshes/rho") => 1,
-            (Role::Mesh, _) => 2,
-            (Role::Species, _) => 3,
-            _ if item.component.as_ref().is_some_and(|component| component.cells() > 1) => 4,
-            _ => 5,
+        // The accelerating field has other names in some codes.
+        let liked = ["E/z", "electricField/z", "rho"].map(|path| self.resolve(path).ok());
+        if let Some(path) = liked.into_iter().flatten().next() {
+            return path;
+        }
+        let rank = |item: &Item| match item.role {
+            Role::Mesh => 0,
+            Role::Species => 1,
+            _ if item.component.as_ref().is_some_and(|component| component.cells() > 1) => 2,
+            _ => 3,
         };
         self.items().min_by_key(|item| rank(item)).map_or("", |item| &item.path)
     }

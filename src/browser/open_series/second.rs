@@ -25,6 +25,7 @@ impl SecondRun {
     /// Opens the iteration that goes with the page of the first run.
     pub fn keep_to(&mut self, first: Option<&Arc<Page>>) {
         self.run.catch_up();
+        let before = self.nearest.job().map(|job| job.number);
         self.nearest.want(first.map(|page| {
             let iteration = &page.main().iteration;
             let snapshot = Same(self.run.snapshot.clone());
@@ -33,7 +34,7 @@ impl SecondRun {
         match self.nearest.output() {
             Some(number) => drop(self.run.open(**number)),
             // While only its own series has changed, the iteration is likely to stay.
-            None if first.is_some() && self.run.page.job().is_some() => {}
+            None if before == self.nearest.job().map(|job| job.number) => self.run.page.receive(),
             None => self.run.page.suspend(),
         }
     }

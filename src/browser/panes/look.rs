@@ -45,3 +45,12 @@ pub fn restyle<'a>(
     }
     Reply::Done
 }
+
+/// The look with one range for all plots, if they are heatmaps or spectra in one unit.
+pub fn one_range<'a>(look: &Look, plots: impl Iterator<Item = &'a Plot> + Clone) -> Look {
+    let unit = plots.clone().nth(1).map(|plot| &plot.value().unit);
+    let is_alike = |plot: &Plot| {
+        Some(&plot.value().unit) == unit && !matches!(plot, Plot::Chart(chart) if !chart.bars)
+    };
+    if plots.clone().all(is_alike) { look.shared(plots) } else { *look }
+}

@@ -27,6 +27,7 @@ pub use self::behavior::{Behavior, Gesture, Hint, Reply};
 use self::chunks::ChunksPane;
 pub use self::command_line::CommandLine;
 use self::field::FieldPane;
+pub use self::look::one_range;
 use self::number::NumberPane;
 use self::particle_table::ParticleTablePane;
 use self::particles::ParticlesPane;

@@ -18,7 +18,7 @@ use crate::text;
 use crate::view::Reader;
 
 /// The rows that are read beyond the cursor, and the most that are read at all.
-const ROWS_AHEAD: usize = 1000;
+const ROWS_AHEAD: usize = 10_000;
 const MOST_ROWS: usize = 1 << 18;
 /// Enough for `-1.23457e-06`.
 const FLOAT_WIDTH: usize = 12;

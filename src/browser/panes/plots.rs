@@ -11,7 +11,7 @@ use series::Result;
 use store::Progress;
 use widgets::{Look, Plot, PlotView};
 
-use super::look::facts;
+use super::look::{facts, one_range};
 use super::two_runs::{captions, carry, in_second_run, lag, together};
 use crate::browser::context::Context;
 use crate::browser::loader::{Activity, Job, Same, Slot};
@@ -185,15 +185,10 @@ impl SubjectPlot {
         }
     }
 
-    /// With one range for both runs, if each has a panel.
-    fn look_of(&self, look: &Look, panels: &[Panel<'_>]) -> Look {
-        if panels.len() > 1 { look.shared(self.plots()) } else { *look }
-    }
-
     /// The part of `area` that the data of the first run fills.
     pub fn canvas(&self, look: &Look, area: Rect, context: &Context) -> Rect {
         let panels = self.panels(area, context);
-        let (look, Panel { area, plot }) = (self.look_of(look, &panels), &panels[0]);
+        let (look, Panel { area, plot }) = (one_range(look, self.plots()), &panels[0]);
         plot.as_ref()
             .map_or(Rect::ZERO, |plot| PlotView::new(plot, &look, &context.theme).canvas(*area))
     }
@@ -207,7 +202,7 @@ impl SubjectPlot {
         context: &Context,
     ) -> Option<[f64; 2]> {
         let (panels, own) = (self.panels(area, context), &self.scene()?.plot);
-        let look = self.look_of(look, &panels);
+        let look = one_range(look, self.plots());
         panels.iter().find_map(|Panel { area, plot }| {
             let plot = plot.as_ref().ok()?;
             let fractions =
@@ -233,7 +228,7 @@ impl SubjectPlot {
         buffer: &mut Buffer,
     ) {
         let (panels, theme) = (self.panels(area, context), &context.theme);
-        let look = self.look_of(look, &panels);
+        let look = one_range(look, self.plots());
         for (Panel { area, plot }, caption) in panels.iter().zip(captions(context)) {
             if panels.len() > 1 && area.height > 0 {
                 let line = Rect { y: area.y - 1, height: 1, ..*area };
@@ -258,27 +253,26 @@ impl SubjectPlot {
         }
     }
 
-    /// Those of an outdated scene are never shown. Of two runs, only the first of each fits.
+    /// Those of an outdated scene are never shown. Those of two runs take turns.
     pub fn facts(&self, context: &Context) -> Vec<Span<'_>> {
-        let mut spans = Vec::new();
+        let mut ranked = Vec::new();
         let slots = [&self.first, &self.second].into_iter().take(1 + usize::from(self.is_paired));
         for (slot, run) in slots.zip(context.runs()) {
             let Some(scene) = slot.output() else { continue };
-            let mut own =
-                facts(&scene.facts, scene.share, slot.is_busy(), &context.theme).into_iter();
-            if self.is_paired {
-                let named = |fact: Span<'_>| {
-                    Span::styled(
-                        format!("{}: {}", text::escape(&run.name), fact.content),
-                        fact.style,
-                    )
-                };
-                spans.extend(own.next().map(named));
-            }
-            spans.extend(own.filter(|fact| !self.is_paired || fact.content.starts_with('×')));
+            let name = if self.is_paired {
+                format!("{}: ", text::escape(&run.name))
+            } else {
+                String::new()
+            };
+            let own = facts(&scene.facts, scene.share, slot.is_busy(), &context.theme).into_iter();
+            ranked.extend(
+                own.map(|fact| Span::styled(format!("{name}{}", fact.content), fact.style))
+                    .enumerate(),
+            );
         }
-        spans.extend(context.second.as_ref().and_then(|second| lag(second, context)));
-        spans
+        ranked.sort_by_key(|&(rank, _)| rank);
+        let lag = context.second.as_ref().and_then(|second| lag(second, context));
+        lag.into_iter().chain(ranked.into_iter().map(|(_, fact)| fact)).collect()
     }
 
     /// What is on screen of two runs, which no single subject stands for.

@@ -21,7 +21,13 @@ pub fn in_second_run(
         Subject::Field(plot) => {
             let other = Field::of(&reader.iteration, &plot.expression, plot.reading).ok();
             if let Some((own, other)) = context.field().zip(other) {
+                let shown = plot.cut.section(own).shown;
                 plot.cut = plot.cut.moved(own, &other);
+                // A line stays one, even if the grids have no coordinates in common.
+                let along = other.axes.iter().position(
+                    |axis| matches!(shown[..], [only] if own.axes[only].label == axis.label),
+                );
+                plot.cut = along.map_or(plot.cut.clone(), |axis| plot.cut.along(axis));
             }
         }
         Subject::Histogram(plot) => {

@@ -1,16 +1,16 @@
 //! The lines above and below the panes: the series, its timeline, and the keys that matter now.
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Margin};
+use ratatui::layout::{Constraint, Layout, Margin, Rect};
 use ratatui::style::{Style, Stylize};
 use ratatui::text::{Line, Span};
-use ratatui::widgets::Widget;
+use ratatui::widgets::{Clear, Widget};
 use widgets::{Mark, Timeline};
 
 use crate::browser::context::Context;
 use crate::browser::cursor::Playback;
 use crate::browser::layout::timeline_ends;
-use crate::browser::paint::{split_line, styled};
+use crate::browser::paint::{clipped, split_line, styled};
 use crate::browser::panes::Hint;
 use crate::browser::report::{Row, Tone};
 use crate::browser::session::Session;
@@ -100,7 +100,7 @@ pub fn footer(session: &Session, opening: Option<Row>, buffer: &mut Buffer) {
     let task = session.task().map(|task| Row::new(&format!("{task}… Esc stops"), Tone::Warning));
     let trouble = context.run.snapshot.trouble.as_ref().map(Row::error);
     if let Some(notice) = opening.or(task).or(context.notice.clone()).or(trouble) {
-        return split_line(styled(&notice, theme), help, area, buffer);
+        return say(&notice, help, session, buffer);
     }
     let step = (context.run.series().entries().len() > 1).then_some(("[ ]", "step"));
     let mut line = Line::default();
@@ -114,4 +114,21 @@ pub fn footer(session: &Session, opening: Option<Row>, buffer: &mut Buffer) {
         }
     }
     split_line(line, help, area, buffer);
+}
+
+/// The reason for an error comes last, so a long notice borrows the line above.
+fn say(notice: &Row, help: Line<'_>, session: &Session, buffer: &mut Buffer) {
+    let (theme, footer, margin) = (&session.context.theme, session.areas.footer, Margin::new(1, 0));
+    let lines = textwrap::wrap(&notice.text, usize::from(footer.inner(margin).width));
+    if lines.len() < 2 || footer.is_empty() {
+        return split_line(styled(notice, theme), help, footer.inner(margin), buffer);
+    }
+    let area = Rect { y: footer.y - 1, height: 2, ..footer };
+    Clear.render(area, buffer);
+    buffer.set_style(area, Style::new().bg(theme.background));
+    for (text, row) in
+        [lines[0].to_string(), lines[1..].join(" ")].iter().zip(area.inner(margin).rows())
+    {
+        clipped(&styled(&Row::new(text, notice.tone), theme), row, buffer);
+    }
 }

@@ -142,7 +142,7 @@ impl Session {
         } else if self.context.is_focused() {
             self.leave_view();
         } else {
-            self.context.cursor.lineouts = Lineouts::None;
+            (self.context.cursor.lineouts, self.context.cursor.transform) = (Lineouts::None, None);
             self.show(View::Plot);
         }
     }

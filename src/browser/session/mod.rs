@@ -28,7 +28,7 @@ use super::panes::Panes;
 use super::report::{Row, Target, Tone};
 use crate::arguments::RegionArgs;
 use crate::text;
-use crate::view::{Cut, ReadBudget, Reading, Style};
+use crate::view::{Cut, Reading, Style};
 
 const FRAME_TIME: Duration = Duration::from_millis(160);
 
@@ -58,19 +58,9 @@ impl Session {
         let reading = Reading { block: None, ..Reading::of(&start.region.place(), start.part) };
         let playback = number.map_or(Playback::SeekingNewest, |_| Playback::Stopped);
         let view = if start.region.block.is_some() { View::Chunks } else { View::Plot };
-        let context = Context {
-            run,
-            second: None,
-            cursor: Cursor { number, playback, view, reading, ..Cursor::default() },
-            selected: Selected::Nothing,
-            budget: BUDGET,
-            area: Rect::ZERO,
-            sharpness: ReadBudget::CELLS,
-            theme,
-            notice: None,
-        };
+        let cursor = Cursor { number, playback, view, reading, ..Cursor::default() };
         Self {
-            context,
+            context: Context::new(run, cursor, theme),
             panes: Panes::new(start.style.look),
             tree: Tree::default(),
             areas: Areas::default(),

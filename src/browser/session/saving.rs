@@ -10,7 +10,7 @@ use super::extract::Part;
 use crate::browser::context::Context;
 use crate::browser::dialog::{Action, Choice, Dialog, Suggestions};
 use crate::browser::loader::{Job, Same};
-use crate::browser::panes::Behavior;
+use crate::browser::panes::{Behavior, one_range};
 use crate::browser::report::{Row, Tone};
 use crate::figure::{Format, Page, free_name};
 use crate::output::Output;
@@ -136,6 +136,7 @@ pub fn job(
             part.write(&series, positions.clone(), file, &command, progress, tell)
         })
     } else if let Some(figure) = pane.figure(context) {
+        let look = one_range(&look, figure.plots.iter());
         Arc::new(move |file, _, _| {
             write_picture(file, |format, out| {
                 figure.write(&look, &Page::default(), format, out).map(|()| Vec::new())

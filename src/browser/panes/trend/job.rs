@@ -96,7 +96,7 @@ impl ReadTrend {
 
         let first_nan = marks.iter().find(|&(_, &mark)| mark == Mark::NotFinite);
         let first_nan = first_nan
-            .map(|(number, _)| format!("× NaN or Inf from iteration {number} (n goes there)"));
+            .map(|(number, _)| format!("× NaN or Inf from iteration {number} (N goes there)"));
         let failures = readings.iter().find_map(|own| {
             let count = text::counted(own.errors.len() as u64, "iteration");
             own.errors.values().next().map(|error| format!("without {count}: {error}"))

@@ -91,10 +91,7 @@ impl Source {
                     filter: filter.clone(),
                     ..Default::default()
                 };
-                let table = trend.measure(&iteration, progress, |_, _| {})?;
-                let mut numbers = table.columns.iter().filter_map(|column| column.number(0));
-                let not_finite = numbers.any(|number| !number.to_f64().is_finite());
-                return Ok(Point { table, not_finite, ..Point::default() });
+                trend.measure(&iteration, progress, |_, _| {})?
             }
             Self::Line(subject) => {
                 let scene = subject

@@ -18,7 +18,7 @@ use self::job::{ReadTrend, Request};
 use self::measure::{Point, Source};
 use self::offers::Measure;
 use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
-use super::look::{facts, restyle};
+use super::look::{facts, one_range, restyle};
 use super::plots::fractions;
 use super::two_runs::in_second_run;
 use crate::browser::context::{Context, Selected};
@@ -203,8 +203,7 @@ impl Behavior for TrendPane {
         heading(&self.title(), Some(""), context, buffer);
         let (theme, (areas, beneath)) = (&context.theme, self.areas(context));
         let now = context.cursor.number.and_then(|number| trend.places.get(&number));
-        let are_waterfalls = trend.plots.iter().all(|plot| matches!(plot, Plot::Heatmap(_)));
-        let look = if are_waterfalls { self.look.shared(&trend.plots) } else { self.look };
+        let look = one_range(&self.look, trend.plots.iter());
         for (plot, area) in trend.plots.iter().zip(areas) {
             let (side, axis) = time_axis(plot);
             let cursor = now.map(|&now| {
@@ -235,6 +234,9 @@ impl Behavior for TrendPane {
             Command::Move(direction, stride) => {
                 context.step(stride.distance(direction, context.run.series().entries().len() / 10));
                 Reply::Done
+            }
+            Command::Lock if self.trend.shown().is_some_and(|trend| trend.plots.len() > 1) => {
+                Reply::Unused
             }
             Command::Variant | Command::Add => {
                 self.choose(command == Command::Add, context).unwrap_or(Reply::Done)
