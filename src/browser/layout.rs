@@ -93,6 +93,15 @@ pub fn split_off_lines(area: Rect, lines: u16) -> [Rect; 2] {
         .areas(area)
 }
 
+/// Room for so many things, one above the other as long as each gets `least_height`.
+pub fn grid(area: Rect, count: usize, least_height: u16) -> Vec<Rect> {
+    let columns = count.div_ceil(usize::from(area.height / least_height).max(1));
+    let [rows, columns] =
+        [count.div_ceil(columns), columns].map(|parts| vec![Constraint::Fill(1); parts]);
+    let columns = Layout::horizontal(columns).spacing(1);
+    Layout::vertical(rows).split(area).iter().flat_map(|&row| columns.split(row).to_vec()).collect()
+}
+
 /// The first row to show of a list so that its cursor stays near the middle.
 pub fn first_row(cursor: usize, rows: usize, height: u16) -> usize {
     cursor.saturating_sub(usize::from(height / 2)).min(rows.saturating_sub(height.into()))

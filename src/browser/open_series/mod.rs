@@ -7,7 +7,7 @@ mod page;
 mod second;
 mod snapshot;
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -39,6 +39,8 @@ pub struct OpenSeries {
     pub held: Slot<Hold>,
     /// By iteration number.
     pub marks: BTreeMap<u64, Mark>,
+    /// The iterations that have failed to open. Others with that mark have something to show.
+    failed: BTreeSet<u64>,
     probe: Slot<Probe>,
     /// The newest iterations that are yet to be probed, newest first.
     unprobed: Vec<u64>,
@@ -55,6 +57,7 @@ impl OpenSeries {
             held: Slot::default(),
             page: Slot::default(),
             marks: BTreeMap::new(),
+            failed: BTreeSet::new(),
             probe: Slot::default(),
             unprobed: snapshot.numbers().rev().take(PROBED).collect(),
             poller: Poller::start(snapshot.clone()),
@@ -72,6 +75,7 @@ impl OpenSeries {
             let old = std::mem::replace(&mut self.snapshot, new.clone());
             let changed = |number| old.revision(Some(number)) != new.revision(Some(number));
             self.marks.retain(|&number, _| new.position(number).is_some() && !changed(number));
+            self.failed.retain(|number| self.marks.contains_key(number));
             let stale = |&number: &u64| changed(number) || self.unprobed.contains(&number);
             self.unprobed = new.numbers().rev().filter(stale).take(PROBED).collect();
             self.probe.want(None);
@@ -83,7 +87,7 @@ impl OpenSeries {
         }
         if let Some(Ok(marks)) = self.probe.news() {
             self.unprobed.retain(|number| !marks.contains_key(number));
-            marks.iter().for_each(|(&number, &mark)| self.mark(number, mark));
+            marks.iter().for_each(|(&number, &mark)| self.opened(number, mark));
         }
     }
 
@@ -93,7 +97,7 @@ impl OpenSeries {
         let outcome = self.page.news()?;
         if let Some(number) = number {
             let iteration = outcome.as_ref().map(|page| &page.main().iteration);
-            self.mark(number, mark_of(self.series(), iteration.ok()));
+            self.opened(number, mark_of(self.series(), iteration.ok()));
         }
         Some(outcome)
     }
@@ -130,15 +134,19 @@ impl OpenSeries {
     /// The newest iteration that is not known to be unreadable.
     pub fn newest_readable(&self) -> Option<u64> {
         let mut newest = self.snapshot.numbers().rev().take(PROBED);
-        newest.find(|number| self.marks.get(number) != Some(&Mark::Unreadable))
+        newest.find(|number| !self.failed.contains(number))
     }
 
     pub fn is_probed(&self, number: u64) -> bool {
         !self.unprobed.contains(&number)
     }
 
-    /// Sets the mark of an iteration. That it opens says nothing against a NaN in it.
-    pub fn mark(&mut self, number: u64, mark: Option<Mark>) {
+    /// Takes note of an attempt to open an iteration. That it opens says nothing against a NaN in it.
+    fn opened(&mut self, number: u64, mark: Option<Mark>) {
+        match mark {
+            Some(Mark::Unreadable) => self.failed.insert(number),
+            _ => self.failed.remove(&number),
+        };
         match (mark, self.marks.get(&number)) {
             (Some(mark), _) => drop(self.marks.insert(number, mark)),
             (None, Some(Mark::NotFinite)) => {}

@@ -35,6 +35,12 @@ impl Reply {
     }
 }
 
+impl From<Option<Dialog>> for Reply {
+    fn from(dialog: Option<Dialog>) -> Self {
+        dialog.map_or(Self::Done, |dialog| Self::Ask(dialog.into()))
+    }
+}
+
 /// What the left button or the wheel has done.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Gesture {

@@ -3,17 +3,16 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::text::Span;
-use series::Role;
 use widgets::Look;
 
 use super::behavior::{Behavior, Gesture, Hint, Reply, after, heading};
 use super::cells::ReadCells;
 use super::look::restyle;
 use super::plots::{Overlay, SubjectPlot};
-use super::slicing;
+use super::{layers, slicing};
 use crate::browser::context::{Context, Selected};
 use crate::browser::cursor::{Focus, Lineouts};
-use crate::browser::dialog::{Action, Choice, describe};
+use crate::browser::dialog::Action;
 use crate::browser::keys::{Command, Direction, Stride};
 use crate::browser::layout::split_off_lines;
 use crate::browser::loader::{Activity, Slot};
@@ -21,8 +20,7 @@ use crate::browser::paint;
 use crate::browser::pixels::Picture;
 use crate::browser::report::Tone;
 use crate::figure::Figure;
-use crate::text;
-use crate::view::{Field, FieldPlot, Subject, Transform, usual_layers};
+use crate::view::{Field, FieldPlot, Subject, Transform};
 
 /// In a lower pane, lineouts beneath a plane would be too flat to read.
 const ROOM_FOR_LINEOUTS: u16 = 26;
@@ -76,38 +74,6 @@ impl FieldPane {
         Some(Subject::Field(FieldPlot { transform: context.cursor.transform, ..plot }))
     }
 
-    fn transform(&mut self, transform: Transform, context: &mut Context) {
-        let Some(field) = context.field() else { return };
-        let (axes, shown) = (field.free_axes().len(), context.cursor.section(field).shown.len());
-        let cursor = &mut context.cursor;
-        let is_line = shown < 2 || matches!(cursor.lineouts, Lineouts::Only(_));
-        if cursor.transform.take().is_none_or(|before| before != transform) {
-            cursor.transform = Some(transform);
-            // A plane has no spectrum, and no projection unless an axis is hidden, but its lines do.
-            if !is_line
-                && (transform == Transform::Spectrum
-                    || transform == Transform::Projection && axes == 2)
-            {
-                cursor.lineouts = Lineouts::Only(0);
-            }
-        }
-        self.unlock();
-    }
-
-    /// Goes from all levels to each alone, and keeps the place.
-    fn next_level(&mut self, context: &mut Context) {
-        let Some(before) = context.field().filter(|field| !field.levels.is_empty()).cloned() else {
-            return context.say("this mesh has no refinement levels", Tone::Warning);
-        };
-        let ring =
-            Vec::from_iter([None].into_iter().chain(before.levels.iter().copied().map(Some)));
-        context.cursor.reading.level = after(&ring, before.reading.level);
-        context.resolve();
-        if let Selected::Field(field) = &context.selected {
-            *context.cursor.cut_mut(field) = context.cursor.cut(&before).moved(&before, field);
-        }
-    }
-
     /// Zooms to each patch in turn, and then out again.
     fn next_patch(&mut self, context: &mut Context) {
         let patches = self.main.scene().map_or(&[][..], |scene| &scene.patches);
@@ -121,38 +87,6 @@ impl FieldPane {
             }
             None => cut.reset(),
         }
-    }
-
-    fn choose_layers(&self, context: &Context) -> Option<Reply> {
-        let (iteration, path) = (&context.reader()?.iteration, &context.cursor.path);
-        let (usual, layers) = (usual_layers(iteration, path), self.layers.clone());
-        let toggle = move |name: &str, detail: &str| {
-            let mut next = layers.clone();
-            next.retain(|own| own != name);
-            let is_new = next.len() == layers.len();
-            next.extend(is_new.then(|| name.into()));
-            Choice::new(name, if is_new { detail } else { "take it away" }, Action::Layers(next))
-        };
-        let all = Choice::new(&usual.join(" + "), "as in a talk", Action::Layers(usual.clone()));
-        let none = Choice::new("none", "", Action::Layers(Vec::new()));
-        let first =
-            if self.layers.is_empty() { (usual.len() > 1).then_some(all) } else { Some(none) };
-        let items = iteration
-            .items
-            .iter()
-            .filter(|item| matches!(item.role, Role::Mesh | Role::Species) && item.path != *path);
-        let others = items
-            .map(|item| item.name())
-            .filter(|name| !usual.iter().any(|own| text::short_path(own) == *name));
-        let offers = first
-            .into_iter()
-            .chain(usual.iter().map(String::as_str).chain(others).map(|name| toggle(name, "")));
-        let dialog = context.vocabulary()?.dialog(
-            "Lay over this plane",
-            offers.collect(),
-            move |scope, text| Ok(toggle(text.trim(), &describe(&scope.bind(text)?))),
-        );
-        Some(Reply::Ask(dialog.into()))
     }
 
     /// The value under the cursor, unless the plot shows other values than those of the field.
@@ -262,10 +196,12 @@ impl Behavior for FieldPane {
     fn apply(&mut self, command: Command, context: &mut Context) -> Reply {
         match command {
             Command::Move(direction, stride) => self.move_cursor(direction, stride, context),
-            Command::Transform(transform) => self.transform(transform, context),
-            Command::Level => self.next_level(context),
+            Command::Transform(transform) => {
+                slicing::toggle_transform(transform, context);
+                self.unlock();
+            }
             Command::ZoomToBox => self.next_patch(context),
-            Command::Add => return self.choose_layers(context).unwrap_or(Reply::Done),
+            Command::Add => return layers::dialog(&self.layers, context).into(),
             Command::Lineouts => {
                 let mut ring =
                     vec![Lineouts::None, Lineouts::Both, Lineouts::Only(0), Lineouts::Only(1)];

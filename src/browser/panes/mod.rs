@@ -6,6 +6,7 @@ mod chunk_map;
 mod chunks;
 mod command_line;
 mod field;
+mod layers;
 mod list;
 mod look;
 mod number;
@@ -17,6 +18,7 @@ mod slicing;
 mod trend;
 mod two_runs;
 mod values;
+mod viewport;
 
 use std::mem::discriminant;
 use std::ops::{Deref, DerefMut};

@@ -3,15 +3,16 @@
 use ratatui::buffer::Buffer;
 use ratatui::layout::{Position, Rect};
 use series::{Error, Scope};
-use widgets::{Axis, Look, Plot, PlotView};
+use widgets::{Look, PlotView};
 
 use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
 use super::look::restyle;
 use super::plots::{Overlay, SubjectPlot};
+use super::viewport::Viewport;
 use crate::browser::context::Context;
 use crate::browser::cursor::Focus;
-use crate::browser::dialog::{Action, Choice, describe};
-use crate::browser::keys::{Command, Direction, Stride};
+use crate::browser::dialog::{Action, Choice, Dialog, describe};
+use crate::browser::keys::Command;
 use crate::browser::layout::split_off_lines;
 use crate::browser::loader::Activity;
 use crate::browser::paint;
@@ -23,8 +24,6 @@ use crate::view::{HistogramPlot, Hold, Subject, usual_quantities};
 const ENERGIES: [&str; 4] = ["energy", "gamma", "uz", "momentum/z"];
 /// The most bins along an axis.
 const MOST_BINS: usize = 400;
-/// The middle of a plot, in fractions of its axes.
-const CENTRE: [f64; 2] = [0.5; 2];
 
 #[derive(Default)]
 pub struct ParticlesPane {
@@ -35,16 +34,12 @@ pub struct ParticlesPane {
     chosen: Vec<String>,
     /// The quantities on screen; none if the species has no particles.
     shown: Vec<String>,
-    /// The ends of each axis, in its unit; none unless zoomed.
-    zoom: Vec<[f64; 2]>,
-    /// In fractions of the axes, as is the corner where a box was begun.
-    cursor: [f64; 2],
-    corner: Option<[f64; 2]>,
+    viewport: Viewport,
 }
 
 impl ParticlesPane {
     pub fn new(look: Look) -> Self {
-        Self { looks: [look; 2], cursor: CENTRE, ..Self::default() }
+        Self { looks: [look; 2], ..Self::default() }
     }
 
     /// Those of the plot and of the facts.
@@ -60,7 +55,7 @@ impl ParticlesPane {
         let species = &context.species().filter(|_| !self.shown.is_empty())?.path;
         let (mut plot, filter) =
             (HistogramPlot::new(species, &self.shown, bins), context.filter(&context.run)?);
-        plot.zoom(self.zoom.iter().copied());
+        plot.zoom(self.viewport.zoom.iter().copied());
         match context.hold(&context.run) {
             Some(hold) => {
                 plot.held =
@@ -83,14 +78,14 @@ impl ParticlesPane {
         })
     }
 
-    fn choose_quantity(side: usize, context: &Context) -> Option<Reply> {
+    fn choose_quantity(side: usize, context: &Context) -> Option<Dialog> {
         let offer =
             |name: String| Choice::new(&name, "", Action::Quantity(side, Some(name.clone())));
         let none =
             (side == 1).then(|| Choice::new("none", "a spectrum", Action::Quantity(side, None)));
         let offers = none.into_iter().chain(species_scope(context)?.names().into_iter().map(offer));
         let title = ["Across: pick, or type as in z - c*t", "Up: pick, or type as in ux/uz"][side];
-        let dialog = context.vocabulary()?.dialog(title, offers.collect(), move |scope, text| {
+        Some(context.vocabulary()?.dialog(title, offers.collect(), move |scope, text| {
             let (text, quantity) = (text.trim(), scope.bind(text)?);
             match quantity.species() {
                 Some(_) => Ok(Choice::new(
@@ -100,67 +95,39 @@ impl ParticlesPane {
                 )),
                 None => Err(Error::Request(format!("{text} has no value for each particle"))),
             }
-        });
-        Some(Reply::Ask(dialog.into()))
+        }))
     }
 
-    /// The values at the ends of a box, for each quantity on screen.
-    fn ranges(&self, fractions: [[f64; 2]; 2]) -> Vec<[f64; 2]> {
-        let axes = match self.plot.scene().map(|scene| &scene.plot) {
-            Some(Plot::Heatmap(heatmap)) => vec![&heatmap.x, &heatmap.y],
-            Some(Plot::Chart(chart)) => vec![&chart.x],
-            None => Vec::new(),
-        };
-        // The zoom is ahead of the plot while that is being read.
-        let range = |(side, axis): (usize, &Axis)| {
-            let [start, end] = self.zoom.get(side).copied().unwrap_or([axis.start, axis.end]);
-            fractions[side].map(|fraction| start + fraction * (end - start))
-        };
-        axes.into_iter().enumerate().map(range).collect()
-    }
-
-    /// From the corner to the cursor, with the cells of the screen that those are in.
     fn outline(&self, context: &Context) -> Option<[[f64; 2]; 2]> {
-        let (corner, canvas) = (self.corner?, self.canvas(context));
-        let side = |side: usize, cells: u16| {
-            let (a, b, half) = (corner[side], self.cursor[side], 0.5 / f64::from(cells.max(1)));
-            if side < self.shown.len() { [a.min(b) - half, a.max(b) + half] } else { [0.0, 1.0] }
-        };
-        Some([side(0, canvas.width), side(1, canvas.height)])
+        self.viewport.outline(&self.plot.scene()?.plot, self.canvas(context))
     }
 
-    fn zoom_to(&mut self, fractions: [[f64; 2]; 2]) {
-        let ranges = self.ranges(fractions);
-        let is_resolvable = |&[low, high]: &[f64; 2]| {
-            (high - low).is_finite() && high - low > 1e-12 * low.abs().max(high.abs())
-        };
-        if ranges.iter().all(is_resolvable) {
-            (self.zoom, self.corner) = (ranges, None);
+    /// The keys of the zoom, the cursor and the box.
+    fn navigate(&mut self, command: Command, context: &mut Context) -> Reply {
+        let (scene, outline, canvas) =
+            (self.plot.scene().cloned(), self.outline(context), self.canvas(context));
+        let viewport = &mut self.viewport;
+        match (command, scene.as_ref().map(|scene| &scene.plot), outline) {
+            (Command::Reset, ..) => *viewport = Viewport::default(),
+            (Command::Box, _, None) => {
+                (viewport.corner, context.cursor.focus) = (Some(viewport.cursor), Focus::View)
+            }
+            (Command::Back, _, Some(_)) => viewport.corner = None,
+            (Command::Move(direction, stride), Some(plot), _) => {
+                viewport.move_cursor(direction, stride, plot, canvas)
+            }
+            (Command::Zoom { closer }, Some(plot), _) => viewport.zoom(closer, plot),
+            (Command::ZoomToBox, Some(plot), Some(outline)) => viewport.zoom_to(outline, plot),
+            (Command::Box | Command::Open | Command::Hold, Some(plot), Some(outline)) => {
+                self.select(self.viewport.ranges(outline, plot), context);
+            }
+            _ => return Reply::Unused,
         }
+        Reply::Done
     }
 
-    /// What is under the cursor stays there.
-    fn zoom(&mut self, closer: bool) {
-        let factor = if closer { 0.5 } else { 2.0 };
-        self.zoom_to(self.cursor.map(|at| [at - at * factor, at + (1.0 - at) * factor]));
-    }
-
-    fn move_cursor(&mut self, direction: Direction, stride: Stride, context: &Context) {
-        let (side, canvas) = (usize::from(!direction.is_sideways()), self.canvas(context));
-        let sign = if matches!(direction, Direction::East | Direction::North) { 1.0 } else { -1.0 };
-        let cell = 1.0 / f64::from([canvas.width, canvas.height][side].max(1));
-        if stride == Stride::Leap && self.corner.is_none() && !self.zoom.is_empty() {
-            let mut window = [[0.0, 1.0]; 2];
-            window[side] = window[side].map(|end| end + sign / 4.0);
-            return self.zoom_to(window);
-        }
-        let moved = self.cursor[side] + sign * [cell, cell.max(0.125), 1.0][stride as usize];
-        self.cursor[side] = moved.clamp(cell / 2.0, 1.0 - cell / 2.0);
-    }
-
-    /// Adds the box to the filter.
-    fn select(&mut self, context: &mut Context) {
-        let ranges = self.outline(context).map(|outline| self.ranges(outline)).unwrap_or_default();
+    /// Adds a box to the filter.
+    fn select(&mut self, ranges: Vec<[f64; 2]>, context: &mut Context) {
         let scope = species_scope(context);
         let cut = |(quantity, ends): (&String, [f64; 2])| {
             let unit = scope.as_ref()?.bind(quantity).ok()?.unit();
@@ -174,7 +141,7 @@ impl ParticlesPane {
             context.cuts().iter().filter(|_| context.hold(&context.run).is_none()).cloned();
         let cuts = before.chain(self.shown.iter().zip(ranges).filter_map(cut)).collect();
         context.set_cuts(cuts);
-        self.corner = None;
+        self.viewport.corner = None;
     }
 
     fn choose(&mut self, quantities: Vec<String>) {
@@ -230,7 +197,7 @@ impl Behavior for ParticlesPane {
     }
 
     fn hide(&mut self) {
-        (self.plot, self.corner) = Default::default();
+        (self.plot, self.viewport.corner) = Default::default();
     }
 
     fn activity(&self) -> Activity {
@@ -243,15 +210,15 @@ impl Behavior for ParticlesPane {
         }
         let [plot, facts] = Self::areas(context);
         let (cursor, outline) =
-            (context.is_focused().then_some(self.cursor), self.outline(context));
+            (context.is_focused().then_some(self.viewport.cursor), self.outline(context));
         self.plot.draw(&self.look(), Overlay { cursor, outline }, plot, context, buffer);
         paint::flowed(self.plot.facts(context), facts, buffer);
-        let zoomed = (!self.zoom.is_empty()).then_some("zoomed (0 resets)");
+        let zoomed = (!self.viewport.zoom.is_empty()).then_some("zoomed (0 resets)");
         heading(&self.plot.place(context), zoomed, context, buffer);
     }
 
     fn reselect(&mut self) {
-        (self.zoom, self.corner) = (Vec::new(), None);
+        self.viewport = Viewport::default();
     }
 
     fn unlock(&mut self) {
@@ -259,25 +226,13 @@ impl Behavior for ParticlesPane {
     }
 
     fn apply(&mut self, command: Command, context: &mut Context) -> Reply {
-        match (command, self.outline(context)) {
-            (Command::Move(direction, stride), _) => self.move_cursor(direction, stride, context),
-            (Command::Zoom { closer }, _) => self.zoom(closer),
-            (Command::Reset, _) => {
-                (self.zoom, self.corner, self.cursor) = (Vec::new(), None, CENTRE)
-            }
-            (Command::Box, None) => {
-                (self.corner, context.cursor.focus) = (Some(self.cursor), Focus::View)
-            }
-            (Command::Box | Command::Open | Command::Hold, Some(_)) => self.select(context),
-            (Command::ZoomToBox, Some(outline)) => self.zoom_to(outline),
-            (Command::Back, Some(_)) => self.corner = None,
-            (Command::Spectrum, _) => self.toggle_spectrum(context),
-            (Command::Quantity(side), _) => {
-                return Self::choose_quantity(side, context).unwrap_or(Reply::Done);
-            }
+        match command {
+            Command::Spectrum => self.toggle_spectrum(context),
+            Command::Quantity(side) => return Self::choose_quantity(side, context).into(),
             _ => {
                 let look = &mut self.looks[usize::from(self.shown.len() > 1)];
-                return restyle(look, command, self.plot.plots());
+                return restyle(look, command, self.plot.plots())
+                    .or_else(|| self.navigate(command, context));
             }
         }
         Reply::Done
@@ -297,17 +252,17 @@ impl Behavior for ParticlesPane {
         else {
             return Reply::Unused;
         };
-        let before = std::mem::replace(&mut self.cursor, place);
+        let before = std::mem::replace(&mut self.viewport.cursor, place);
         match gesture {
-            Gesture::Press => self.corner = None,
-            Gesture::Drag => self.corner = self.corner.or(Some(before)),
-            Gesture::Wheel { up } => self.zoom(up),
+            Gesture::Press => self.viewport.corner = None,
+            Gesture::Drag => self.viewport.corner = self.viewport.corner.or(Some(before)),
+            Gesture::Wheel { up } => return self.navigate(Command::Zoom { closer: up }, context),
         }
         Reply::Done
     }
 
     fn hints(&self, context: &Context) -> Vec<Hint> {
-        if self.corner.is_some() {
+        if self.viewport.corner.is_some() {
             return vec![
                 ("←↓↑→", "stretch"),
                 ("Enter", "select"),

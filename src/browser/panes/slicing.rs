@@ -2,9 +2,10 @@
 
 use super::behavior::{Hint, Reply, after};
 use crate::browser::context::{Context, Selected};
+use crate::browser::cursor::Lineouts;
 use crate::browser::keys::Command;
 use crate::browser::report::Tone;
-use crate::view::{Field, PARTS};
+use crate::view::{Field, PARTS, Transform};
 
 /// In degrees.
 const ANGLE_STEP: f64 = 5.0;
@@ -32,6 +33,7 @@ pub fn apply(command: Command, context: &mut Context) -> Reply {
                 (None, None) => {}
             }
         }
+        Command::Level => next_level(context),
         Command::Modes => {
             cursor.reading.theta = cursor.reading.theta.xor(Some(0.0));
             let how = match cursor.reading.theta {
@@ -47,6 +49,35 @@ pub fn apply(command: Command, context: &mut Context) -> Reply {
         _ => return Reply::Unused,
     }
     Reply::Done
+}
+
+/// Goes from all levels to each alone, and keeps the place.
+fn next_level(context: &mut Context) {
+    let Some(before) = context.field().filter(|field| !field.levels.is_empty()).cloned() else {
+        return context.say("this mesh has no refinement levels", Tone::Warning);
+    };
+    let ring = Vec::from_iter([None].into_iter().chain(before.levels.iter().copied().map(Some)));
+    context.cursor.reading.level = after(&ring, before.reading.level);
+    context.resolve();
+    if let Selected::Field(field) = &context.selected {
+        *context.cursor.cut_mut(field) = context.cursor.cut(&before).moved(&before, field);
+    }
+}
+
+pub fn toggle_transform(transform: Transform, context: &mut Context) {
+    let Some(field) = context.field() else { return };
+    let (axes, shown) = (field.free_axes().len(), context.cursor.section(field).shown.len());
+    let cursor = &mut context.cursor;
+    let is_line = shown < 2 || matches!(cursor.lineouts, Lineouts::Only(_));
+    if cursor.transform.take().is_none_or(|before| before != transform) {
+        cursor.transform = Some(transform);
+        // A plane has no spectrum, and no projection unless an axis is hidden, but its lines do.
+        if !is_line
+            && (transform == Transform::Spectrum || transform == Transform::Projection && axes == 2)
+        {
+            cursor.lineouts = Lineouts::Only(0);
+        }
+    }
 }
 
 /// The axis along which the slice moves.

@@ -97,7 +97,10 @@ pub fn footer(session: &Session, opening: Option<Row>, buffer: &mut Buffer) {
         [Span::styled(key, Style::from(theme.accent).bold()), format!(" {what}  ").fg(theme.muted)]
     };
     let help = Line::from_iter([("?", "help"), ("q", "quit")].into_iter().flat_map(hint));
-    let task = session.task().map(|task| Row::new(&format!("{task}… Esc stops"), Tone::Warning));
+    let task = session
+        .tasks
+        .running(context)
+        .map(|task| Row::new(&format!("{task}… Esc stops"), Tone::Warning));
     let trouble = context.run.snapshot.trouble.as_ref().map(Row::error);
     if let Some(notice) = opening.or(task).or(context.notice.clone()).or(trouble) {
         return say(&notice, help, session, buffer);

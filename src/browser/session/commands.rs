@@ -36,7 +36,7 @@ impl Session {
             Command::FindNan { everywhere } => {
                 let path = if everywhere { String::new() } else { context.cursor.path.clone() };
                 let is_expression = !everywhere && context.item().is_none();
-                self.nan_search.restart(FindNan {
+                self.tasks.nan_search.restart(FindNan {
                     series: Same(context.run.snapshot.series.clone()),
                     path,
                     is_expression,
@@ -70,9 +70,7 @@ impl Session {
                 self.select_species(command)?;
                 return self.apply_in_pane(command);
             }
-            Command::Lineouts | Command::Transform(_) | Command::Level
-                if context.field().is_some() =>
-            {
+            Command::Lineouts | Command::Transform(_) if context.field().is_some() => {
                 self.show(View::Plot);
                 return self.apply_in_pane(command);
             }
@@ -91,7 +89,12 @@ impl Session {
             Action::Show(expression) => self.show_expression(&expression),
             Action::CloseSecondRun => context.second = None,
             Action::Write { file, all_iterations } => {
-                self.saving.want(saving::job(file, all_iterations, &*self.panes.shown, context));
+                self.tasks.saving.want(saving::job(
+                    file,
+                    all_iterations,
+                    &*self.panes.shown,
+                    context,
+                ));
             }
             action => self.panes.shown.perform(action, context),
         }
@@ -131,12 +134,8 @@ impl Session {
 
     /// Undoes one thing: what is running, then the focus, then the view.
     fn back(&mut self) {
-        if self.task().is_some() {
-            self.nan_search.want(None);
-            self.saving.want(None);
-            if self.context.run.held.is_busy() {
-                self.context.release();
-            }
+        if self.tasks.running(&self.context).is_some() {
+            self.tasks.stop(&mut self.context);
         } else if matches!(self.context.cursor.playback, Playback::Playing(_)) {
             self.context.cursor.playback = Playback::Stopped;
         } else if self.context.is_focused() {

@@ -6,6 +6,7 @@ mod extract;
 mod mouse;
 mod nan_search;
 mod saving;
+mod tasks;
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -13,21 +14,19 @@ use std::time::{Duration, Instant};
 use ratatui::layout::Rect;
 use series::{Result, Series};
 use store::Part;
-use widgets::{Mark, Theme, Tree};
+use widgets::{Theme, Tree};
 
-use self::nan_search::FindNan;
-use self::saving::Save;
+use self::tasks::Tasks;
 use super::context::{BUDGET, Context, Selected};
 use super::cursor::{Cursor, Focus, Playback};
 use super::dialog::Action;
 use super::keys::View;
 use super::layout::Areas;
-use super::loader::{Activity, Slot};
+use super::loader::Activity;
 use super::open_series::{OpenSeries, Page, SecondRun};
 use super::panes::Panes;
-use super::report::{Row, Target, Tone};
+use super::report::{Target, Tone};
 use crate::arguments::RegionArgs;
-use crate::text;
 use crate::view::{Cut, Reading, Style};
 
 const FRAME_TIME: Duration = Duration::from_millis(160);
@@ -49,8 +48,7 @@ pub struct Session {
     start: Option<Start>,
     /// Where to go once its iteration is read.
     target: Option<Target>,
-    nan_search: Slot<FindNan>,
-    saving: Slot<Save>,
+    pub tasks: Tasks,
 }
 
 impl Session {
@@ -66,8 +64,7 @@ impl Session {
             areas: Areas::default(),
             start: Some(start),
             target: None,
-            nan_search: Slot::default(),
-            saving: Slot::default(),
+            tasks: Tasks::default(),
         }
     }
 
@@ -75,7 +72,9 @@ impl Session {
     /// line named a path or a region that is not there.
     pub fn update(&mut self, screen: Rect, sharpness: [usize; 2]) -> Result<()> {
         self.context.run.catch_up();
-        self.finish_tasks();
+        if let Some(target) = self.tasks.finish(&mut self.context) {
+            self.travel(target);
+        }
         self.open_iteration()?;
         let reached = self.target.take_if(|_| !self.context.run.page.is_busy());
         reached.iter().for_each(|target| self.reach(target));
@@ -104,26 +103,12 @@ impl Session {
 
     /// Whether something on screen is waiting for a read.
     pub fn is_busy(&self) -> bool {
-        self.activity() != Activity::Idle || self.task().is_some()
+        self.activity() != Activity::Idle || self.tasks.running(&self.context).is_some()
     }
 
     /// Whether the first iteration is still being read.
     pub fn is_starting(&self) -> bool {
         self.start.is_some() && self.context.run.page.is_busy()
-    }
-
-    /// What a key has started and Esc stops, in words.
-    pub fn task(&self) -> Option<String> {
-        let searched = self.nan_search.output().map_or(0, |search| search.searched);
-        let all = self.context.run.series().entries().len();
-        let search = (self.nan_search.is_busy())
-            .then(|| format!("looking for a NaN: none in {searched} of {all} iterations"));
-        let holding =
-            self.context.run.held.is_busy().then(|| "choosing the particles to hold".into());
-        let size = self.saving.output().map(|size| format!(": {}", size.text)).unwrap_or_default();
-        search
-            .or(holding)
-            .or_else(|| Some(format!("writing {}{size}", self.saving.job()?.file.display())))
     }
 
     /// Steps on when it is time, from the last iteration to the first.
@@ -298,41 +283,6 @@ impl Session {
                 all,
                 replaced,
             );
-        }
-    }
-
-    /// Reports on the tasks that have ended.
-    fn finish_tasks(&mut self) {
-        let holds: Vec<_> = self.context.runs_mut().filter_map(|run| run.held.news()).collect();
-        if let Some(error) = holds.iter().find_map(|outcome| outcome.as_ref().err()) {
-            self.context.notice = Some(Row::error(error));
-            self.context.release();
-        } else if let Some(Ok(held)) = holds.first() {
-            let count = text::counted(held.count() as u64, "macroparticle");
-            self.context.say(
-                &format!("{count} held: step through time to see them; B lets go"),
-                Tone::Heading,
-            );
-        }
-        if let Some(outcome) = self.saving.news().filter(|_| !self.saving.is_busy()) {
-            self.context.notice =
-                Some(outcome.map_or_else(|error| Row::error(&error), |row| Row::clone(&row)));
-            self.saving.want(None);
-        }
-        let Some(Ok(search)) = self.nan_search.news().filter(|_| !self.nan_search.is_busy()) else {
-            return;
-        };
-        self.context.notice = Some(search.verdict());
-        if let Some(found) = &search.found {
-            found
-                .target
-                .number
-                .inspect(|&number| self.context.run.mark(number, Some(Mark::NotFinite)));
-            if found.has_modes {
-                // The index is one of the stored modes.
-                self.context.cursor.reading.theta = None;
-            }
-            self.travel(found.target.clone());
         }
     }
 }

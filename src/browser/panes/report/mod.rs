@@ -68,10 +68,10 @@ impl<T: Topic> Behavior for ReportPane<T> {
             self.report.want_or_suspend(T::wanted(context, &self.memory));
         }
         if let Some(Ok(report)) = self.report.news() {
-            report
-                .broken
-                .iter()
-                .for_each(|&number| context.run.mark(number, Some(Mark::Unreadable)));
+            context
+                .run
+                .marks
+                .extend(report.broken.iter().map(|&number| (number, Mark::Unreadable)));
         }
         if let Some(report) = self.report.shown() {
             self.list.fit(report.rows.len(), self.areas(report, context)[1]);

@@ -5,13 +5,11 @@ mod measure;
 mod offers;
 
 use std::mem::discriminant;
-use std::rc::Rc;
 use std::sync::Arc;
 
 use ratatui::buffer::Buffer;
-use ratatui::layout::{Constraint, Layout, Position, Rect};
+use ratatui::layout::{Position, Rect};
 use ratatui::style::Stylize;
-use series::Error;
 use widgets::{Axis, Look, Plot, PlotView};
 
 use self::job::{ReadTrend, Request};
@@ -22,9 +20,9 @@ use super::look::{facts, one_range, restyle};
 use super::plots::fractions;
 use super::two_runs::in_second_run;
 use crate::browser::context::{Context, Selected};
-use crate::browser::dialog::{Action, Choice, bind_in_full, describe};
+use crate::browser::dialog::Action;
 use crate::browser::keys::Command;
-use crate::browser::layout::split_off_lines;
+use crate::browser::layout::{grid, split_off_lines};
 use crate::browser::loader::{Activity, Same, Slot};
 use crate::browser::open_series::{Cache, OpenSeries};
 use crate::browser::paint;
@@ -107,44 +105,13 @@ impl TrendPane {
     fn areas(&self, context: &Context) -> (Vec<Rect>, Rect) {
         let [plots, facts] = split_off_lines(context.body(), 2);
         let count = self.trend.shown().map_or(1, |trend| trend.plots.len().max(1));
-        let columns = count.div_ceil(usize::from(plots.height / CHART_HEIGHT).max(1));
-        let split = |layout: Layout, parts: usize, area| -> Rc<[Rect]> {
-            layout.constraints(vec![Constraint::Fill(1); parts]).split(area)
-        };
-        let rows = split(Layout::vertical([0; 0]), count.div_ceil(columns), plots);
-        let cells = rows
-            .iter()
-            .flat_map(|&row| split(Layout::horizontal([0; 0]).spacing(1), columns, row).to_vec());
-        (cells.collect(), facts)
+        (grid(plots, count, CHART_HEIGHT), facts)
     }
 
     fn title(&self) -> String {
         let names =
             text::join(self.shown.iter().take(1).flatten().map(|measure| &measure.name), ", ");
         format!("{names} over time")
-    }
-
-    fn choose(&self, adds: bool, context: &Context) -> Option<Reply> {
-        let action = move |name: &str| Action::Curve { name: name.into(), adds };
-        let offered = Measure::offered(context, &context.filter(&context.run)?);
-        let offers =
-            offered.iter().map(|own| Choice::new(&own.name, own.origin(), action(&own.name)));
-        let title = if adds {
-            "Add a curve, or take one away"
-        } else {
-            "Plot over time: pick, or type as in max(abs(E))"
-        };
-        let dialog = context.vocabulary()?.dialog(title, offers.collect(), move |scope, text| {
-            match bind_in_full(scope, text)? {
-                (text, quantity) if quantity.is_number() => {
-                    Ok(Choice::new(&text, &describe(&quantity), action(&text)))
-                }
-                _ => Err(Error::Request(format!(
-                    "a curve needs one number for each iteration, as mean({text}) gives"
-                ))),
-            }
-        });
-        Some(Reply::Ask(dialog.into()))
     }
 }
 
@@ -178,9 +145,7 @@ impl Behavior for TrendPane {
         if !is_behind {
             self.trend.want(Some(job));
             let news = self.trend.news().and_then(Result::ok);
-            news.iter()
-                .flat_map(|trend| &trend.marks)
-                .for_each(|(&number, &mark)| context.run.mark(number, Some(mark)));
+            context.run.marks.extend(news.iter().flat_map(|trend| &trend.marks));
         }
     }
 
@@ -239,7 +204,7 @@ impl Behavior for TrendPane {
                 Reply::Unused
             }
             Command::Variant | Command::Add => {
-                self.choose(command == Command::Add, context).unwrap_or(Reply::Done)
+                offers::dialog(command == Command::Add, context).into()
             }
             _ => restyle(
                 &mut self.look,

@@ -1,10 +1,11 @@
 //! What suits the selection over time: its physics first, and bookkeeping last.
 
-use series::{BeamRequest, Filter, Item, LASER_COLUMNS, Role};
+use series::{BeamRequest, Error, Filter, Item, LASER_COLUMNS, Role};
 
 use super::measure::{Source, attributes};
 use crate::browser::context::{Context, Selected};
 use crate::browser::cursor::Lineouts;
+use crate::browser::dialog::{Action, Choice, Dialog, bind_in_full, describe};
 use crate::browser::panes::command_line::CommandLine;
 use crate::view::{Field, FieldPlot, Recipe, Subject};
 
@@ -154,4 +155,26 @@ impl Measure {
             }
         }))
     }
+}
+
+/// Offers the measures of the selection, and takes any expression that reduces to a number.
+pub fn dialog(adds: bool, context: &Context) -> Option<Dialog> {
+    let action = move |name: &str| Action::Curve { name: name.into(), adds };
+    let offered = Measure::offered(context, &context.filter(&context.run)?);
+    let offers = offered.iter().map(|own| Choice::new(&own.name, own.origin(), action(&own.name)));
+    let title = if adds {
+        "Add a curve, or take one away"
+    } else {
+        "Plot over time: pick, or type as in max(abs(E))"
+    };
+    Some(context.vocabulary()?.dialog(title, offers.collect(), move |scope, text| {
+        match bind_in_full(scope, text)? {
+            (text, quantity) if quantity.is_number() => {
+                Ok(Choice::new(&text, &describe(&quantity), action(&text)))
+            }
+            _ => Err(Error::Request(format!(
+                "a curve needs one number for each iteration, as mean({text}) gives"
+            ))),
+        }
+    }))
 }
