@@ -5,7 +5,8 @@ use std::sync::Arc;
 
 use series::{Error, FUNCTIONS, Quantity, Result, Scope};
 
-use super::{Action, Choice, Dialog, MOST_CHOICES, Mistake, Suggestions, TALL, rank};
+use super::choices::{Action, Choice, MOST_CHOICES, Mistake, Suggestions, rank};
+use super::prompt::{Dialog, TALL};
 use crate::text;
 use crate::view::Reader;
 

@@ -7,7 +7,7 @@ use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use series::{IterationRef, Result, Sweep};
 use store::Progress;
 
-use super::Snapshot;
+use super::snapshot::Snapshot;
 use crate::browser::loader::Throttle;
 
 /// By the number of the iteration, its revision and what was read.

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use series::{Cut, Detail, Held, Result};
 use store::Progress;
 
-use super::Snapshot;
+use super::snapshot::Snapshot;
 use crate::browser::loader::{Job, Uncompared};
 
 #[derive(Clone, PartialEq)]

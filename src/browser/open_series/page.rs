@@ -7,7 +7,7 @@ use series::{Detail, Item, Iteration, Result, Role};
 use store::Progress;
 use widgets::{Kind, Node};
 
-use super::Snapshot;
+use super::snapshot::Snapshot;
 use crate::browser::loader::{Job, Uncompared};
 use crate::text;
 use crate::view::Reader;

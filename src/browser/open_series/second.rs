@@ -5,10 +5,10 @@ use std::sync::Arc;
 use series::{Detail, Result, Series, Time};
 use store::Progress;
 
-use super::{OpenSeries, Page, Snapshot};
+use super::page::Page;
+use super::run::OpenSeries;
+use super::snapshot::Snapshot;
 use crate::browser::loader::{Activity, Job, Same, Slot};
-use crate::browser::paint::excuse;
-use crate::browser::report::Row;
 
 pub struct SecondRun {
     pub run: OpenSeries,
@@ -41,11 +41,6 @@ impl SecondRun {
 
     pub fn activity(&self) -> Activity {
         self.nearest.activity().max(self.run.page.activity())
-    }
-
-    /// Why it has no page.
-    pub fn excuse(&self) -> Row {
-        excuse(&self.run.page)
     }
 }
 

@@ -163,7 +163,7 @@ impl SubjectPlot {
             let excuse = || {
                 waits
                     .filter(|_| slot.job().is_none())
-                    .map_or_else(|| paint::excuse(slot), SecondRun::excuse)
+                    .map_or_else(|| paint::excuse(slot), |second| paint::excuse(&second.run.page))
             };
             Panel {
                 area,
