@@ -83,6 +83,7 @@ impl Browse {
         let supervisor = supervisor::Supervisor::spawn()?;
         require_threads()?;
         output::leave_signals_alone();
+        std::thread::Builder::new().spawn(end_with_the_terminal)?;
         let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
         let start = Start {
             path: None,
@@ -101,9 +102,16 @@ impl Browse {
     }
 }
 
+/// crossterm reads a terminal that is gone in an endless loop, where no signal is heard.
+fn end_with_the_terminal() -> std::io::Result<()> {
+    terminal::wait_for_hangup()?;
+    output::discard_drafts();
+    signal_hook::low_level::emulate_default_handler(signal_hook::consts::SIGHUP)
+}
+
 /// Fails unless there is room for the threads that read, draw and listen, for which tokio would panic.
 fn require_threads() -> Result<()> {
-    const NEEDED: usize = 3;
+    const NEEDED: usize = 4;
     let gate = std::sync::Mutex::new(());
     let started = std::thread::scope(|scope| {
         let _closed = gate.lock();

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use series::{Error, Found, Pick, Result, Series};
+use series::{Detail, Error, Found, Iteration, Pick, Result, Series};
 use store::{Cause, Progress};
 
 use super::loader::Job;
@@ -69,7 +69,15 @@ impl Open {
                 return Ok(Opened::Several(patterns, paths.pop()));
             }
         };
-        let picked = self.pick.as_ref().map(|pick| pick.positions(&series)).transpose()?;
+        if is_blank(&series) {
+            return Err(Error::Absent(format!(
+                "{} holds no iteration",
+                series.pattern().display()
+            )));
+        }
+        // An iteration that a readable series lacks is more likely a slip than yet to come.
+        let picked = self.pick.as_ref().map(|pick| pick.positions(&series)).transpose();
+        let picked = picked.map_err(|error| Error::Request(error.to_string()))?;
         let position = picked.and_then(|positions| positions.last().copied()).or(named);
         let number = position.and_then(|position| Some(series.entries().get(position)?.number));
         Ok(Opened::One {
@@ -79,6 +87,14 @@ impl Open {
             path: paths.pop(),
         })
     }
+}
+
+/// Whether its writer has made it, and not yet put anything into it.
+fn is_blank(series: &Series) -> bool {
+    let has_arrays = |outside: Iteration| outside.items.iter().any(|item| item.component.is_some());
+    series.entries().is_empty()
+        && (series.is_openpmd() || series.unfinished())
+        && !series.outside(Detail::PHYSICS).is_ok_and(has_arrays)
 }
 
 /// A file that holds one iteration stands for its whole series, opened there.

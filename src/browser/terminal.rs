@@ -1,6 +1,7 @@
 //! The terminal: taking it over, sending it frames without blocking, and giving it back.
 
 use std::io::{self, Write};
+use std::os::fd::AsRawFd;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::sync::mpsc;
 use std::time::Duration;
@@ -109,6 +110,20 @@ impl Drop for Terminal {
     fn drop(&mut self) {
         restore();
     }
+}
+
+/// Waits until the terminal is gone, as when the connection drops.
+pub fn wait_for_hangup() -> io::Result<()> {
+    let (mut poll, mut events) = (mio::Poll::new()?, mio::Events::with_capacity(1));
+    let terminal = &mut mio::unix::SourceFd(&io::stdout().as_raw_fd());
+    poll.registry().register(terminal, mio::Token(0), mio::Interest::READABLE)?;
+    while !events.iter().any(mio::event::Event::is_read_closed) {
+        match poll.poll(&mut events, None) {
+            Err(error) if error.kind() != io::ErrorKind::Interrupted => return Err(error),
+            _ => {}
+        }
+    }
+    Ok(())
 }
 
 fn send(bytes: &[u8]) -> io::Result<usize> {

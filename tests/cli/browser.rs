@@ -388,3 +388,31 @@ fn a_second_run_keeps_to_the_time_of_the_first() {
 fn the_chooser_says_opening_only_while_it_does() {
     assert!(!Folder::fixture("series").browse("").shows("groups").text().contains("opening"));
 }
+
+/// `setsid` keeps the hangup's signal away, so only the terminal itself can tell.
+#[test]
+fn it_ends_when_its_terminal_is_gone() {
+    use std::io::Read;
+    use std::process::Stdio;
+
+    let pty = portable_pty::native_pty_system().openpty(Default::default()).unwrap();
+    let end =
+        || fs::File::options().read(true).write(true).open(pty.master.tty_name().unwrap()).unwrap();
+    let mut command = std::process::Command::new("setsid");
+    command.arg(crate::common::OPMD).arg(demo().join("")).stdin(end()).stdout(end());
+    let mut browser = command.stderr(Stdio::piped()).spawn().unwrap();
+    pty.master.try_clone_reader().unwrap().read_exact(&mut [0; 1000]).unwrap();
+    drop((command, pty));
+    // The pipe is closed once the browser, its supervisor and its workers have all ended.
+    browser.stderr.take().unwrap().read_to_end(&mut Vec::new()).unwrap();
+    assert!(!browser.wait().unwrap().success());
+}
+
+#[test]
+fn a_restart_that_rewrites_a_file_is_shown_without_a_key() {
+    let folder = ramps();
+    let mut screen = folder.browse(". rho -i 20");
+    screen.shows("max 43");
+    fs::write(folder.join("sim_020.h5"), fs::read(folder.join("sim_100.h5")).unwrap()).unwrap();
+    screen.shows("max 123");
+}

@@ -11,7 +11,7 @@ use widgets::Mark;
 use super::hold::Hold;
 use super::page::{Page, ReadPage};
 use super::snapshot::{Poller, Snapshot};
-use crate::browser::loader::{Job, Same, Slot, Uncompared};
+use crate::browser::loader::{Activity, Job, Same, Slot, Uncompared};
 
 /// How many of the newest iterations are opened unasked, and how many doubtful ones are polled. All
 /// of a long series would be a burden on a shared file system.
@@ -92,14 +92,15 @@ impl OpenSeries {
     }
 
     /// Looks at the iterations that are not on screen. It is called once the first one is there.
-    pub fn look_around(&mut self, shown: Vec<u64>, all: bool, replaced: bool) {
+    pub fn look_around(&mut self, shown: Vec<u64>, all: bool, activity: Activity) {
         if self.probe.job().is_none() && !self.unprobed.is_empty() && !self.page.is_busy() {
             let (snapshot, numbers) = (Same(self.snapshot.clone()), self.unprobed.clone());
             self.probe.want(Some(Probe { snapshot, numbers }));
         }
         let doubtful = self.marks.iter().rev().filter(|&(_, &mark)| mark != Mark::NotFinite);
         let doubtful = doubtful.take(PROBED).map(|(&number, _)| number).collect();
-        self.poller.watch(Watched { shown, doubtful, all, replaced });
+        let (is_idle, replaced) = (activity == Activity::Idle, activity == Activity::FileReplaced);
+        self.poller.watch(Watched { shown, doubtful, all, is_idle, replaced });
     }
 
     pub fn prefetch(&mut self, number: u64) {

@@ -275,14 +275,10 @@ impl Session {
             run.prefetch(next);
         }
         let shown = cursor.number.into_iter().chain(next).collect();
-        let replaced = activity == Activity::FileReplaced;
-        run.look_around(shown, all, replaced);
+        run.look_around(shown, all, activity);
         if let Some(SecondRun { run, .. }) = second {
-            run.look_around(
-                Vec::from_iter(run.page.job().and_then(|job| job.number)),
-                all,
-                replaced,
-            );
+            let shown = Vec::from_iter(run.page.job().and_then(|job| job.number));
+            run.look_around(shown, all, activity);
         }
     }
 }

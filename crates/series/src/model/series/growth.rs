@@ -7,8 +7,8 @@ use std::time::{Duration, SystemTime};
 use store::{Cause, Format, Stat};
 
 use super::{Joined, Series};
-use crate::Result;
 use crate::model::names::{self, Family, Numbered};
+use crate::{Entry, Result};
 
 /// File times are coarse, and come from another machine's clock.
 const CLOCK_DOUBT: Duration = Duration::from_secs(5);
@@ -24,6 +24,8 @@ pub struct Watched {
     pub doubtful: Vec<u64>,
     /// Whether all others matter too.
     pub all: bool,
+    /// Whether those in use have been read, so that reading them again interrupts nothing.
+    pub is_idle: bool,
     /// Whether a read of those in use has ended in [`Cause::Replaced`].
     pub replaced: bool,
 }
@@ -69,25 +71,11 @@ impl Watcher {
         let mut change = None;
         if !same_files || !changed.is_empty() || watched.replaced {
             let Some(successor) = series.rejoin(files)? else { return Ok(None) };
-            let numbers = series.entries().iter().map(|entry| entry.number);
-            let mut iterations: BTreeSet<u64> = match (paths, &changed[..]) {
-                ([path], [(_, now)]) if self.has_grown(path, *now) => {
-                    numbers.last().into_iter().chain(watched.doubtful.iter().copied()).collect()
-                }
-                ([_], [_]) => numbers.collect(),
-                _ => {
-                    changed.iter().map(|(position, _)| series.entries()[*position].number).collect()
-                }
-            };
-            iterations.extend(watched.shown.iter().filter(|_| watched.replaced));
-            let added = successor.entries().iter().filter(|entry| {
-                series
-                    .position_of(entry.number)
-                    .is_none_or(|known| series.entries()[known] != **entry)
-            });
-            iterations.extend(added.map(|entry| entry.number));
-            change =
-                Some(Change { series: successor, iterations: iterations.into_iter().collect() });
+            let has_grown =
+                matches!((paths, &changed[..]), ([path], [(_, now)]) if self.has_grown(path, *now));
+            let positions: Vec<_> = changed.iter().map(|(position, _)| *position).collect();
+            let iterations = affected(series, &successor, &positions, has_grown, watched);
+            change = Some(Change { series: successor, iterations });
         }
         self.stamps
             .extend(stamps.into_iter().map(|(position, now)| (paths[position].clone(), now)));
@@ -119,6 +107,36 @@ impl Watcher {
         let both = self.stamps.get(path).copied().flatten().zip(now);
         both.is_some_and(|(then, now)| then.identity == now.identity && then.length < now.length)
     }
+}
+
+/// The iterations that are new, or that may be otherwise now that the files at some positions are.
+fn affected(
+    old: &Series,
+    new: &Series,
+    files: &[usize],
+    has_grown: bool,
+    watched: &Watched,
+) -> Vec<u64> {
+    let numbers = old.entries().iter().map(|entry| entry.number);
+    // A restart may have written a longer file between two polls. It has another date, if it has one.
+    let is_append = has_grown
+        && new.entries().starts_with(old.entries())
+        && old.attributes() == new.attributes();
+    let mut affected: BTreeSet<u64> = match (old.files(), files) {
+        ([_], [_]) if is_append => {
+            let shown = watched.shown.iter().filter(|_| watched.is_idle);
+            numbers.last().into_iter().chain(shown.chain(&watched.doubtful).copied()).collect()
+        }
+        ([_], [_]) => numbers.collect(),
+        _ => files.iter().map(|&position| old.entries()[position].number).collect(),
+    };
+    affected.extend(watched.shown.iter().filter(|_| watched.replaced));
+    let is_known = |entry: &&Entry| {
+        old.position_of(entry.number).is_some_and(|at| old.entries()[at] == **entry)
+    };
+    affected
+        .extend(new.entries().iter().filter(|entry| !is_known(entry)).map(|entry| entry.number));
+    affected.into_iter().collect()
 }
 
 impl Series {
