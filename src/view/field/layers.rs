@@ -39,7 +39,7 @@ impl<'a> Layer<'a> {
     pub fn named(iteration: &'a Iteration, name: &str, beneath: &Field) -> Result<Self> {
         let item = iteration.contains(name).then(|| iteration.find(name)).transpose()?;
         let reading = Reading {
-            theta: beneath.reading.theta.or(Some(0.0)),
+            theta: beneath.reading.theta.or(beneath.mode_axis.is_none().then_some(0.0)),
             part: Part::Modulus,
             block: None,
             level: None,

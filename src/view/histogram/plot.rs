@@ -38,8 +38,9 @@ pub struct Hold {
 /// quantities vary, so that a bunch at one z goes by its time.
 pub fn usual_quantities(iteration: &Iteration, species: &Item) -> Vec<String> {
     let Ok(scope) = Scope::new(iteration).species(&species.path) else { return Vec::new() };
+    let is_empty = scope.particle_count() == 0;
     let varies = |name: &String| {
-        scope.bind(name).is_ok_and(|own| !own.is_number() && own.constant().is_none())
+        scope.bind(name).is_ok_and(|own| !own.is_number() && (is_empty || own.constant().is_none()))
     };
     let beam = iteration.beam_axis;
     let (u, p) = (format!("u{beam}"), format!("momentum/{beam}"));

@@ -88,7 +88,8 @@ impl Heatmap {
             axis.start *= (axis.start / axis.end).powf(0.2);
         }
         let (usual, mut ends) = match (grey, diverging) {
-            (true, _) => (Colormap::Grey, [0.06, 0.8]),
+            // Where the paper shows through, black could be taken for it.
+            (true, _) => (Colormap::Grey, [if self.sparse { 0.25 } else { 0.06 }, 0.8]),
             (_, true) => (theme.diverging, [0.0, 1.0]),
             _ => (theme.sequential, [0.0, 1.0]),
         };
