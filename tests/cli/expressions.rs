@@ -76,6 +76,7 @@ fn a_mistake_is_named_and_pointed_at() {
 #[test]
 fn code_units_do_not_mix_with_si() {
     let folder = Folder::fixture("codes/hipace-norm");
+    assert_mentions(&folder.refusal("trend . 'sum(witness/q)'"), &["the weight is in code units"]);
     assert_mentions(&folder.refusal("hist . witness uz --where 'x<2um'"), &["x is in code units"]);
 }
 

@@ -143,6 +143,15 @@ impl Binder<'_> {
                 Reducer::Sum => Some(species.real_particles()?),
                 _ => Some(species.real_particles().or_else(|_| species.weight())?),
             };
+            if let Some(weight) = weight.as_ref().filter(|own| {
+                reducer == Reducer::Sum && own.code_units() && quantity.unit.has_dimension()
+            }) {
+                let unit = quantity.unit.describe();
+                return Err(self.mistake(
+                    span,
+                    format!("{text} {unit}, but the weight {}", weight.unit.describe()),
+                ));
+            }
             if reducer == Reducer::Sum
                 && weight.as_ref().is_some_and(|own| own.real == quantity.real)
             {

@@ -120,9 +120,12 @@ impl Histogram {
         self.summarise();
     }
 
-    /// The charge or the current in each bin, over the bin's size, if the charge is known.
+    /// The charge or the current in each bin, over the bin's size, if they have a known charge.
     pub fn density(&self) -> Option<Density> {
-        Some(self.measured.as_ref()?.density(&self.axes))
+        // Of neutral particles it would show nothing.
+        let measured =
+            self.measured.as_ref().filter(|_| self.charge != Some(0.0) || self.particles == 0)?;
+        Some(measured.density(&self.axes))
     }
 
     fn summarise(&mut self) {
