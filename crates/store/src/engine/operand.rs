@@ -13,13 +13,21 @@ pub(super) struct Operand<'a> {
     pub(super) cost: Cost,
     /// Whether some piece can only be decoded whole.
     pub(super) indivisible: bool,
+    /// Whether its divisible compressed pieces are decoded ahead too, a part at a time.
+    pub(super) shares_parts: bool,
     /// How many pieces it touches, and the stored box of the first.
     pieces: u64,
     first: Option<Region>,
 }
 
 impl<'a> Operand<'a> {
-    pub(super) fn new(dataset: &'a Dataset, selection: &Selection, counts: &[u64]) -> Result<Self> {
+    /// `in_parts` says that small windows go through its pieces from start to end.
+    pub(super) fn new(
+        dataset: &'a Dataset,
+        selection: &Selection,
+        counts: &[u64],
+        in_parts: bool,
+    ) -> Result<Self> {
         let plan = dataset.plan(selection)?;
         let differs = |&axis: &usize| selection.spans[axis].count != counts[axis];
         Ok(Self {
@@ -29,6 +37,9 @@ impl<'a> Operand<'a> {
             whole: (0..counts.len()).filter(differs).collect(),
             cost: plan.cost,
             indivisible: plan.indivisible,
+            shares_parts: plan.compressed
+                && in_parts
+                && selection.spans.iter().all(|span| span.step == 1 && !span.reversed),
             pieces: plan.shares.len() as u64,
             first: plan.shares.first().map(|share| dataset.piece(share.piece).region.clone()),
         })
@@ -48,6 +59,11 @@ impl<'a> Operand<'a> {
     pub(super) fn cells_needing(&self, number: usize, piece: &Piece, region: &Region) -> u64 {
         let parts = self.dataset.visible(number, piece);
         parts.iter().filter_map(|part| Some(self.needing(part)?.intersect(region)?.cells())).sum()
+    }
+
+    /// The stored box around the cells of a piece that a box of the job needs.
+    pub(super) fn stored_box(&self, piece: &Piece, region: &Region) -> Option<Region> {
+        self.narrow(region).bounds().intersect(&piece.region)
     }
 
     pub(super) fn reads(&self, dataset: &Dataset) -> bool {

@@ -33,8 +33,11 @@ pub(super) struct Plan {
     pub(super) cost: Cost,
     /// The buffers that the largest task needs.
     pub(super) memory: u64,
-    /// Whether some piece can only be decoded whole.
+    /// Whether some piece is compressed, and whether some can only be decoded whole.
+    pub(super) compressed: bool,
     pub(super) indivisible: bool,
+    /// Whether every piece is decoded already, so that the tasks only copy.
+    pub(super) cached: bool,
     pub(super) shares: Vec<Share>,
 }
 
@@ -95,7 +98,9 @@ impl Dataset {
             selection: selection.ascending(),
             cost: Cost::default(),
             memory: 0,
+            compressed: false,
             indivisible: false,
+            cached: true,
             shares: Vec::with_capacity(numbers.len()),
         };
         let mut planner = Planner { plan, stored: self.stored, open: None };
@@ -108,7 +113,7 @@ impl Dataset {
                     .map_err(|cause| extent.file.blame(cause))?;
             }
             // What a job has decoded ahead needs no request and no decoder.
-            let is_cached = piece.indivisible()
+            let is_cached = piece.is_compressed()
                 && piece
                     .region
                     .intersect(&bounds)
@@ -143,12 +148,15 @@ impl Planner {
             false => region.tiles(task_cells).count(),
         };
         let plan = &mut self.plan;
-        let memory = match piece.indivisible() {
-            true if is_cached => region.cells() * self.stored.size() as u64,
-            true => piece.decoding_bytes(self.stored),
+        let memory = match piece.is_compressed() {
+            true if is_cached => task_cells * self.stored.size() as u64,
+            true if piece.indivisible() => piece.decoding_bytes(self.stored),
+            true => 2 * bytes.min(task_bytes),
             false => bytes.min(task_bytes),
         };
         plan.memory = plan.memory.max(memory).max(self.open.as_ref().map_or(0, |open| open.1));
+        plan.cached &= is_cached;
+        plan.compressed |= piece.is_compressed();
         plan.indivisible |= piece.indivisible();
         plan.cost.written += region.cells();
         if !is_decoded_already {

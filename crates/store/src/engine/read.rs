@@ -10,6 +10,8 @@ use crate::parallel::{self, Needs};
 use crate::system::memory;
 use crate::{Cause, Progress, Result, Selection};
 
+const QUICK_CELLS: u64 = 1 << 20;
+
 impl Dataset {
     /// Maps the written cells of a selection, tile by tile in parallel, and hands the results to
     /// `sink`. Tiles and their order depend only on the file, so sums come out the same each time.
@@ -81,7 +83,10 @@ impl Dataset {
             progress.advance(bytes);
             Ok(results)
         };
-        let needs = Needs { bytes: plan.memory, ..Needs::default() };
+        // Starting a thread takes longer than a small copy.
+        let is_quick = plan.cached && plan.cost.written <= QUICK_CELLS;
+        let needs =
+            Needs { bytes: plan.memory, most_threads: if is_quick { 1 } else { usize::MAX } };
         self.verified(parallel::ordered_with(plan.tasks(), needs, work, |results: Result<_>| {
             results.map(|results| results.into_iter().for_each(&mut sink))
         }))

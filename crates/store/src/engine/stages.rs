@@ -9,7 +9,7 @@ use std::iter::Peekable;
 use parking_lot::Mutex;
 
 use super::cache::Pinned;
-use super::demand::{Demand, Key, SharedPiece};
+use super::demand::{Demand, SharedPiece};
 use crate::cell::Buffer;
 use crate::codec::Scratch;
 use crate::parallel::{self, Needs};
@@ -31,16 +31,16 @@ pub(super) struct Stage<'a> {
     /// The buffers that one of them may need.
     pub(super) window_bytes: u64,
     /// The pieces that no earlier stage left decoded, and their bytes.
-    new: BTreeMap<Key, SharedPiece<'a>>,
+    new: BTreeMap<u64, SharedPiece<'a>>,
     new_bytes: u64,
     /// The pieces that no later stage needs.
-    finished: BTreeSet<Key>,
+    finished: BTreeSet<u64>,
 }
 
 /// The decoded pieces of a job.
 #[derive(Default)]
 pub(super) struct Held<'a> {
-    pieces: BTreeMap<Key, (Pinned<'a>, u64)>,
+    pieces: BTreeMap<u64, (Pinned<'a>, u64)>,
     bytes: u64,
     /// Fresh memory costs a page fault for every 4 kB, which is slower than some decoders.
     spare: Mutex<Vec<Buffer>>,
@@ -55,18 +55,16 @@ impl<'a> Held<'a> {
     ) -> Result<Stage<'a>> {
         let (threads, lanes) = (ledger().budget.threads, ledger().lanes());
         let enough = (threads as u64 * BYTES_PER_CORE).max(lanes as u64 * BYTES_PER_LANE);
-        let is_new = |stage: &Stage<'_>, key: &Key| {
-            !self.pieces.contains_key(key) && !stage.new.contains_key(key)
+        let is_new = |stage: &Stage<'_>, id: &u64| {
+            !self.pieces.contains_key(id) && !stage.new.contains_key(id)
         };
         let fits = |stage: &Stage<'_>, demand: &Demand<'_>| {
-            let new = demand.shared.iter().filter(|piece| is_new(stage, &piece.key));
+            let new = demand.shared.iter().filter(|piece| is_new(stage, &piece.id));
             let bytes = new.map(SharedPiece::bytes).fold(0, u64::saturating_add);
             let is_full = stage.new_bytes >= enough && stage.new.len() >= threads
                 || stage.new_bytes.saturating_add(bytes) > MOST_BYTES;
-            // A piece comes again when the next band wants another part of it.
-            let comes_again = demand.shared.iter().any(|piece| stage.finished.contains(&piece.key));
             stage.windows.is_empty()
-                || stage.windows.len() < MOST_WINDOWS && !comes_again && (bytes == 0 || !is_full)
+                || stage.windows.len() < MOST_WINDOWS && (bytes == 0 || !is_full)
         };
         let mut stage = Stage::default();
         while let Some(demand) =
@@ -76,10 +74,10 @@ impl<'a> Held<'a> {
             stage.windows.push(window);
             stage.window_bytes = stage.window_bytes.max(bytes);
             for piece in shared {
-                stage.finished.extend((piece.left == 0).then_some(piece.key));
-                if is_new(&stage, &piece.key) {
+                stage.finished.extend((piece.left == 0).then_some(piece.id));
+                if is_new(&stage, &piece.id) {
                     stage.new_bytes = stage.new_bytes.saturating_add(piece.bytes());
-                    stage.new.insert(piece.key, piece);
+                    stage.new.insert(piece.id, piece);
                 }
             }
         }
@@ -98,24 +96,27 @@ impl<'a> Held<'a> {
         }
         let decode = |scratch: &mut Scratch, position: u64| {
             progress.check()?;
-            let shared @ &SharedPiece { key, dataset, .. } = new[position as usize];
+            let shared @ &SharedPiece { id, dataset, number, .. } = new[position as usize];
             let spare = self
                 .spare
                 .lock()
                 .pop()
                 .filter(|spare| spare.capacity() as u64 / 2 < shared.bytes());
             let pinned = dataset.pin(
-                key.1,
-                &dataset.piece(key.1),
+                number,
+                &dataset.piece(number),
                 shared.region.clone(),
                 spare.unwrap_or_default(),
                 scratch,
             );
-            Ok((key, (pinned.or_else(|error| dataset.verified(Err(error)))?, shared.bytes())))
+            Ok((id, (pinned.or_else(|error| dataset.verified(Err(error)))?, shared.bytes())))
         };
         let scratch_bytes = |shared: &&SharedPiece<'_>| {
-            let piece = shared.dataset.piece(shared.key.1);
-            piece.decoding_bytes(shared.dataset.stored).saturating_sub(shared.bytes())
+            let piece = shared.dataset.piece(shared.number);
+            match piece.indivisible() {
+                true => piece.decoding_bytes(shared.dataset.stored).saturating_sub(shared.bytes()),
+                false => shared.bytes(),
+            }
         };
         let needs =
             Needs { bytes: new.iter().map(scratch_bytes).max().unwrap_or(0), ..Needs::default() };
@@ -126,19 +127,19 @@ impl<'a> Held<'a> {
 
     /// Drops the pieces that a stage has finished with, and those for which the budget has no room.
     pub(super) fn release(&mut self, stage: &Stage<'_>) {
-        stage.finished.iter().for_each(|key| self.unpin(key));
+        stage.finished.iter().for_each(|id| self.unpin(id));
         // Pieces are needed again in the order of their first use, so keeping the oldest saves the
         // most. What a single stage needs may stay in any case.
         let limit = ledger().budget.memory.max(stage.new_bytes);
-        for key in stage.new.keys().rev() {
+        for id in stage.new.keys().rev() {
             if self.bytes > limit {
-                self.unpin(key);
+                self.unpin(id);
             }
         }
     }
 
-    fn unpin(&mut self, key: &Key) {
-        if let Some((mut pinned, bytes)) = self.pieces.remove(key) {
+    fn unpin(&mut self, id: &u64) {
+        if let Some((mut pinned, bytes)) = self.pieces.remove(id) {
             self.spare.get_mut().extend(pinned.release());
             self.bytes -= bytes;
         }

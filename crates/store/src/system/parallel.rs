@@ -22,8 +22,8 @@ const BATCH_TIME: Duration = Duration::from_micros(800);
 const LARGEST_BATCH: u64 = 32;
 /// Results may be as large as the buffers that made them, so a batch of large jobs is short.
 const BATCH_BYTES: u64 = 4 << 20;
-/// The batches of each thread that may wait for an earlier one.
-const BATCHES_AHEAD: usize = 3;
+/// The finished batches of each thread that may wait for an earlier one.
+const BATCHES_AHEAD: usize = 2;
 /// The buffers of one call that has more threads than cores. More in flight gains no bandwidth.
 const BYTES_IN_FLIGHT: u64 = 32 << 20;
 const STACK_BYTES: usize = 1 << 20;
@@ -114,7 +114,9 @@ pub fn ordered_with<S: Default, R: Send, E>(
         stopped: false,
     });
     let largest_batch = (BATCH_BYTES / needs.bytes.max(1)).clamp(1, LARGEST_BATCH);
-    let (work, call) = (&work, &Call { queue, changed: Condvar::new(), jobs, largest_batch });
+    let most_ahead = if largest_batch < LARGEST_BATCH { threads() } else { usize::MAX };
+    let (work, call) =
+        (&work, &Call { queue, changed: Condvar::new(), jobs, largest_batch, most_ahead });
     thread::scope(|scope| {
         let _stop = StopOnDrop { call, only_on_panic: false };
         let useful = (BYTES_IN_FLIGHT / needs.bytes.max(1)).max(self::threads() as u64);
@@ -172,6 +174,8 @@ struct Call<R> {
     changed: Condvar,
     jobs: u64,
     largest_batch: u64,
+    /// How many threads may work ahead. Where results are large, only as many as there are cores.
+    most_ahead: usize,
 }
 
 struct Queue<R> {
@@ -218,7 +222,9 @@ impl<R> Call<R> {
     /// Claims a batch of jobs, unless too many results already wait for an earlier one.
     fn claim(&self, queue: &mut Queue<R>, extra: u64) -> Option<Range<u64>> {
         let first = queue.started;
-        (first < self.jobs && queue.pending < BATCHES_AHEAD * queue.threads).then(|| {
+        (first < self.jobs
+            && queue.pending < queue.threads + BATCHES_AHEAD * queue.threads.min(self.most_ahead))
+        .then(|| {
             // Towards the end, the others need their share.
             let share = (self.jobs - first) / (4 * ledger().lanes() as u64);
             queue.started += 1 + extra.min(share).min(self.largest_batch - 1);
