@@ -1,5 +1,7 @@
 //! The ways in which HDF5 stores cells: chunk indexes, filters, other files, and live writers.
 
+use std::os::unix::fs::FileExt;
+
 use hdf5::dataset::{AllocTime, Layout};
 use hdf5::{Extent, SimpleExtents};
 use proptest::prelude::*;
@@ -226,4 +228,38 @@ fn a_killed_writer_is_not_called_damage() {
     let folder = Folder::empty();
     std::fs::write(folder.join("parallel.h5"), [0; 5000]).unwrap();
     assert_mentions(&folder.refusal("ls parallel.h5"), &["may be unfinished"]);
+}
+
+#[test]
+fn a_chunk_that_does_not_decode_is_damaged_only_once_its_file_is_closed() {
+    let folder = Folder::empty();
+    let file = hdf5::File::create(folder.join("a.h5")).unwrap();
+    let array = file
+        .new_dataset_builder()
+        .with_data(&[1.5; 100])
+        .chunk(100)
+        .deflate(1)
+        .create("a")
+        .unwrap();
+    file.flush().unwrap();
+    let bytes = std::fs::File::options().write(true).open(folder.join("a.h5")).unwrap();
+    bytes.write_all_at(&[0; 8], array.chunk_info(0).unwrap().addr).unwrap();
+    assert_mentions(&folder.refusal("dump a.h5 a"), &["may be unfinished", "gzip"]);
+    drop((array, file));
+    assert_mentions(&folder.refusal("dump a.h5 a"), &["damaged", "gzip"]);
+}
+
+#[test]
+fn a_large_group_is_listed_alike_on_a_slow_file_system() {
+    let folder = Folder::empty();
+    let file = hdf5::File::with_options()
+        .with_fapl(|file| file.libver_earliest())
+        .create(folder.join("a.h5"))
+        .unwrap();
+    for number in 0..600 {
+        file.new_dataset_builder().with_data(&[0.5; 500]).create(&*format!("a{number}")).unwrap();
+    }
+    file.close().unwrap();
+    let slow = folder.shell("export OPMD_LATENCY=high; opmd ls a.h5 --json").exits(0).rows();
+    assert_eq!((slow.len(), &slow), (600, &folder.rows("ls a.h5")));
 }

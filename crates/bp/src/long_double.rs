@@ -8,8 +8,8 @@ use std::ops::RangeInclusive;
 const BIAS: i32 = 16383;
 /// The exponent of infinities and NaNs.
 const SPECIAL: i32 = 0x7fff;
-/// The powers of two up to which a number is ordinary, about 1e100, and up to which it is a double.
-const ORDINARY: i32 = 333;
+/// The powers of two up to which a number is plain, about 4e9, and up to which it is a double.
+const PLAIN: i32 = 32;
 const DOUBLE: i32 = 1074;
 /// Those of staggering and unit factors, which look like x86's zeros if ARM wrote them. They are
 /// common, while the stale bytes that would imitate them are those of doubles from 1.75 to 2.
@@ -28,25 +28,29 @@ pub struct Ambiguous;
 /// Rewrites the long doubles of one writer as x86 has them.
 pub fn to_x87(bytes: &mut [u8]) -> Result<(), Ambiguous> {
     let cells = bytes.as_chunks_mut::<16>().0;
-    let read = |format: Format| cells.iter().map(move |&cell| format(u128::from_le_bytes(cell)));
-    let powers = |format| read(format).flatten().filter_map(power);
-    let is_sound = |format| read(format).all(|number| number.is_some());
-    let are_doubles =
-        |format| is_sound(format) && powers(format).all(|power| power.abs() <= DOUBLE);
-    let has_numbers = |format| powers(format).next().is_some();
-    let are_x87_zeros = || is_sound(x87) && !has_numbers(x87);
-
-    let format: Format = if is_sound(x87) && powers(x87).any(|power| power.abs() <= ORDINARY) {
-        return Ok(());
-    } else if is_sound(double_double) && has_numbers(double_double) {
-        double_double
-    } else if !are_doubles(quadruple) || are_x87_zeros() && !has_numbers(quadruple) {
-        return Ok(());
-    } else if are_x87_zeros() && !powers(quadruple).all(|power| FACTORS.contains(&power)) {
-        return Err(Ambiguous);
-    } else {
-        quadruple
+    let bits = || cells.iter().map(|&cell| u128::from_le_bytes(cell));
+    let powers = |format: Format| bits().filter_map(format).filter_map(power);
+    // The largest power of two, up or down, if all are sound and some are finite and not zero.
+    let reach = |format: Format| match bits().all(|bits| format(bits).is_some()) {
+        true => powers(format).map(i32::abs).max(),
+        false => None,
     };
+    // ARM's number for a double leaves x87 four bits, and x86 has such few only in plain numbers.
+    let is_short = bits().all(|bits| bits.trailing_zeros() >= 60);
+    let are_x87_zeros = bits().all(|bits| bits << 49 == 0);
+
+    let format: Format =
+        if reach(x87).is_some_and(|reach| reach <= if is_short { PLAIN } else { DOUBLE }) {
+            return Ok(());
+        } else if reach(double_double).is_some() {
+            double_double
+        } else if reach(quadruple).is_none_or(|reach| reach > DOUBLE) {
+            return Ok(());
+        } else if are_x87_zeros && !powers(quadruple).all(|power| FACTORS.contains(&power)) {
+            return Err(Ambiguous);
+        } else {
+            quadruple
+        };
     for cell in cells {
         *cell = format(u128::from_le_bytes(*cell)).unwrap_or_default().to_le_bytes();
     }
@@ -147,6 +151,7 @@ mod tests {
 
     proptest! {
         #![proptest_config(ProptestConfig {
+            cases: 5000,
             rng_seed: proptest::test_runner::RngSeed::Fixed(1),
             failure_persistence: None,
             ..ProptestConfig::default()

@@ -181,3 +181,49 @@ impl<'a> Body<'a> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::io;
+    use std::ops::Range;
+
+    use super::*;
+
+    /// A file that counts the reads which start where nothing was announced.
+    #[derive(Default)]
+    struct Announced {
+        bytes: Vec<u8>,
+        ranges: Mutex<Vec<Range<u64>>>,
+        surprises: Mutex<usize>,
+    }
+
+    impl Source for Announced {
+        fn size(&self, _: Part) -> io::Result<u64> {
+            Ok(self.bytes.len() as u64)
+        }
+
+        fn read(&self, _: Part, offset: u64, buffer: &mut [u8]) -> io::Result<()> {
+            let is_announced = self.ranges.lock().unwrap().iter().any(|own| own.contains(&offset));
+            *self.surprises.lock().unwrap() += usize::from(!is_announced);
+            buffer.copy_from_slice(&self.bytes[offset as usize..][..buffer.len()]);
+            Ok(())
+        }
+
+        fn prefetch(&self, _: Part, ranges: &mut dyn Iterator<Item = Range<u64>>) {
+            self.ranges.lock().unwrap().extend(ranges);
+        }
+    }
+
+    #[test]
+    fn a_search_through_growing_layouts_announces_its_reads() {
+        let mut file = Announced::default();
+        for number in 0..4 * AHEAD as u8 {
+            let len = 140_000 + 1500 * u64::from(number);
+            file.bytes.extend([12, len].into_iter().flat_map(u64::to_le_bytes).chain([number; 12]));
+            file.bytes.resize(file.bytes.len() + len as usize, 0);
+        }
+        let file = Arc::new(file);
+        Formats::new(&(file.clone() as _)).find([4 * AHEAD as u8 - 1; 12]).unwrap();
+        assert_eq!(*file.surprises.lock().unwrap(), AHEAD);
+    }
+}

@@ -10,9 +10,9 @@ use parking_lot::Mutex;
 use super::placement::{Chunk, Content, Grid, Placement};
 use super::request::{Address, Client, Request};
 use crate::codec::filters::{Filter, Pipeline};
-use crate::codec::{Codec, expect_size};
+use crate::codec::{Codec, Scratch, Wanted, expect_size};
 use crate::format::{ChunkGrid, Delegate, Source};
-use crate::{DataFile, Dtype, Extent, Layout, Piece, Region, Result, Selection};
+use crate::{Cause, DataFile, Dtype, Extent, Layout, Piece, Region, Result, Selection};
 
 /// After looking up this many chunks one by one, it is quicker to fetch the whole index.
 const LOOKUPS: u64 = 16_384;
@@ -40,15 +40,22 @@ impl Library {
         Piece::new(region, Source::Delegated(None, self.clone()))
     }
 
-    pub(super) fn layout(self: &Arc<Self>, placement: Placement, dtype: Dtype) -> Layout {
+    /// `is_open` says whether the file's writer has not closed it.
+    pub(super) fn layout(
+        self: &Arc<Self>,
+        placement: Placement,
+        dtype: Dtype,
+        is_open: bool,
+    ) -> Layout {
         let Placement { elsewhere, delegated, swapped, filters, mut fill, grid, content } =
             placement;
         let file = elsewhere.map_or_else(
             || self.client.file.clone(),
             |path| DataFile::new(OsStr::from_bytes(&path)),
         );
-        let usual = Decoding::new(&filters, 0, delegated);
-        let chunks = Chunks { library: self.clone(), file, grid, filters, delegated, usual };
+        let filters = Filters { all: filters, delegated, is_open };
+        let chunks =
+            Chunks { library: self.clone(), file, grid, usual: filters.decoding(0), filters };
         fill.resize(dtype.size(), 0);
         let layout =
             Layout { swapped, disjoint: true, fill: dtype.number(&fill), ..Layout::default() };
@@ -73,8 +80,7 @@ struct Chunks {
     library: Arc<Library>,
     file: Arc<DataFile>,
     grid: Grid,
-    filters: Vec<Filter>,
-    delegated: bool,
+    filters: Filters,
     /// For those that went through every filter.
     usual: Decoding,
 }
@@ -86,17 +92,42 @@ enum Decoding {
     Delegated,
 }
 
-impl Decoding {
-    fn new(filters: &[Filter], skipped: u32, delegated: bool) -> Self {
-        let applied = filters.iter().zip(0..u32::BITS).filter(|&(_, bit)| skipped >> bit & 1 == 0);
+/// A dataset's filters, and what else decides how its chunks are decoded.
+struct Filters {
+    all: Vec<Filter>,
+    delegated: bool,
+    is_open: bool,
+}
+
+impl Filters {
+    fn decoding(&self, skipped: u32) -> Decoding {
+        let applied = self.all.iter().zip(0..u32::BITS).filter(|&(_, bit)| skipped >> bit & 1 == 0);
         let applied: Vec<_> = applied.map(|(filter, _)| filter.clone()).collect();
-        if delegated || applied.iter().any(Filter::needs_library) {
-            Self::Delegated
+        if self.delegated || applied.iter().any(Filter::needs_library) {
+            Decoding::Delegated
         } else if applied.is_empty() {
-            Self::None
+            Decoding::None
+        } else if self.is_open {
+            Decoding::Own(Arc::new(Unfinished(Pipeline(applied))))
         } else {
-            Self::Own(Arc::new(Pipeline(applied)))
+            Decoding::Own(Arc::new(Pipeline(applied)))
         }
+    }
+}
+
+/// The pipeline of a file that is still open, where a chunk may have moved since its index was flushed.
+struct Unfinished(Pipeline);
+
+impl Codec for Unfinished {
+    fn divisible(&self) -> bool {
+        self.0.divisible()
+    }
+
+    fn read(&self, wanted: &Wanted<'_>, out: &mut [u8], scratch: &mut Scratch) -> Result<()> {
+        self.0.read(wanted, out, scratch).map_err(|error| match error.cause() {
+            Some(Cause::Damaged(what)) => wanted.blame(Cause::Unfinished(what.clone())),
+            _ => error,
+        })
     }
 }
 
@@ -105,7 +136,7 @@ impl Chunks {
         let extent = Extent { file: self.file.clone(), offset, length };
         let decoding = match skipped {
             0 => self.usual.clone(),
-            _ => Decoding::new(&self.filters, skipped, self.delegated),
+            _ => self.filters.decoding(skipped),
         };
         let source = match decoding {
             Decoding::None => Source::Raw(extent),

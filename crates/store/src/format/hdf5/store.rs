@@ -71,7 +71,7 @@ impl Hdf5 {
         let placement = self.placement(&address, array)?;
         let mark = array.dtype.gap().filter(|gap| *gap == placement.fill);
         let library = Arc::new(Library { client: self.client.clone(), address });
-        let layout = library.layout(placement, array.dtype);
+        let layout = library.layout(placement, array.dtype, self.unfinished());
         let (Some(mark), Some(shape)) = (mark, &array.shape) else {
             return Ok(layout);
         };

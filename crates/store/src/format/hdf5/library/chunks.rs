@@ -100,18 +100,12 @@ impl Index<'_> {
         const UNWRITTEN: [&str; 2] = ["chunk address isn't defined", "storage is not initialized"];
         worker::progress();
         let (start, mut skipped, mut room) = (self.grid.region(number).start, 0, usize::MAX);
-        // SAFETY: there is an index for each axis, and only the driver would touch the buffer.
+        let (dataset, buffer) = (self.dataset.id(), NonNull::<c_void>::dangling().as_ptr());
         let (outcome, read) = driver::intercept_read(|| {
+            let (skipped, room) = (&raw mut skipped, &raw mut room);
+            // SAFETY: there is an index for each axis, and only the driver would touch the buffer.
             check(unsafe {
-                let buffer = NonNull::<c_void>::dangling().as_ptr();
-                h5d::H5Dread_chunk2(
-                    self.dataset.id(),
-                    H5P_DEFAULT,
-                    start.as_ptr(),
-                    &raw mut skipped,
-                    buffer,
-                    &raw mut room,
-                )
+                h5d::H5Dread_chunk2(dataset, H5P_DEFAULT, start.as_ptr(), skipped, buffer, room)
             })
         });
         match outcome {
