@@ -44,7 +44,7 @@ pub(super) fn draw(pen: &Pen, chart: &Chart, frame: &Frame, buffer: &mut Buffer)
         } else {
             draw_curve(&columns, color, theme, canvas, buffer);
             if curve.points.len() * CELLS_FOR_A_DOT <= width {
-                draw_dots(&columns, color, frame, buffer);
+                draw_dots(&columns, color, canvas, buffer);
             }
         }
         for (x, [below, above]) in (canvas.x..).zip(chart.saturated(curve, y, width)) {
@@ -92,10 +92,12 @@ fn draw_curve(columns: &[Sample], color: Color, theme: &Theme, canvas: Rect, buf
         .render(canvas, buffer);
 }
 
-fn draw_dots(columns: &[Sample], color: Color, frame: &Frame, buffer: &mut Buffer) {
+fn draw_dots(columns: &[Sample], color: Color, canvas: Rect, buffer: &mut Buffer) {
     for (column, sample) in columns.iter().enumerate().filter(|(_, sample)| sample.span().is_some())
     {
-        let place = (frame.canvas.x + (column / 2) as u16, frame.row(sample.max));
+        // The cell in which the braille of the curve lies, which has four dots up.
+        let dot = ((1.0 - sample.max) * (4.0 * f64::from(canvas.height) - 1.0)).round();
+        let place = (canvas.x + (column / 2) as u16, canvas.y + (dot / 4.0) as u16);
         buffer[place].set_char('•').set_fg(color);
     }
 }

@@ -81,7 +81,7 @@ impl Chart {
             limits.faintest /= 2.0;
         }
         let mut y = limits.axis(&self.value, look.scale.unwrap_or(self.scale));
-        let room = (y.end / 32.0 - y.start / 32.0).min(f64::MAX - y.reach());
+        let room = (y.end / 30.0 - y.start / 30.0).min(f64::MAX - y.reach());
         if y.scale == Scale::Linear {
             y.end += room;
             y.start -= if y.start == 0.0 { 0.0 } else { room };

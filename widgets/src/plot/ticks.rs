@@ -71,7 +71,7 @@ impl Axis {
             _ => Vec::new(),
         };
         let minor = minor.into_iter().map(|value| self.fraction(value)).collect();
-        Ticks { title: escape(&title).into(), marks, minor }
+        Ticks { title: escape(title.trim_start()).into(), marks, minor }
     }
 
     /// The power of ten that is taken out of the labels, and the unit which says so.
