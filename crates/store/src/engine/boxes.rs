@@ -43,7 +43,7 @@ pub(super) struct Boxes {
 
 enum List {
     Pieces(Vec<Region>),
-    Tiles(Tiles),
+    Tiles(Box<Tiles>),
 }
 
 /// A part of a job that one thread reads at once.
@@ -68,7 +68,7 @@ impl Boxes {
         });
         let all = Region::whole(counts);
         let unit = widen(Region::whole(&Shape::from_elem(1, counts.len())), whole, counts);
-        let list = List::Tiles(all.tiles_of(&unit, cells));
+        let list = List::Tiles(all.tiles_of(&unit, cells).into());
         let mut boxes = Self { list, scatter: None, all, banded: false, unit, cells };
         match order {
             _ if boxes.all.cells() == 0 => {}
@@ -105,7 +105,8 @@ impl Boxes {
         // Decoding a piece takes its size in any case.
         let limit = BAND_BYTES.max(largest.saturating_mul(2));
         if row > limit {
-            self.list = List::Tiles(self.all.tiles_of(&self.unit, limit / cell_bytes.max(1)));
+            self.list =
+                List::Tiles(self.all.tiles_of(&self.unit, limit / cell_bytes.max(1)).into());
             self.banded = true;
         }
         Ok(())
@@ -116,8 +117,9 @@ impl Boxes {
         if lead.is_complete() && lead.cells_per_piece() >= self.cells / FEW {
             self.list = List::Pieces(disjoint(&lead.boxes(whole)?));
         } else if let Some(unit) = lead.unit() {
-            self.list =
-                List::Tiles(self.all.tiles_of(&widen(unit, whole, &self.all.count), self.cells));
+            self.list = List::Tiles(
+                self.all.tiles_of(&widen(unit, whole, &self.all.count), self.cells).into(),
+            );
         }
         Ok(())
     }

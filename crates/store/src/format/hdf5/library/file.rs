@@ -34,6 +34,15 @@ pub(super) fn open(path: &Path) -> Result<Handle> {
     Handle::new(unsafe { H5Fopen(name.as_ptr(), H5F_ACC_RDONLY, access.id()) }).map_err(explain)
 }
 
+/// Keeps the library from printing its errors. It comes before any other call, and holds for one thread.
+pub(super) fn silence() {
+    // SAFETY: neither takes a pointer that it follows.
+    unsafe {
+        H5dont_atexit();
+        H5Eset_auto2(H5E_DEFAULT, None, std::ptr::null_mut());
+    }
+}
+
 /// Puts the commonest reason why a file does not open in our own words.
 fn explain(cause: Cause) -> Cause {
     let (Cause::Damaged(text) | Cause::Unfinished(text)) = &cause else {
@@ -51,9 +60,7 @@ fn start() -> Result<Handle> {
     // SAFETY: `H5open` sets the class identifier that is read after it, and `cache` is a valid
     // structure of the version that it names.
     unsafe {
-        H5dont_atexit();
         check(H5open())?;
-        check(H5Eset_auto2(H5E_DEFAULT, None, std::ptr::null_mut()))?;
         // By default, all that a closed file leaves for reuse is handed back to the allocator.
         let [all, each] = [8 << 20, 2 << 20];
         check(H5set_free_list_limits(all, each, all, each, all, each))?;

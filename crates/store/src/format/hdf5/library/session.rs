@@ -38,8 +38,9 @@ struct Session {
 }
 
 impl worker::Request for Request {
-    fn answer(&self, file: &mut HeldFile) -> Result<Vec<u8>> {
-        Ok(file.session(Session::open)?.answer(self))
+    fn answer(&self, held: &mut HeldFile) -> Result<Vec<u8>> {
+        file::silence();
+        Ok(held.session(Session::open)?.answer(self))
     }
 }
 
