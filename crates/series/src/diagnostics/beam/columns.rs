@@ -26,7 +26,7 @@ pub(super) struct Slices {
 /// The columns that each transverse plane has, in pairs.
 const OF_PLANES: [&str; 5] = ["norm_emittance", "emittance", "beta", "alpha", "dispersion"];
 
-/// The names of the columns of [`beam`](super::beam) for a whole beam in an iteration.
+/// The names of the columns of [`beam`](crate::beam) for a whole beam in an iteration.
 pub fn beam_columns(iteration: &Iteration) -> Vec<String> {
     names(iteration.beam_axis)
 }

@@ -32,7 +32,7 @@ pub fn beam(iteration: &Iteration, request: &BeamRequest, progress: &Progress) -
     if request.slices.is_some_and(|slices| !(1..=MOST_SLICES).contains(&(slices as u64))) {
         return Err(Error::Request(format!("a bunch has 1 to {MOST_SLICES} slices")));
     }
-    let particles = Particles::bind(iteration, request)?;
+    let particles = Particles::bind(iteration, &request.species, &request.filter)?;
     let whole = particles.survey(progress)?;
     let bunch = whole.bunch_axis();
     let Some(count) = request.slices else {

@@ -2,9 +2,8 @@
 
 use store::Progress;
 
-use super::BeamRequest;
 use super::moments::{Moments, Sample, VARIABLES, Variable};
-use crate::{Batch, Dimension, Error, Iteration, Quantity, Result, Scope, SpeciesInfo};
+use crate::{Batch, Dimension, Error, Filter, Iteration, Quantity, Result, Scope, SpeciesInfo};
 
 /// The labels of the transverse planes, for a beam along an axis.
 pub(super) fn planes(beam_axis: &str) -> [&'static str; 2] {
@@ -62,8 +61,8 @@ pub(super) struct Bins {
 }
 
 impl<'a> Particles<'a> {
-    pub(super) fn bind(iteration: &'a Iteration, request: &'a BeamRequest) -> Result<Self> {
-        let scope = Scope::new(iteration).filter(&request.filter).species(&request.species)?;
+    pub(super) fn bind(iteration: &'a Iteration, species: &str, filter: &Filter) -> Result<Self> {
+        let scope = Scope::new(iteration).filter(filter).species(species)?;
         let item = scope.species_item();
         let info = item.and_then(|item| item.species.as_deref()).cloned().unwrap_or_default();
         let ([a, b], along) = (planes(iteration.beam_axis), iteration.beam_axis);

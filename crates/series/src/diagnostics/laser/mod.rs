@@ -46,33 +46,27 @@ pub fn laser(iteration: &Iteration, mesh: Option<&str>, progress: &Progress) -> 
         Some(Dimension::TIME) => Some(lines.axis().step.abs() * SPEED_OF_LIGHT),
         _ => None,
     };
-    let found = match envelope(component) {
-        Some(envelope) => {
-            let pulse = Pulse::of_envelope(&lines, progress)?;
-            notes.extend((pulse.peak == 0.0).then(|| "the envelope is zero".into()));
-            Some((pulse, envelope))
+    let search = match envelope(component) {
+        Some(envelope) => Pulse::of_envelope(&lines, progress)?.map(|pulse| (pulse, envelope)),
+        None => Pulse::search(&lines, progress)?.map(|(pulse, wave_number)| {
+            let angular_frequency = cell.map(|cell| SPEED_OF_LIGHT * wave_number / cell);
+            (pulse, Envelope { field: EnvelopeField::Electric, angular_frequency })
+        }),
+    };
+    let values = match search {
+        Search::Found((pulse, envelope)) => {
+            values(&lines, component, &pulse, envelope, cell, &mut notes)
         }
-        None => {
-            match Pulse::search(&lines, progress)? {
-                Search::Found(pulse, wave_number) => {
-                    let angular_frequency = cell.map(|cell| SPEED_OF_LIGHT * wave_number / cell);
-                    Some((pulse, Envelope { field: EnvelopeField::Electric, angular_frequency }))
-                }
-                Search::NotFinite => {
-                    notes.push("the field holds NaN or infinity".into());
-                    return Ok(table(&lines, [Some(f64::NAN); 7], notes));
-                }
-                Search::Nothing => {
-                    let axis = &lines.axis().label;
-                    notes.push(format!("where no wave is found that travels along {axis}, there is no laser to measure"));
-                    None
-                }
-            }
+        Search::NotFinite => {
+            notes.push("the field holds NaN or infinity".into());
+            [Some(f64::NAN); 7]
+        }
+        Search::Nothing => {
+            notes.push(format!("no laser is found that travels along {}", lines.axis().label));
+            [None; 7]
         }
     };
-    let values = found
-        .map(|(pulse, envelope)| values(&lines, component, &pulse, envelope, cell, &mut notes));
-    Ok(table(&lines, values.unwrap_or_default(), notes))
+    Ok(table(&lines, values, notes))
 }
 
 /// What a component says of a laser. A complex one without a unit is taken for a potential.
@@ -170,7 +164,7 @@ fn values(
         ),
     ];
     notes.extend(reasons.iter().filter(|(holds, _)| *holds).map(|(_, reason)| (*reason).into()));
-    let (peak, lit) = (pulse.peak.sqrt(), pulse.along.weight != 0.0);
+    let peak = pulse.peak.sqrt();
     let widths = (0..axes).map(|axis| 2.0 * pulse.across.rms(axis));
     let energy = |(cell, factor): (f64, f64)| {
         VACUUM_PERMITTIVITY / 2.0 * factor * factor * pulse.along.weight * cell
@@ -179,10 +173,10 @@ fn values(
         to_potential.map(|factor| factor * peak),
         to_field.map(|factor| factor * peak),
         angular_frequency.map(|own| TAU * SPEED_OF_LIGHT / own),
-        (lit && axes > 0).then(|| widths.sum::<f64>() / axes as f64),
-        cell.filter(|_| lit).map(|cell| pulse.along.rms(0) * cell / SPEED_OF_LIGHT),
+        (axes > 0).then(|| widths.sum::<f64>() / axes as f64),
+        cell.map(|cell| pulse.along.rms(0) * cell / SPEED_OF_LIGHT),
         cell.zip(to_field).filter(|_| axes == 2).map(energy),
-        lit.then(|| center(lines.axis(), pulse.along.mean[0])),
+        Some(center(lines.axis(), pulse.along.mean[0])),
     ]
 }
 

@@ -29,22 +29,36 @@ pub(super) struct Pulse {
     pub(super) has_others: bool,
 }
 
-/// What a search of resolved fields finds.
-pub(super) enum Search {
-    /// A pulse, and its wave number in radians per cell.
-    Found(Pulse, f64),
+/// What a look at a mesh finds.
+pub(super) enum Search<T> {
+    Found(T),
     NotFinite,
     Nothing,
 }
 
+impl<T> Search<T> {
+    pub(super) fn map<U>(self, map: impl FnOnce(T) -> U) -> Search<U> {
+        match self {
+            Self::Found(found) => Search::Found(map(found)),
+            Self::NotFinite => Search::NotFinite,
+            Self::Nothing => Search::Nothing,
+        }
+    }
+}
+
 impl Pulse {
     /// Of a mesh that is an envelope already.
-    pub(super) fn of_envelope(lines: &Lines, progress: &Progress) -> Result<Self> {
-        Self::measure(lines, 0..lines.len(), 0..lines.len(), |_, _| (), progress)
+    pub(super) fn of_envelope(lines: &Lines, progress: &Progress) -> Result<Search<Self>> {
+        let pulse = Self::measure(lines, 0..lines.len(), 0..lines.len(), |_, _| (), progress)?;
+        Ok(match pulse.along.weight {
+            0.0 => Search::Nothing,
+            weight if weight.is_finite() => Search::Found(pulse),
+            _ => Search::NotFinite,
+        })
     }
 
-    /// Looks for a laser in resolved fields.
-    pub(super) fn search(lines: &Lines, progress: &Progress) -> Result<Search> {
+    /// Looks for a laser in resolved fields, and gives its wave number in radians per cell too.
+    pub(super) fn search(lines: &Lines, progress: &Progress) -> Result<Search<(Self, f64)>> {
         let sums = transverse_sums(lines, progress)?;
         if !sums.iter().flatten().all(|value| value.is_finite()) {
             return Ok(Search::NotFinite);
@@ -64,7 +78,7 @@ impl Pulse {
         let area: f64 = (0..lines.transverse_axes()).map(width).product();
         let coherence = coherent / (pulse.along.weight * area);
         let least = LEAST_COHERENCE.powi(lines.transverse_axes() as i32);
-        Ok(if coherence >= least { Search::Found(pulse, wave_number) } else { Search::Nothing })
+        Ok(if coherence >= least { Search::Found((pulse, wave_number)) } else { Search::Nothing })
     }
 
     /// Of some cells along the beam, which lie among those that are `read` and filtered.
@@ -95,9 +109,6 @@ impl Pulse {
         })?;
         let indices: Vec<_> = cells.map(|at| at as f64).collect();
         pulse.along = PairMoments::of(&pulse.profile, &indices, &indices);
-        if pulse.along.weight.is_nan() {
-            pulse.peak = f64::NAN;
-        }
         Ok(pulse)
     }
 

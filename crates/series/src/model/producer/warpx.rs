@@ -58,19 +58,18 @@ fn reduced_axes(iteration: &Iteration, species: &Item) -> Option<i8> {
         let position = iteration.member(species, &format!("position/{axis}"));
         position.and_then(|item| item.component.as_ref()).is_some_and(|own| own.constant.is_none())
     };
-    let mut grids =
-        iteration.items.iter().filter_map(|item| item.component.as_ref()?.grid.as_ref());
-    if iteration.member(species, "theta").is_some()
-        || grids.any(|grid| grid.axes.len() == 3 || grid.geometry != "cartesian")
-    {
-        return None;
-    }
     // Users choose which positions are written, but there is a particle shape for each axis.
-    match (species.attributes.floats("particleShapes").len(), ["x", "y", "z"].map(along)) {
-        (1, _) | (0, [false, false, true]) => Some(1),
-        (2, [_, false, _]) | (0, [true, false, true]) => Some(2),
-        _ => None,
-    }
+    let axes = match (species.attributes.floats("particleShapes").len(), ["x", "y", "z"].map(along))
+    {
+        (1, _) | (0, [false, false, true]) => 1,
+        (2, [_, false, _]) | (0, [true, false, true]) => 2,
+        _ => return None,
+    };
+    // Meshes come before the particles, and all have the geometry of the run.
+    let first = iteration.items.iter().find_map(|item| item.component.as_ref());
+    let grid = first.and_then(|component| component.grid.as_ref());
+    let fits = grid.is_none_or(|grid| grid.axes.len() < 3 && grid.geometry == "cartesian");
+    (fits && iteration.member(species, "theta").is_none()).then_some(axes)
 }
 
 /// Each finer level spans the whole box, and reads as zeros outside of its patch.
