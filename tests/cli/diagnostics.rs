@@ -173,6 +173,8 @@ fn a_slice_of_an_envelope_has_no_energy() {
 fn resolved_modes_give_the_laser_of_the_input() {
     let input = [("a0", 2.5), ("wavelength", 3.2e-6), ("waist", 7e-6), ("duration", 7e-15)];
     assert_columns(&codes().row("laser rz"), 0.06, &input);
+    assert_columns(&codes().row("laser rz E/x"), 0.06, &input);
+    assert_eq!(codes().row("laser rz E/y")["a0"], Value::Null);
 }
 
 #[test]

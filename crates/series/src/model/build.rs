@@ -1,14 +1,13 @@
 //! Reading a tree of groups and arrays as meshes, species, records and components.
 
-use std::mem::take;
-
 use store::format::join;
 use store::{Attributes, Cause, Kind, Node, Shape, Value};
 
 use super::grid::{Grid, is_fortran};
 use super::item::{Component, Envelope, EnvelopeField, Item, Role, Scale, usual_length};
+use super::paths::{self, detach};
+use super::species_type;
 use super::unit::Dimension;
-use super::{paths, species_type};
 use crate::natural_order;
 
 /// Collects items in the order of a tree: each is followed by all that lies below it.
@@ -322,24 +321,4 @@ fn read_envelope(mesh: &Attributes, component: &mut Component) {
 
 fn is_species(group: &Node) -> bool {
     ["position", "momentum"].iter().any(|record| group.member(record).is_some())
-}
-
-/// Takes the group at `path` out of the tree; for an empty path, all of its members.
-fn detach(node: &mut Node, path: &str) -> Option<Node> {
-    let Kind::Group(members) = &mut node.kind else {
-        return None;
-    };
-    let mut names = paths::names(path);
-    let Some(name) = names.next() else {
-        return (!members.is_empty()).then(|| Node {
-            name: node.name.clone(),
-            attributes: node.attributes.clone(),
-            kind: Kind::Group(take(members)),
-        });
-    };
-    let at = members.iter().position(|member| member.name == name)?;
-    match names.collect::<Vec<_>>().join("/").as_str() {
-        "" => (!matches!(members[at].kind, Kind::Array(_))).then(|| members.remove(at)),
-        below => detach(&mut members[at], below),
-    }
 }

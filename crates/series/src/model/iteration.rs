@@ -128,6 +128,15 @@ impl Iteration {
         usual_length(self.records(species))
     }
 
+    /// The labels of the Cartesian axes across the beam.
+    pub fn transverse_axes(&self) -> [&'static str; 2] {
+        match self.beam_axis {
+            "x" => ["y", "z"],
+            "y" => ["x", "z"],
+            _ => ["x", "y"],
+        }
+    }
+
     /// The axis of a mesh along which beams travel. A laser's profile may have time instead.
     pub fn axis_along_beam(&self, grid: &Grid) -> Option<usize> {
         let labelled = |label| grid.axes.iter().position(|axis| axis.label == label);

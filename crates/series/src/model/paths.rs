@@ -1,6 +1,6 @@
 //! Where a file's root attributes say that iterations, meshes and particles are.
 
-use store::Attributes;
+use store::{Attributes, Kind, Node};
 
 /// The names in a path; `.`, `./` and `/` have none.
 pub(super) fn names(path: &str) -> impl Iterator<Item = &str> + Clone {
@@ -53,4 +53,24 @@ impl<'a> Base<'a> {
 pub(super) fn number(name: &str, (prefix, suffix): (&str, &str)) -> Option<u64> {
     let digits = name.strip_prefix(prefix)?.strip_suffix(suffix)?;
     digits.bytes().all(|byte| byte.is_ascii_digit()).then(|| digits.parse().ok())?
+}
+
+/// Takes the group at `path` out of the tree; for an empty path, all of its members.
+pub(super) fn detach(node: &mut Node, path: &str) -> Option<Node> {
+    let Kind::Group(members) = &mut node.kind else {
+        return None;
+    };
+    let mut names = names(path);
+    let Some(name) = names.next() else {
+        return (!members.is_empty()).then(|| Node {
+            name: node.name.clone(),
+            attributes: node.attributes.clone(),
+            kind: Kind::Group(std::mem::take(members)),
+        });
+    };
+    let at = members.iter().position(|member| member.name == name)?;
+    match names.collect::<Vec<_>>().join("/").as_str() {
+        "" => (!matches!(members[at].kind, Kind::Array(_))).then(|| members.remove(at)),
+        below => detach(&mut members[at], below),
+    }
 }

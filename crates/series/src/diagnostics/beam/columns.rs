@@ -2,7 +2,7 @@
 
 use super::moments::Moments;
 use super::moments::Variable::{self, *};
-use super::particles::{Momenta, Particles, planes};
+use super::particles::{Momenta, Particles};
 use crate::constants::SPEED_OF_LIGHT;
 use crate::{Column, Dimension, Iteration, Table};
 
@@ -28,11 +28,7 @@ const OF_PLANES: [&str; 5] = ["norm_emittance", "emittance", "beta", "alpha", "d
 
 /// The names of the columns of [`beam`](crate::beam) for a whole beam in an iteration.
 pub fn beam_columns(iteration: &Iteration) -> Vec<String> {
-    names(iteration.beam_axis)
-}
-
-fn names(beam_axis: &str) -> Vec<String> {
-    let planes = planes(beam_axis);
+    let planes = iteration.transverse_axes();
     let first =
         ["particles", "weight", "charge", "energy", "energy_spread", "gamma"].map(String::from);
     let places = ["mean", "sigma"]
@@ -161,13 +157,13 @@ impl Beam<'_> {
         Some(density * speed)
     }
 
-    /// All that follows `particles` among the [`names`].
+    /// All that follows `particles` among the [`beam_columns`].
     fn values(self, density: Option<(Variable, f64)>) -> Vec<Option<f64>> {
         let weight = self.particles.counted.ok().map(|_| self.moments.weight);
         let charge = weight
             .filter(|_| has_charge(self.particles))
             .map(|weight| weight * self.moments.mean(Charge) + 0.0);
-        let places = places(self.particles.beam_axis);
+        let places = places(self.particles);
         let [first, second] = [[FirstPosition, FirstMomentum], [SecondPosition, SecondMomentum]]
             .map(|plane| self.optics(plane));
         [weight, charge, self.mean(Energy), self.rms(Energy), self.mean(Gamma)]
@@ -186,8 +182,8 @@ fn has_charge(particles: &Particles<'_>) -> bool {
 }
 
 /// The variables of x, y, z and t.
-fn places(beam_axis: &str) -> [Variable; 4] {
-    match beam_axis {
+fn places(particles: &Particles<'_>) -> [Variable; 4] {
+    match particles.scope.iteration().beam_axis {
         "x" => [Along, FirstPosition, SecondPosition, Time],
         "y" => [FirstPosition, Along, SecondPosition, Time],
         _ => [FirstPosition, SecondPosition, Along, Time],
@@ -201,8 +197,7 @@ fn units(particles: &Particles<'_>) -> Vec<Option<String>> {
     let counted = |dimension: Dimension| {
         Some((dimension * particles.counted.unwrap_or(Dimension::NONE)).unit()?.to_string())
     };
-    let (places, lengths) =
-        (places(particles.beam_axis).map(of), [FirstPosition, SecondPosition].map(of));
+    let (places, lengths) = (places(particles).map(of), [FirstPosition, SecondPosition].map(of));
     [counted(Dimension::NONE), counted(Dimension::CHARGE), named("eV"), named("eV"), None]
         .into_iter()
         .chain(places.clone())
@@ -256,7 +251,7 @@ fn reasons(particles: &Particles<'_>, rows: &[Row]) -> Vec<String> {
 }
 
 pub(super) fn table(particles: &Particles<'_>, rows: &[Row], slices: Option<Slices>) -> Table {
-    let mut names = names(particles.beam_axis);
+    let mut names = beam_columns(particles.scope.iteration());
     let mut columns = Vec::new();
     if let Some(Slices { axis, centers }) = &slices {
         let unit = axis.and_then(|axis| particles.quantity(axis)?.unit());
@@ -273,6 +268,6 @@ pub(super) fn table(particles: &Particles<'_>, rows: &[Row], slices: Option<Slic
     for (at, (name, unit)) in names[1..].iter().zip(units(particles)).enumerate() {
         columns.push(Column::floats(name, unit.as_deref(), values.iter().map(|row| row[at])));
     }
-    let notes = [reasons(particles, rows), particles.notes()].concat();
+    let notes = [reasons(particles, rows), particles.scope.notes()].concat();
     Table { notes, along: slices.map(|_| 1), ..Table::new(columns) }
 }

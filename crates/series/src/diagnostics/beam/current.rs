@@ -3,7 +3,8 @@
 use store::Progress;
 
 use super::moments::{Moments, Variable};
-use super::particles::{Bins, Particles};
+use super::particles::Particles;
+use super::passes::Bins;
 use crate::Result;
 
 const BINS: usize = 2048;

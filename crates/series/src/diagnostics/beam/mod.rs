@@ -4,13 +4,15 @@ mod columns;
 mod current;
 mod moments;
 mod particles;
+mod passes;
 
 use store::Progress;
 
 pub use self::columns::beam_columns;
 use self::columns::{Row, Slices};
 use self::moments::{Moments, Variable};
-use self::particles::{Bins, Particles};
+use self::particles::Particles;
+use self::passes::Bins;
 use crate::{Error, Filter, Iteration, Result, Table};
 
 /// The slices that a bunch can be cut into.

@@ -1,10 +1,12 @@
 //! A mesh as lines along the beam, in Cartesian components whatever its geometry.
 
 use std::f64::consts::TAU;
+use std::ops::Range;
 
 use rustfft::num_complex::Complex64;
 use store::{Dataset, Order, Progress, Region, Selection, Slab, Span, Windows, parallel};
 
+use super::source::Source;
 use crate::{Axis, Error, Item, Iteration, Modes, Result};
 
 /// The cells of each component that are read at a time.
@@ -38,10 +40,13 @@ pub(super) struct Lines {
     radial: bool,
     /// Whether the components are those along r and theta.
     polar: bool,
+    /// The Cartesian components that are handed out.
+    taken: Range<usize>,
 }
 
 impl Lines {
-    pub(super) fn open(iteration: &Iteration, items: &[&Item]) -> Result<Self> {
+    pub(super) fn open(iteration: &Iteration, source: &Source<'_>) -> Result<Self> {
+        let items = &source.items;
         let (first, component) = (items[0], iteration.component(items[0])?);
         let refuse = |why: String| Error::Request(format!("{} {why}", first.path));
         let grid = component.grid.as_ref().ok_or_else(|| refuse("is no mesh".into()))?;
@@ -76,6 +81,7 @@ impl Lines {
             modes: grid.modes,
             radial,
             polar: radial && items.len() == 2 && first.name() == "r",
+            taken: source.polarisation.map_or(0..items.len(), |only| only..only + 1),
             shape,
         })
     }
@@ -176,7 +182,11 @@ impl Lines {
             for angle in (0..angles).map(|number| number as f64 * share) {
                 self.sum_modes(&stored, angle, &mut summed);
                 let place = [r * angle.cos(), r * angle.sin()];
-                visit(&mut folded, Point { place, area: point.area * r.abs() * share }, &summed);
+                visit(
+                    &mut folded,
+                    Point { place, area: point.area * r.abs() * share },
+                    &summed[self.taken.clone()],
+                );
             }
         }
         folded

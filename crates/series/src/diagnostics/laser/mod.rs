@@ -3,6 +3,7 @@
 mod carrier;
 mod lines;
 mod pulse;
+mod source;
 
 use std::f64::consts::TAU;
 
@@ -10,33 +11,24 @@ use store::Progress;
 
 use self::lines::Lines;
 use self::pulse::{Pulse, Search};
+pub use self::source::laser_meshes;
+use self::source::{Source, envelope};
 use crate::constants::{ELECTRON_MASS, ELEMENTARY_CHARGE, SPEED_OF_LIGHT, VACUUM_PERMITTIVITY};
 use crate::{
-    Axis, Column, Component, Dimension, Envelope, EnvelopeField, Error, Item, Iteration, Result,
-    Role, Table,
+    Axis, Column, Component, Dimension, Envelope, EnvelopeField, Iteration, Result, Table,
 };
 
 /// The columns of [`laser`].
 pub const LASER_COLUMNS: &[&str] =
     &["a0", "peak_field", "wavelength", "waist", "duration", "energy", "center"];
 
-/// The meshes that [`laser`] can measure: the envelopes, or else the transverse electric field.
-pub fn laser_meshes(iteration: &Iteration) -> Vec<&Item> {
-    let is_envelope =
-        |mesh: &&Item| mesh.component.as_ref().is_some_and(|own| envelope(own).is_some());
-    let envelopes: Vec<_> = iteration.with_role(Role::Mesh).filter(is_envelope).collect();
-    if !envelopes.is_empty() {
-        return envelopes;
-    }
-    let field = transverse_field(iteration, "E");
-    field.first().and_then(|first| iteration.record_of(first)).into_iter().collect()
-}
-
 /// One row on the laser in a mesh, by default the first of the [`laser_meshes`].
 pub fn laser(iteration: &Iteration, mesh: Option<&str>, progress: &Progress) -> Result<Table> {
-    let mut notes = Vec::new();
-    let items = choose(iteration, mesh, &mut notes)?;
-    let (lines, component) = (Lines::open(iteration, &items)?, iteration.component(items[0])?);
+    let source =
+        mesh.map_or_else(|| Source::usual(iteration), |name| Source::named(iteration, name))?;
+    let (lines, component) =
+        (Lines::open(iteration, &source)?, iteration.component(source.items[0])?);
+    let mut notes = Vec::from_iter(source.note);
     if lines.has_gaps()? {
         notes.push("unwritten cells count as zeros".into());
     }
@@ -67,58 +59,6 @@ pub fn laser(iteration: &Iteration, mesh: Option<&str>, progress: &Progress) -> 
         }
     };
     Ok(table(&lines, values, notes))
-}
-
-/// What a component says of a laser. A complex one without a unit is taken for a potential.
-fn envelope(component: &Component) -> Option<Envelope> {
-    let is_potential = component.dtype.is_complex() && component.scale.dimensionless;
-    let potential = Envelope { field: EnvelopeField::Potential, angular_frequency: None };
-    component.envelope.or(is_potential.then_some(potential))
-}
-
-/// The components of a vector mesh that lie across the beam, be they stored as `E/x` or as `Ex`.
-fn transverse_field<'a>(iteration: &'a Iteration, name: &str) -> Vec<&'a Item> {
-    let find = |axis: &&str| iteration.find(&format!("{name}/{axis}")).ok();
-    let polar: Vec<_> = ["r", "t"].iter().filter_map(find).collect();
-    let across = ["x", "y", "z"].iter().filter(|&&axis| axis != iteration.beam_axis);
-    if polar.len() == 2 { polar } else { across.filter_map(find).collect() }
-}
-
-/// The one or two components to measure.
-fn choose<'a>(
-    iteration: &'a Iteration,
-    mesh: Option<&str>,
-    notes: &mut Vec<String>,
-) -> Result<Vec<&'a Item>> {
-    let name = mesh.unwrap_or("E");
-    let envelopes = laser_meshes(iteration)
-        .into_iter()
-        .filter(|own| own.component.as_ref().and_then(envelope).is_some());
-    let envelopes: Vec<_> = envelopes.filter(|_| mesh.is_none()).collect();
-    if let [first, others @ ..] = &envelopes[..] {
-        notes.extend(others.first().map(|other| {
-            format!("of several envelopes, such as {}, this is {}", other.name(), first.name())
-        }));
-        return Ok(vec![first]);
-    }
-    if let Some(item) = iteration.find(name).ok().filter(|item| item.component.is_some()) {
-        return Ok(vec![item]);
-    }
-    let field = transverse_field(iteration, name);
-    match field[..] {
-        [] if mesh.is_none() => Err(Error::Absent(
-            "there is neither a laser envelope nor a transverse component of E".into(),
-        )),
-        [] => Err(Error::Absent(iteration.find(name).map_or_else(
-            |error| error.to_string(),
-            |item| format!("{} has no transverse components", item.path),
-        ))),
-        [only] => {
-            notes.push(format!("of the transverse field there is only {}", only.path));
-            Ok(field)
-        }
-        _ => Ok(field),
-    }
 }
 
 /// The numbers of the [`LASER_COLUMNS`].
