@@ -9,6 +9,8 @@ use crate::{Region, Result, Shape, Tiles};
 /// In C order, the decoded cells that may wait for their turn. Where a row of pieces has more, it
 /// is read in bands, and each band decodes the pieces again.
 const BAND_BYTES: u64 = 128 << 20;
+/// What a scattered window may take to read, so that a thin slice of a vast array still has many.
+const SAMPLE_BYTES: u64 = 8 << 20;
 /// Windows follow single pieces if these have at least this part of a window's cells, or if less
 /// than this part of all cells is written.
 const FEW: u64 = 4;
@@ -66,6 +68,12 @@ impl Boxes {
         operands.sort_by_key(|operand| {
             (operand.indivisible, operand.dataset.constant().is_none(), operand.cells_per_piece())
         });
+        let cells = match order {
+            Order::Scattered { .. } => {
+                operands.iter().map(|operand| operand.cells_for(SAMPLE_BYTES)).fold(cells, u64::min)
+            }
+            _ => cells,
+        };
         let all = Region::whole(counts);
         let unit = widen(Region::whole(&Shape::from_elem(1, counts.len())), whole, counts);
         let list = List::Tiles(all.tiles_of(&unit, cells).into());

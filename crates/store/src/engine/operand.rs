@@ -91,6 +91,14 @@ impl<'a> Operand<'a> {
         self.cost.written / self.pieces.max(1)
     }
 
+    /// How many of its cells take about `bytes` to read, or those of a piece that decodes only whole.
+    pub(super) fn cells_for(&self, bytes: u64) -> u64 {
+        let cells =
+            (u128::from(self.cost.written) * u128::from(bytes)).checked_div(self.cost.bytes.into());
+        let least = if self.indivisible { self.cells_per_piece() } else { 1 };
+        cells.map_or(u64::MAX, |cells| (cells as u64).max(least))
+    }
+
     /// The boxes of the job that its written cells lie in. They may overlap.
     pub(super) fn boxes(&self, whole: &[usize]) -> Result<Vec<Region>> {
         let written = self.dataset.written(&self.selection.bounds())?;

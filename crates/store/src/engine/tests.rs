@@ -234,6 +234,22 @@ fn a_budget_gives_windows_from_all_over_and_decodes_only_their_pieces() {
 }
 
 #[test]
+fn a_budget_holds_for_a_plane_whose_cells_lie_far_apart() {
+    let (shape, file) = ([256, 256, 1 << 10], tempfile::NamedTempFile::new().unwrap());
+    file.as_file().set_len(256 << 20).unwrap();
+    let extent = Extent { file: DataFile::new(file.path()), offset: 0, length: 256 << 20 };
+    let pieces = vec![Piece::new(Region::whole(&shape), Source::Raw(extent))];
+    let dataset =
+        Dataset::new(Dtype::UInt32, shape[..].into(), Layout { pieces, ..Layout::default() });
+    let array = Stored { dataset: dataset.unwrap(), regions: Vec::new(), _file: file };
+    let plane = "..., 7".parse::<Slice>().unwrap().resolve(&shape).unwrap();
+    let used = traffic(Latency::High, || {
+        drop(job(&[&array], &plane, Order::Scattered { budget: 16 << 20 }, &[], 1 << 18))
+    });
+    assert!((8 << 20..=24 << 20).contains(&used.read_bytes), "{used:?}");
+}
+
+#[test]
 fn zooming_into_a_kept_piece_decodes_it_once() {
     let array = Stored::chunked(&[40, 40], &[40, 40], true);
     let zoom = || {
