@@ -4,10 +4,10 @@ use std::sync::Arc;
 
 use crate::error::Blame;
 use crate::header::HEADER_LEN;
-use crate::variable::Reader as _;
+use crate::reader::Reader as _;
 use crate::window::Windowed;
 use crate::{Attribute, Cause, Format, Header, Part, Result, Section, Source, Variable};
-use crate::{bp4, bp5, variable};
+use crate::{bp4, bp5, reader};
 
 /// What the path of a dataset names. Its extension proves nothing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,8 +80,8 @@ impl Dataset {
     /// The variables that have blocks in a step, sorted by name. A step past the end has none.
     pub fn variables(&self, step: usize) -> Result<Vec<Variable>> {
         match &self.0 {
-            Reader::Tables(tables) => variable::list(tables, step),
-            Reader::Records(records) => variable::list(records, step),
+            Reader::Tables(tables) => reader::list(tables, step),
+            Reader::Records(records) => reader::list(records, step),
         }
     }
 

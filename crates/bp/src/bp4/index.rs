@@ -3,17 +3,32 @@
 use std::ops::Range;
 use std::sync::Arc;
 
+use super::entry;
 use super::set::Set;
-use super::{Site, Tables, entry};
 use crate::cursor::Cursor;
 use crate::error::{Blame, Damage, Parsed};
 use crate::header::{Footer, HEADER_LEN};
 use crate::window::Windowed;
-use crate::{FOOTER_LEN, Header, Part, Result, Source};
+use crate::{FOOTER_LEN, Header, Part, Result, Source, Type};
 
 const ROW_LEN: u64 = 64;
 /// Empty steps leave no trace but a gap in the numbers, so one wrong number could claim billions.
 const MAX_EMPTY_STEPS: u64 = 1_000_000;
+
+pub struct Tables {
+    pub header: Header,
+    pub(super) file: Windowed,
+    pub(super) index: Index,
+    /// Where the payloads of a subfile number are.
+    pub(super) data: fn(u32) -> Part,
+}
+
+/// Consecutive sets of one entry.
+#[derive(Clone)]
+pub struct Site {
+    pub(super) sets: Range<u64>,
+    pub(super) element: Type,
+}
 
 /// Both lists are sorted by step.
 pub enum Index {

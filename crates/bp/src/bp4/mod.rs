@@ -6,32 +6,17 @@ pub mod entry;
 mod index;
 pub mod set;
 
-use std::ops::Range;
-
 use crate::block::{Axes, Put};
 use crate::cursor::Cursor;
 use crate::error::{Blame, Parsed};
-use crate::variable::{Found, Reader, VisitPut, VisitSite};
-use crate::window::Windowed;
-use crate::{Attribute, Block, Header, Kind, Part, Payload, Result, Type};
+use crate::reader::{Found, Reader, VisitSite};
+use crate::variable::VisitPut;
+
+use crate::{Attribute, Block, Kind, Payload, Result, Type};
 use entry::Entry;
-use index::Index;
+pub use index::Tables;
+use index::{Index, Site};
 use set::Set;
-
-pub struct Tables {
-    pub header: Header,
-    file: Windowed,
-    index: Index,
-    /// Where the payloads of a subfile number are.
-    data: fn(u32) -> Part,
-}
-
-/// Consecutive sets of one entry.
-#[derive(Clone)]
-pub struct Site {
-    sets: Range<u64>,
-    element: Type,
-}
 
 impl Tables {
     pub fn steps(&self) -> usize {

@@ -11,7 +11,8 @@ use super::{Records, Section};
 use crate::block::{Axes, Put};
 use crate::cursor::{Cursor, words};
 use crate::error::{Blame, Parsed};
-use crate::variable::{Found, Reader, VisitPut, VisitSite};
+use crate::reader::{Found, Reader, VisitSite};
+use crate::variable::VisitPut;
 use crate::{Block, Header, Kind, Operator, Part, Payload, Result, Type};
 
 /// The bit field's length and address, and the size of the rank's data, come before the variables.

@@ -3,8 +3,7 @@
 use bp::{Block, Kind, Number, Payload, Type};
 
 use super::Bpls;
-use super::catalog::range_of;
-use super::listing::Subject;
+use super::catalog::{Subject, range_of};
 use super::style::{Style, index_width, push_index};
 
 /// Appends ` = min / max`. Strings have no range, and show `string` twice.

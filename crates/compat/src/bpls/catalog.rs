@@ -22,6 +22,14 @@ pub(super) struct Catalog {
     pub(super) errors: Vec<store::Error>,
 }
 
+/// A variable that the masks admit.
+#[derive(Clone, Copy)]
+pub(super) struct Subject<'a> {
+    pub(super) name: &'a [u8],
+    pub(super) element: Type,
+    pub(super) facts: &'a Facts,
+}
+
 /// A variable hides an attribute of its name.
 #[derive(Default)]
 pub(super) struct Entry {

@@ -1,7 +1,6 @@
 //! Which values `-d` prints, given `-s` and `-c`, and reading them.
 
 use std::io::Write;
-use std::num::ParseIntError;
 
 use anyhow::{Result, bail};
 use bp::{Block, Kind, Payload, Type, Variable};
@@ -9,23 +8,15 @@ use store::{Dataset, Progress, Region, Selection, Shape};
 
 use super::Bpls;
 use super::blocks::Lines;
-use super::catalog::{Occurrence, VARIES};
-use super::listing::{Flow, Printer, Subject};
+use super::catalog::{Occurrence, Subject, VARIES};
+use super::flags::Indices;
+use super::listing::{Flow, Printer};
 use super::style::index_width;
 use super::values::Table;
 use crate::join;
 
 /// The cells that are read at a time.
 const WINDOW: u64 = 1 << 20;
-
-/// The numbers of `-s` or `-c`.
-#[derive(Clone, Debug)]
-pub(super) struct Indices(Vec<i64>);
-
-pub(super) fn indices(text: &str) -> Result<Indices, ParseIntError> {
-    let numbers = text.split([' ', ',', ';', 'x', '\t', '\n']).filter(|number| !number.is_empty());
-    numbers.map(str::parse).collect::<Result<_, _>>().map(Indices)
-}
 
 impl Bpls {
     /// The start and the count along an axis. They may reach outside it, and the count may be negative.

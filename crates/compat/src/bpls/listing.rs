@@ -9,7 +9,7 @@ use store::{Bp, parallel};
 
 use super::Bpls;
 use super::blocks::{Lines, push_range};
-use super::catalog::{Catalog, Entry, Facts, VARIES};
+use super::catalog::{Catalog, Entry, Subject, VARIES};
 use super::style::{Style, push_index, type_name};
 use crate::Output;
 
@@ -26,14 +26,6 @@ pub(super) struct Printer<'a> {
     /// With `-o`. Headings and complaints go to standard output even then.
     file: Option<Box<dyn Output>>,
     matched: bool,
-}
-
-/// A variable that the masks admit.
-#[derive(Clone, Copy)]
-pub(super) struct Subject<'a> {
-    pub(super) name: &'a [u8],
-    pub(super) element: Type,
-    pub(super) facts: &'a Facts,
 }
 
 pub(super) fn write_version(out: &mut dyn Write, header: &Header) -> Result<()> {

@@ -6,8 +6,8 @@ use store::parallel;
 
 use super::cell::Style;
 use super::lines::Lines;
+use super::printer::{Printer, Site, place};
 use super::text::Text;
-use super::{Printer, Site, place};
 
 /// How many values a thread formats at a time.
 const STRETCH: usize = 8192;

@@ -8,9 +8,9 @@ use store::hdf5::{
     Attribute, Class, Dataset, Details, Kind, Object, Segment, Space, Storage, Type,
 };
 
+use super::printer::{Printer, Site, place};
 use super::text::{Text, plural};
 use super::types::Describer;
-use super::{Printer, Site, place};
 
 impl Printer<'_> {
     pub(super) fn extents(&mut self, space: &Space) {

@@ -3,11 +3,8 @@
 use anyhow::Result;
 use store::hdf5::{Link, Resolution, Scope};
 
-use super::listing::Listing;
-use super::place;
-
-/// The file that a link names, if it is external, and the path.
-pub(super) type Target = (Option<Vec<u8>>, Vec<u8>);
+use super::listing::{Listing, Target};
+use super::printer::place;
 
 impl Listing<'_, '_> {
     /// Shows a link, on the way to which a file is opened `opens` times.

@@ -8,10 +8,12 @@ use anyhow::{Result, bail};
 use store::hdf5::{Entry, Kind, Lookup, Member, Object, Resolution, Scope};
 use store::{Cause, limits, parallel};
 
-use super::links::Target;
-use super::{Printer, Site, Subject, place};
+use super::printer::{Printer, Site, Subject, place};
 
 const NAME_COLUMNS: usize = 24;
+
+/// The file that a link names, if it is external, and the path.
+pub(super) type Target = (Option<Vec<u8>>, Vec<u8>);
 
 pub(super) struct Listing<'a, 'f> {
     pub(super) printer: &'a mut Printer<'f>,

@@ -11,27 +11,20 @@ mod lines;
 mod links;
 mod listing;
 mod numbering;
+mod printer;
 mod references;
 mod text;
 mod types;
 
-use std::ffi::OsStr;
-use std::io::Write;
-use std::os::unix::ffi::OsStrExt;
-use std::path::Path;
-
 use anyhow::{Context, Result};
-use store::hdf5::{File, Lookup, Scope};
 use store::parallel;
 
 pub use self::flags::H5ls;
 use self::listing::Listing;
 use self::numbering::Numbering;
+use self::printer::{Printer, Subject};
 use self::text::Text;
-use crate::{Console, Exit, Output};
-
-/// Text is handed on once this much has gathered.
-const SPILL_BYTES: usize = 64 << 10;
+use crate::{Console, Exit};
 
 impl H5ls {
     /// Lists each argument. Like h5ls, it fails with status 1 whatever the cause.
@@ -87,91 +80,4 @@ impl H5ls {
         jobs.chunks(ROUND)
             .try_for_each(|round| parallel::map(round, &fetch).into_iter().try_for_each(&mut print))
     }
-}
-
-/// What an argument names.
-struct Subject {
-    file: File,
-    /// The part after the file's name, if any.
-    object: Vec<u8>,
-    lookup: Lookup,
-}
-
-impl Subject {
-    fn open(argument: &OsStr, scope: Scope) -> store::Result<Self> {
-        let whole = argument.as_bytes();
-        let (file, end) =
-            File::open(argument.as_ref()).map(|file| (file, whole.len())).or_else(|error| {
-                let start = |end: usize| Path::new(OsStr::from_bytes(&whole[..end]));
-                let mut slashes = (0..whole.len()).rev().filter(|&at| whole[at] == b'/');
-                let end = slashes.find(|&end| store::Stat::of(start(end)).is_ok());
-                let end = end
-                    .filter(|&end| store::Stat::of(start(end)).is_ok_and(store::Stat::is_file))
-                    .ok_or(error)?;
-                File::open(start(end)).map(|file| (file, end))
-            })?;
-        let object = whole[end..].to_vec();
-        let lookup = file.lookup(if object.is_empty() { b"/" } else { &object }, false, scope)?;
-        Ok(Self { file, object, lookup })
-    }
-}
-
-/// The output, and what carries over from one argument to the next.
-struct Printer<'a> {
-    flags: &'a H5ls,
-    /// The columns that values may take; 0 gives each a line.
-    width: usize,
-    text: Text,
-    out: Box<dyn Output>,
-    console: &'a dyn Console,
-    numbering: Numbering,
-    /// Whether a listing starts with the group itself. Once set, it stays so.
-    shows_root: bool,
-}
-
-impl Printer<'_> {
-    fn scope(&self, depth: usize) -> Scope {
-        // With many files, each keeps one worker busy; a few are each shared among all.
-        let many = self.flags.files.len() > 2 * parallel::threads();
-        Scope {
-            depth,
-            budget: if many { 4096 } else { 512 },
-            details: self.flags.verbose,
-            addresses: self.flags.address,
-            values: self.flags.data,
-            raw: self.flags.hexdump && self.text.is_for_terminal(),
-        }
-    }
-
-    fn spill(&mut self) -> Result<()> {
-        if self.text.len() >= SPILL_BYTES { self.flush() } else { Ok(()) }
-    }
-
-    fn flush(&mut self) -> Result<()> {
-        self.out.write_all(&self.text)?;
-        self.text.clear();
-        Ok(self.out.flush()?)
-    }
-
-    /// Reports a part that failed, after the text that leads up to it.
-    fn problem(&mut self, message: impl std::fmt::Display) -> Result<()> {
-        self.flush()?;
-        self.console.problem(&message);
-        Ok(())
-    }
-}
-
-/// Where an object is.
-#[derive(Clone, Copy)]
-struct Site<'a> {
-    /// The file that `path` starts in.
-    file: &'a File,
-    path: &'a [u8],
-    /// The number of the file that it ends in.
-    number: u64,
-}
-
-/// An object as it would be named on the command line.
-fn place(file: &File, path: &[u8]) -> String {
-    format!("{}{}", file.path().display(), String::from_utf8_lossy(path))
 }

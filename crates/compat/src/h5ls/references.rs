@@ -13,9 +13,9 @@ use store::hdf5::{
 use super::cell::{Style, referent};
 use super::data::List;
 use super::lines::{BREAK, Lines};
+use super::printer::{Printer, Site, place};
 use super::text::Text;
 use super::types::{Describer, constant};
-use super::{Printer, Site, place};
 use crate::join;
 
 /// References may lead around in a circle, so from this level on their targets are left out.
