@@ -167,7 +167,7 @@ impl App {
             (_, Some(Command::Step(_) | Command::Show(_) | Command::Move(..) | Command::Play)) => {
                 session.is_some_and(Session::is_starting)
             }
-            _ => session.is_some_and(|session| session.context.run.page.is_busy()),
+            _ => session.is_some_and(|session| session.context.is_opening()),
         }
     }
 

@@ -8,7 +8,7 @@ use widgets::Theme;
 
 use super::cursor::{Cursor, Focus};
 use super::dialog::Vocabulary;
-use super::loader::Same;
+use super::loader::{Activity, Same};
 use super::open_series::{Hold, OpenSeries, Page, SecondRun};
 use super::report::{Row, Tone};
 use crate::text;
@@ -65,6 +65,12 @@ impl Context {
 
     pub fn runs(&self) -> impl Iterator<Item = &OpenSeries> {
         [&self.run].into_iter().chain(self.second.as_ref().map(|second| &second.run))
+    }
+
+    /// Whether an iteration is still being opened, in either run.
+    pub fn is_opening(&self) -> bool {
+        self.run.page.is_busy()
+            || self.second.as_ref().is_some_and(|own| own.activity() == Activity::Busy)
     }
 
     pub fn page(&self) -> Option<&Arc<Page>> {

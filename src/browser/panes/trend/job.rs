@@ -60,12 +60,12 @@ impl Job for ReadTrend {
 
     fn run(&self, progress: &Progress, publish: &dyn Fn(Trend)) -> Result<Trend> {
         for Request { snapshot, measure, points, .. } in &self.requests {
-            let spent = AtomicU64::new(0);
+            let (spent, detail) = (AtomicU64::new(0), measure.source.detail(&snapshot.series));
             // What crosses the budget is still read, so that even the largest iteration gives a point.
             let afford = |bytes: u64| spent.fetch_add(bytes.min(1 << 40), Relaxed) <= self.budget;
             let read = |which: IterationRef<'_>| {
                 let source = &measure.source;
-                let opened = afford(OPENING).then(|| which.open(source.detail())).transpose()?;
+                let opened = afford(OPENING).then(|| which.open(detail)).transpose()?;
                 let iteration = opened.filter(|opened| afford(source.cost(opened)));
                 iteration.map(|iteration| source.measure(iteration, progress)).transpose()
             };
@@ -243,7 +243,7 @@ impl Trend {
                     .map_or("none".into(), |number| text::quantity(number, column.unit.as_deref()));
                 words.push(format!("{} {} {number}", request.run, column.name).trim().into());
             }
-            words.extend((!point.place.is_empty()).then(|| format!("the line at {}", point.place)));
+            words.extend(point.place.clone().filter(|place| !words.contains(place)));
             counted = counted.or(value(point, "particles").filter(|_| request.run.is_empty()));
         }
         words.extend(counted.map(|count| text::counted(count as u64, "macroparticle")));

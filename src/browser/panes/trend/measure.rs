@@ -1,8 +1,8 @@
 //! What can be plotted over time, and measuring it in one iteration.
 
 use series::{
-    BeamRequest, Column, Detail, Filter, Item, Iteration, Place, Result, Role, Scope, Stats, Table,
-    Time,
+    BeamRequest, Column, Detail, Filter, Item, Iteration, Place, Result, Role, Scope, Series,
+    Stats, Table, Time, Trend,
 };
 use store::Progress;
 use widgets::{Chart, Plot};
@@ -37,15 +37,22 @@ pub struct Point {
     /// One row, or none if the iteration lacks what is measured.
     pub table: Table,
     pub line: Option<Chart>,
-    /// Where that line is cut.
-    pub place: String,
+    /// Which part of the mesh was measured, if not all.
+    pub place: Option<String>,
     /// Whether a NaN or an infinity was met.
     pub not_finite: bool,
 }
 
 impl Source {
-    pub fn detail(&self) -> Detail {
-        Detail { attributes: matches!(self, Self::Attributes(_)), ..Detail::PHYSICS }
+    /// The least that must be read of each iteration.
+    pub fn detail(&self, series: &Series) -> Detail {
+        match self {
+            Self::Extremes(text, _, filter) | Self::Number(text, filter) => {
+                trend_of(text, filter).detail(series)
+            }
+            Self::Attributes(_) => Detail { attributes: true, ..Detail::PHYSICS },
+            Self::Beam(_) | Self::Laser(_) | Self::Line(_) => Detail::PHYSICS,
+        }
     }
 
     /// About how many bytes [`Source::measure`] reads.
@@ -86,18 +93,15 @@ impl Source {
                 );
             }
             Self::Number(text, filter) => {
-                let trend = series::Trend {
-                    expressions: vec![text.clone()],
-                    filter: filter.clone(),
-                    ..Default::default()
-                };
-                trend.measure(&iteration, progress, |_, _| {})?
+                trend_of(text, filter).measure(&iteration, progress, |_, _| {})?
             }
             Self::Line(subject) => {
                 let scene = subject
                     .scene(&Reader::new(iteration), ReadBudget::whole(LINE_SIZE, progress))?;
+                let place =
+                    (!scene.place.is_empty()).then(|| format!("the line at {}", scene.place));
                 let line = if let Plot::Chart(chart) = scene.plot { Some(chart) } else { None };
-                return Ok(Point { line, place: scene.place, ..Point::default() });
+                return Ok(Point { line, place, ..Point::default() });
             }
             Self::Beam(request) => series::beam(&iteration, request, progress)?,
             Self::Laser(mesh) => series::laser(&iteration, Some(mesh), progress)?,
@@ -111,6 +115,10 @@ impl Source {
     }
 }
 
+fn trend_of(expression: &str, filter: &Filter) -> Trend {
+    Trend { expressions: vec![expression.into()], filter: filter.clone(), ..Trend::default() }
+}
+
 fn extremes(scope: &Scope<'_>, text: &str, reading: Reading, progress: &Progress) -> Result<Point> {
     let quantity = scope.bind(text)?.part(reading.part);
     let stats = Stats::of_quantity(scope, &quantity, progress)?;
@@ -120,8 +128,19 @@ fn extremes(scope: &Scope<'_>, text: &str, reading: Reading, progress: &Progress
         Column::floats("max", unit.as_deref(), [stats.range.map(|(_, max)| max.to_f64())]),
         Column::counts("NaN count", [Some(stats.nan)]),
     ];
+    let iteration = scope.iteration();
+    let items = quantity.items().into_iter().map(|id| &iteration.items[id]).collect::<Vec<_>>();
+    let has_modes = items.iter().any(|item| {
+        item.component.iter().flat_map(|own| &own.grid).any(|grid| grid.modes.is_some())
+    });
+    let angle = widgets::number(reading.theta.unwrap_or(0.0).to_degrees(), 4);
+    let level = items.first().and_then(|&item| {
+        iteration.levels(item).into_iter().find(|level| level.item.id == item.id)
+    });
+    let place = level.map(|level| format!("on level {} alone", level.number));
     Ok(Point {
         table: Table::new(columns),
+        place: has_modes.then(|| format!("in the plane at θ = {angle}°")).or(place),
         not_finite: stats.nan + stats.inf > 0,
         ..Point::default()
     })

@@ -7,6 +7,7 @@ use crate::browser::context::{Context, Selected};
 use crate::browser::cursor::Lineouts;
 use crate::browser::dialog::{Action, Choice, Dialog, bind_in_full, describe};
 use crate::browser::panes::command_line::CommandLine;
+use crate::text;
 use crate::view::{Field, FieldPlot, Recipe, Subject};
 
 const WATERFALL: &str = "waterfall";
@@ -76,8 +77,12 @@ impl Measure {
     fn of_field(field: &Field, filter: &Filter, context: &Context) -> Vec<Self> {
         let (Some(reader), item) = (context.reader(), context.item()) else { return Vec::new() };
         let is_vector = item.is_some_and(|item| item.component.is_none());
-        let expression =
-            if is_vector { format!("abs({})", context.expression()) } else { context.expression() };
+        // The field's path is that of the refinement level on screen.
+        let own = item.map_or_else(
+            || context.expression(),
+            |_| series::quoted(text::short_path(&field.path)),
+        );
+        let expression = if is_vector { format!("abs({own})") } else { own };
         let mut measures = Self::of_values(expression.clone(), filter, context);
         if context.species().is_some() {
             return measures;
