@@ -201,7 +201,9 @@ impl Widget for TreeView<'_> {
                 Span::styled(&node.name, style),
             ]);
             buffer.set_line(line.x, line.y, &name, line.width);
-            if name.width() + node.detail.width() + 2 <= line.width.into() {
+            if name.width() > line.width.into() && !line.is_empty() {
+                buffer[(line.right() - 1, line.y)].set_char('…');
+            } else if name.width() + node.detail.width() + 2 <= line.width.into() {
                 let x = line.right() - 1 - node.detail.width() as u16;
                 buffer.set_string(x, line.y, &node.detail, theme.muted);
             }

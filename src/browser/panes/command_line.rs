@@ -13,13 +13,19 @@ impl<'a> CommandLine<'a> {
     /// `opmd NAME SERIES`.
     pub fn new(name: &str, context: &'a Context) -> Self {
         let pattern = context.run.series().pattern().to_string_lossy();
-        Self { words: vec!["opmd".into(), name.into()], context }.word(&pattern)
+        let lead = if pattern.starts_with('-') { "./" } else { "" };
+        Self { words: vec!["opmd".into(), name.into()], context }.word(&format!("{lead}{pattern}"))
     }
 
     /// Adds the second run, if there is one.
     pub fn both_runs(self) -> Self {
         let second = self.context.second.as_ref().map(|second| second.run.series().pattern());
         self.word(&second.map(|pattern| pattern.to_string_lossy()).unwrap_or_default())
+    }
+
+    /// Adds an expression, which must not pass for a flag.
+    pub fn expression(self, text: &str) -> Self {
+        if text.starts_with('-') { self.word(&format!("({text})")) } else { self.word(text) }
     }
 
     /// Adds a word, unless it is empty.

@@ -179,8 +179,15 @@ impl Behavior for FieldPane {
             let over = Overlay { cursor: cursor.map(|cursor| [cursor[side], 0.0]), outline: None };
             self.lineouts[side].draw(&self.look, over, area, context, buffer);
         }
+        // What is assumed for a stored mesh is bookkeeping, but an expression's notes are its own.
+        let notes =
+            self.main.notes(|_| context.cursor.expressions.contains(&context.cursor.path), context);
         let readout = self.readout(context);
-        paint::flowed(self.main.facts(context).into_iter().chain(readout), areas.facts, buffer);
+        paint::flowed(
+            self.main.facts(context).into_iter().chain(readout).chain(notes),
+            areas.facts,
+            buffer,
+        );
         let zoomed = field.filter(|field| context.cursor.cut(field).is_zoomed());
         heading(&self.main.place(context), zoomed.map(|_| "zoomed (0 resets)"), context, buffer);
     }

@@ -76,6 +76,12 @@ impl Behavior for NumberPane {
     }
 
     fn command(&self, context: &Context) -> Option<String> {
-        Some(CommandLine::new("trend", context).word(&context.expression()).filter().here().into())
+        Some(
+            CommandLine::new("trend", context)
+                .expression(&context.expression())
+                .filter()
+                .here()
+                .into(),
+        )
     }
 }

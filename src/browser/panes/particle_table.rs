@@ -236,8 +236,8 @@ impl Behavior for ParticleTablePane {
     }
 
     fn command(&self, context: &Context) -> Option<String> {
-        Some(
-            CommandLine::new("dump", context).word(&context.species()?.path).filter().here().into(),
-        )
+        let line = CommandLine::new("dump", context).word(&context.species()?.path);
+        let expression = self.rows.job()?.expression.as_deref().unwrap_or_default();
+        Some(line.expression(expression).filter().here().into())
     }
 }

@@ -275,6 +275,15 @@ impl SubjectPlot {
         lag.into_iter().chain(ranked.into_iter().map(|(_, fact)| fact)).collect()
     }
 
+    /// Those notes of the first run that `matter` here. View 3 has all.
+    pub fn notes(&self, matter: impl Fn(&str) -> bool, context: &Context) -> Vec<Span<'_>> {
+        let notes = self.first.output().into_iter().flat_map(|scene| &scene.notes);
+        notes
+            .filter(|note| matter(note))
+            .map(|note| text::escape(note).fg(context.theme.muted))
+            .collect()
+    }
+
     /// What is on screen of two runs, which no single subject stands for.
     pub fn figure(&self, context: &Context) -> Option<Figure> {
         let (second, scene) = (context.second.as_ref()?, self.first.output()?);

@@ -141,10 +141,10 @@ impl Measure {
             }
             Source::Laser(mesh) => line("laser").word(mesh).flag("columns", columns),
             Source::Number(..) => {
-                measures.iter().fold(line("trend"), |line, own| line.word(&own.name)).filter()
+                measures.iter().fold(line("trend"), |line, own| line.expression(&own.name)).filter()
             }
             Source::Extremes(text, reading, _) => {
-                let line = CommandLine::new("stats", context).word(text);
+                let line = CommandLine::new("stats", context).expression(text);
                 reading.theta.into_iter().fold(line, |line, theta| line.flag("theta", theta))
             }
             Source::Line(subject) => {
