@@ -148,6 +148,30 @@ async fn views_of_the_series_keep_up_with_a_restart() {
 }
 
 #[tokio::test]
+async fn a_longer_file_of_another_date_is_not_taken_for_the_old_one_with_more() {
+    let write_all = |folder: &Path, date: &str, values: &[f64]| {
+        let text = |text: &str| serde_json::json!({"datatype": "STRING", "value": text});
+        let iteration = |(number, value): (usize, &f64)| {
+            let mesh = serde_json::json!({"datatype": "DOUBLE", "data": [value, value]});
+            (number.to_string(), serde_json::json!({"meshes": {"rho": mesh}}))
+        };
+        let document = serde_json::json!({
+            "attributes": {"openPMD": text("1.1.0"), "meshesPath": text("meshes/"), "date": text(date)},
+            "data": serde_json::Map::from_iter(values.iter().enumerate().map(iteration)),
+        });
+        fs::write(folder.join("all.json"), document.to_string()).unwrap();
+    };
+    let mut browser = Browser::on(&[], |folder| write_all(folder, "Monday", &[11.0, 12.0, 13.0]));
+    browser.press("5").shows("max 13").await;
+    write_all(browser.folder.path(), "Monday", &[11.0, 12.0, 13.0, 14.0]);
+    browser.shows("3/4").await.press("}").shows("max 14").await;
+    write_all(browser.folder.path(), "Tuesday", &[71.0, 72.0, 73.0, 74.0, 75.0]);
+    browser.shows("max 74").await.press("{");
+    browser.until(|browser| browser.text().contains("1/5")).await;
+    assert!(browser.text().contains("max 71"));
+}
+
+#[tokio::test]
 async fn it_says_when_the_folder_is_gone() {
     let mut browser = Browser::on(&[0, 10], |_| {});
     browser.shows("max 1010").await;

@@ -213,11 +213,10 @@ impl Behavior for ParticlesPane {
             (context.is_focused().then_some(self.viewport.cursor), self.outline(context));
         self.plot.draw(&self.look(), Overlay { cursor, outline }, plot, context, buffer);
         // A note on a quantity that is shown changes how it is read, as for the sign of `pt`.
-        let is_on_shown =
-            |note: &str| self.shown.iter().any(|own| note.starts_with(&format!("{own} ")));
+        let about = |name| self.plot.notes(|note| note.starts_with(&format!("{name} ")), context);
         let mut spans = self.plot.facts(context);
         let at = spans.len().min(1 + self.shown.len());
-        spans.splice(at..at, self.plot.notes(is_on_shown, context));
+        spans.splice(at..at, self.shown.iter().rev().flat_map(about));
         paint::flowed(spans, facts, buffer);
         let zoomed = (!self.viewport.zoom.is_empty()).then_some("zoomed (0 resets)");
         heading(&self.plot.place(context), zoomed, context, buffer);

@@ -35,6 +35,9 @@ const KEPT: usize = 16;
 /// A chart needs this many lines, or else the next ones go beside it.
 const CHART_HEIGHT: u16 = 8;
 
+/// The identity of a run, and what is measured in it.
+type CacheKey = (u64, Source);
+
 #[derive(Default)]
 pub struct TrendPane {
     look: Look,
@@ -42,8 +45,8 @@ pub struct TrendPane {
     chosen: Vec<String>,
     /// The measures of each run.
     shown: Vec<Vec<Measure>>,
-    /// By the identity of a run and a source, the most recently used last.
-    caches: Vec<((u64, Source), Arc<Cache<Point>>)>,
+    /// The most recently used last.
+    caches: Vec<(CacheKey, Arc<Cache<Point>>)>,
     trend: Slot<ReadTrend>,
 }
 
@@ -76,7 +79,7 @@ impl TrendPane {
         Some(measures)
     }
 
-    fn cache(&mut self, key: (u64, Source)) -> Arc<Cache<Point>> {
+    fn cache(&mut self, key: CacheKey) -> Arc<Cache<Point>> {
         let known = self.caches.iter().position(|(own, _)| *own == key);
         let cache = known.map(|at| self.caches.remove(at).1).unwrap_or_default();
         self.caches.drain(..self.caches.len().saturating_sub(KEPT));

@@ -59,7 +59,12 @@ impl Measure {
             BeamRequest { species: species.path.clone(), filter: filter.clone(), slices: None };
         let has_energy =
             reader.scope().species(&species.path).and_then(|scope| scope.bind("energy")).is_ok();
-        let usual = if has_energy { "energy" } else { "particles" };
+        let usual = match reader.iteration.time {
+            // Along a beam line the energy seldom changes.
+            Some(time) if time.symbol == "s" => "sigma_x",
+            _ if has_energy => "energy",
+            _ => "particles",
+        };
         let (mut names, source) = (series::beam_columns(&reader.iteration), Source::Beam(request));
         names.sort_by_key(|name| name != usual);
         names.iter().map(|name| Self::column(name, &source)).collect()

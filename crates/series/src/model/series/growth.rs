@@ -117,7 +117,7 @@ fn affected(
     has_grown: bool,
     watched: &Watched,
 ) -> Vec<u64> {
-    let numbers = old.entries().iter().map(|entry| entry.number);
+    let mut numbers = old.entries().iter().map(|entry| entry.number);
     // A restart may have written a longer file between two polls. It has another date, if it has one.
     let is_append = has_grown
         && new.entries().starts_with(old.entries())
@@ -125,7 +125,7 @@ fn affected(
     let mut affected: BTreeSet<u64> = match (old.files(), files) {
         ([_], [_]) if is_append => {
             let shown = watched.shown.iter().filter(|_| watched.is_idle);
-            numbers.last().into_iter().chain(shown.chain(&watched.doubtful).copied()).collect()
+            numbers.next_back().into_iter().chain(shown.chain(&watched.doubtful).copied()).collect()
         }
         ([_], [_]) => numbers.collect(),
         _ => files.iter().map(|&position| old.entries()[position].number).collect(),
