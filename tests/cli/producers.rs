@@ -99,6 +99,9 @@ fn wake_t_has_a_pure_potential_and_sliced_particles() {
 fn beam_physics_names_bunches_ions_and_field_maps() {
     assert_eq!(codes().row("hist beamphysics-named bunch1 x")["particles"], 680);
     for species in ["pbar", "hydride", "stated"] {
+        for command in [format!("beam ions.h5 {species}"), format!("hist ions.h5 {species} uz")] {
+            assert_close(&numbers(&made().row(&command)["charge"]), &[-1e-9], 1e-12);
+        }
         assert_close(
             &[mean(&made().row(&format!("hist ions.h5 {species} energy")))],
             &[432.9e6],

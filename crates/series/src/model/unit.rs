@@ -117,7 +117,6 @@ impl Dimension {
 impl Mul for Dimension {
     type Output = Self;
 
-    #[expect(clippy::suspicious_arithmetic_impl, reason = "powers add")]
     fn mul(self, other: Self) -> Self {
         Self(std::array::from_fn(|base| self.0[base] + other.0[base]))
     }
