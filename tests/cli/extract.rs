@@ -104,6 +104,23 @@ fn an_ions_charge_is_written_out_for_other_readers() {
 }
 
 #[test]
+fn momenta_are_those_of_real_particles_for_other_readers() {
+    let folder = scratch();
+    folder.text("extract series/beam.h5 -o a.h5");
+    let momenta = numbers(&column(&folder.rows("dump series/beam.h5 e pz"), "pz"));
+    assert_close(&folder.values("a.h5 e/momentum/z --si"), &momenta, 1e-12);
+    assert_close(&numbers(&column(&folder.rows("dump a.h5 e pz"), "pz")), &momenta, 1e-12);
+}
+
+#[test]
+fn a_mesh_that_the_window_has_left_is_named_with_its_iterations() {
+    let folder = scratch();
+    let z = axes(&folder, "demo E/x -i first")[2];
+    let run = folder.run(&format!("extract demo E/x --at z={z} -o a.h5")).exits(1);
+    assert_mentions(&run.message, &["left out of iteration 3200: meshes/E/x", "is outside"]);
+}
+
+#[test]
 fn a_region_keeps_its_coordinates() {
     let folder = scratch();
     folder.text("extract demo E -i last --slice 5:40,3,1: --stride 2 --float32 -o cut_%05T.h5");

@@ -8,8 +8,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Result, bail, ensure};
 use clap::Args;
 use series::{
-    Detail, Estimate, Extract, ExtractFile, ExtractOptions, ExtractPlan, Origin, Patterns, Place,
-    Role, Series,
+    Detail, Estimate, Extract, ExtractFile, ExtractOptions, ExtractPlan, LeftOut, Origin, Patterns,
+    Place, Role, Series,
 };
 use store::write::WriteError;
 use store::{Progress, Slice, Stat};
@@ -149,8 +149,10 @@ pub fn write(
     target.check(estimate.numbers())?;
     target.require_room(&estimate)?;
     tell(Message::Size(describe(&estimate, &extract.options)));
-    for (_, why) in &estimate.left_out {
-        tell(Message::LeftOut(format!("left out: {why}")));
+    for LeftOut { why, iterations, .. } in &estimate.left_out {
+        let plural = if iterations.len() == 1 { "" } else { "s" };
+        let iterations = text::iterations(iterations);
+        tell(Message::LeftOut(format!("left out of iteration{plural} {iterations}: {why}")));
     }
     let mut leave_out = |number: u64, why: &series::Error| {
         tell(Message::LeftOut(format!("iteration {number} is left out: {why}")));

@@ -1,6 +1,6 @@
 //! How large an extract will be, and what it will lack.
 
-use std::collections::HashSet;
+use std::collections::HashMap;
 
 use super::node::{Content, Node, Options};
 use super::plan::Plan;
@@ -12,6 +12,16 @@ const LARGE_BYTES: u64 = 16 << 20;
 const ITERATION_BYTES: u64 = 4 << 10;
 const NODE_BYTES: u64 = 300;
 const ATTRIBUTE_BYTES: u64 = 70;
+
+/// A part that an extract lacks, since the request does not suit it.
+#[derive(Debug)]
+pub struct LeftOut {
+    role: Role,
+    /// What it is, and why.
+    pub why: Error,
+    /// The iterations in which that is so.
+    pub iterations: Vec<u64>,
+}
 
 /// What is known of an extract before any value is read.
 #[derive(Debug, Default)]
@@ -26,9 +36,10 @@ pub struct Estimate {
     pub largest_iteration: u64,
     /// The iterations that cannot be read.
     pub unreadable: Vec<(u64, Error)>,
-    /// The meshes, species and records that the request does not suit, each told once.
-    pub left_out: Vec<(Role, Error)>,
-    told: HashSet<String>,
+    /// The meshes, species and records that the request does not suit.
+    pub left_out: Vec<LeftOut>,
+    /// The position in `left_out` of each message.
+    told: HashMap<String, usize>,
     has_meshes: bool,
     has_species: bool,
 }
@@ -55,7 +66,12 @@ impl Estimate {
     /// The estimate for a single iteration.
     pub(super) fn of(plan: &Plan<'_>) -> Result<Self> {
         let mut own = Self {
-            left_out: plan.left_out.clone(),
+            left_out: plan
+                .left_out
+                .iter()
+                .cloned()
+                .map(|(role, why)| LeftOut { role, why, iterations: Vec::new() })
+                .collect(),
             has_meshes: !plan.meshes.is_empty(),
             has_species: !plan.species.is_empty(),
             ..Self::default()
@@ -92,8 +108,13 @@ impl Estimate {
                 return Ok(());
             }
         };
-        let new = own.left_out.into_iter().filter(|(_, error)| self.told.insert(error.to_string()));
-        self.left_out.extend(new);
+        for part in own.left_out {
+            let at = *self.told.entry(part.why.to_string()).or_insert_with(|| {
+                self.left_out.push(part);
+                self.left_out.len() - 1
+            });
+            self.left_out[at].iterations.push(number);
+        }
         if own.has_meshes || own.has_species {
             self.iterations.push((at.position, number));
             self.most_bytes = self.most_bytes.saturating_add(own.most_bytes);
@@ -122,13 +143,13 @@ impl Estimate {
             ),
         ] {
             if is_needed && !is_there {
-                let refusal = self.left_out.iter().find(|(own, _)| *own == role);
+                let refusal = self.left_out.iter().find(|part| part.role == role);
                 let none = || Error::Request(format!("{kind}, but the extract would have none"));
-                return Err(refusal.map_or_else(none, |(_, error)| error.clone()));
+                return Err(refusal.map_or_else(none, |part| part.why.clone()));
             }
         }
         match (&self.iterations[..], self.left_out.first()) {
-            ([], Some((_, error))) => Err(error.clone()),
+            ([], Some(part)) => Err(part.why.clone()),
             ([], None) => {
                 Err(Error::Absent("there is no iteration with meshes or particles".into()))
             }

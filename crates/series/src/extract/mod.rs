@@ -17,7 +17,7 @@ mod species;
 
 use store::{Progress, parallel};
 
-pub use self::estimate::Estimate;
+pub use self::estimate::{Estimate, LeftOut};
 pub use self::file::{ExtractFile, Origin};
 pub use self::node::Options as ExtractOptions;
 pub use self::plan::Plan as ExtractPlan;

@@ -105,12 +105,9 @@ impl Builder<'_> {
     fn record(&mut self, record: &Item, leaves: &[&Item]) -> Result<()> {
         let mut nodes = record_nodes(self.iteration, record, leaves, &RULES)?;
         // A sample's macroparticles each stand for more, and so does all that is stored for one.
-        let power = match nodes.first().map(|node| &node.attributes) {
-            _ if WEIGHTS.contains(&record.name()) => 1.0,
-            Some(own) if own.float("macroWeighted") == Some(1.0) => {
-                own.float("weightingPower").unwrap_or(0.0)
-            }
-            _ => 0.0,
+        let power = match WEIGHTS.contains(&record.name()) {
+            true => 1.0,
+            false => nodes.first().map_or(0.0, |node| weighting_power(&node.attributes)),
         };
         let factor = self.options.sample.map_or(1.0, |share| share.powf(-power));
         for (node, leaf) in nodes.iter_mut().rev().zip(leaves.iter().rev()) {
@@ -154,17 +151,39 @@ impl Builder<'_> {
         if needs_weighting && !self.has("weighting") {
             self.derive("weighting", "w", None)?;
         }
-        if self.has("momentumOffset") && !info.relative {
-            for axis in self.components("momentum") {
-                self.derive(
-                    &format!("momentum/{axis}"),
-                    &format!("p{axis}"),
-                    Some(Dimension::MOMENTUM),
-                )?;
+        // openPMD-viewer takes values to be those of one real particle, unless ED-PIC is declared.
+        let heeds_weights = rules::declares_pic(&self.iteration.series);
+        for (name, expression, dimension) in
+            [("charge", "q", Dimension::CHARGE), ("mass", "m", Dimension::MASS)]
+        {
+            if !heeds_weights && self.is_per_macroparticle(name) {
+                self.derive(name, expression, Some(dimension))?;
+            }
+        }
+        let axes = self.components("momentum");
+        let is_indirect =
+            self.has("momentumOffset") || !heeds_weights && self.is_per_macroparticle("momentum");
+        if is_indirect
+            && !info.relative
+            && axes.iter().all(|axis| ["x", "y", "z"].contains(&&**axis))
+        {
+            for axis in axes {
+                self.derive(&format!("momentum/{axis}"), &format!("p{axis}"), None)?;
             }
             self.remove("momentumOffset");
+            let path = self.path("momentum");
+            for record in self.nodes.iter_mut().filter(|node| node.path == path) {
+                record.attributes.set("macroWeighted", uint32(0));
+            }
         }
         Ok(())
+    }
+
+    fn is_per_macroparticle(&self, record: &str) -> bool {
+        let path = self.path(record);
+        let mut attributes =
+            self.nodes.iter().filter(|node| node.path == path).map(|node| &node.attributes);
+        attributes.any(|own| weighting_power(own) != 0.0)
     }
 
     /// Puts the SI values of an expression in the place of a component.
@@ -241,4 +260,10 @@ impl Builder<'_> {
         }
         Some(all)
     }
+}
+
+/// The power of the weight that a record's stored values hold.
+fn weighting_power(record: &AttributeMap) -> f64 {
+    let power = record.float("weightingPower");
+    power.filter(|_| record.float("macroWeighted") == Some(1.0)).unwrap_or(0.0)
 }
