@@ -23,7 +23,7 @@ pub fn object_header(input: &[u8]) -> io::Result<()> {
     let mut header = Header::default();
     header.read(&mut file, key).ok_or(io::ErrorKind::InvalidData)?;
     header.links();
-    members::prefetch(&mut file, &header);
+    members::list(&mut file, &header, false);
     for attribute in header.all(header::ATTRIBUTE).filter_map(Attribute::parse) {
         header::shape(attribute.dataspace);
     }

@@ -69,6 +69,11 @@ impl Link {
         Ok(Self { name: path.to_owned(), target })
     }
 
+    /// Where a soft or external link in `parent` points: `PATH` or `FILE:PATH`.
+    pub(super) fn text(&self, parent: &Handle) -> Result<String> {
+        Ok(String::from_utf8_lossy(&self.value(parent)?).trim_end_matches('\0').replace('\0', ":"))
+    }
+
     /// The terminated path of a soft link, or file and path of an external one.
     pub(super) fn value(&self, parent: &Handle) -> Result<Vec<u8>> {
         // An external link starts with a byte of flags.
@@ -177,10 +182,5 @@ impl Object {
         })?;
         links.sort_unstable_by(|a, b| a.name.cmp(&b.name));
         Ok(links)
-    }
-
-    /// Where a soft or external link in this group points: `PATH` or `FILE:PATH`.
-    pub(super) fn link_text(&self, link: &Link) -> Result<String> {
-        Ok(String::from_utf8_lossy(&link.value(&self.0)?).trim_end_matches('\0').replace('\0', ":"))
     }
 }

@@ -2,7 +2,7 @@
 //!
 //! libhdf5 copies a property list for each dataset and registers three identifiers for each
 //! attribute, which is two thirds of the time that a listing takes. It still interprets every
-//! type, follows every link, and describes all that is at all unusual.
+//! type, follows every soft or external link, and describes all that is at all unusual.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -12,6 +12,7 @@ use hdf5_sys::h5t::H5Tdecode2;
 use parking_lot::Mutex;
 
 use super::datatype::{Bytes, Datatype};
+use super::object::{Link, Target};
 use crate::format::hdf5::header::{self, Attribute, Header};
 use crate::format::hdf5::members;
 use crate::format::hdf5::pages::Pages;
@@ -34,11 +35,13 @@ impl Shortcut {
         self.header.read(&mut self.file.lock(), address).map(|()| &self.header)
     }
 
-    /// Prepares for libhdf5 to list the group at an address.
-    pub(super) fn prefetch_members(&mut self, address: u64) {
-        if self.read(address).is_some() {
-            members::prefetch(&mut self.file.lock(), &self.header);
-        }
+    /// The members of the group at an address, by name.
+    pub(super) fn links(&mut self, address: u64, is_slow: bool) -> Option<Vec<Link>> {
+        self.read(address)?;
+        let members = members::list(&mut self.file.lock(), &self.header, is_slow)?;
+        Some(
+            members.into_iter().map(|(name, at)| Link { name, target: Target::Hard(at) }).collect(),
+        )
     }
 
     /// The dataspace of the dataset at an address, and the number of hard links to it.

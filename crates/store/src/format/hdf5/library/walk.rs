@@ -29,6 +29,7 @@ pub(super) fn walk(
     };
     let (home, identity) = (Object::identity(file)?, Object::identity(&object.0)?);
     let mut walker = Walker {
+        file,
         walk,
         shortcut,
         is_slow,
@@ -46,6 +47,7 @@ pub(super) fn walk(
 }
 
 struct Walker<'a> {
+    file: &'a Handle,
     walk: &'a Walk,
     shortcut: Option<Shortcut>,
     /// Whether reads have to wait for the file system.
@@ -68,55 +70,64 @@ impl Walker<'_> {
         level: usize,
     ) -> Result<Node> {
         worker::progress();
+        if let Some(first) = self.repetition(identity) {
+            return Ok(Node::new(name, Kind::Link(first.clone())));
+        }
         // Whoever wants everything, as `check` does, gets libhdf5's own account.
         let shortcut =
             self.shortcut.as_mut().filter(|_| identity.0 == self.home && !self.walk.storage);
-        let known = match shortcut.and_then(|shortcut| shortcut.describe(identity.1, self.walk)) {
-            Some((attributes, Some(array))) => {
-                return Ok(Node { name, attributes, kind: Kind::Array(array) });
+        let (attributes, kind) = match shortcut
+            .and_then(|shortcut| shortcut.describe(identity.1, self.walk))
+        {
+            Some((attributes, Some(array))) => (attributes, Kind::Array(array)),
+            Some((attributes, None)) => (attributes, self.group(open, identity, path, level)?),
+            None => {
+                let object = open()?;
+                let attributes = attribute::read_all(&object.0, self.walk);
+                let kind = match object.class() {
+                    H5I_type_t::H5I_GROUP => self.group(|| Ok(object), identity, path, level)?,
+                    H5I_type_t::H5I_DATASET => {
+                        let key = if identity.0 == self.home { identity.1 } else { 0 };
+                        Kind::Array(Dataset::new(object)?.describe(key, self.walk.storage)?)
+                    }
+                    _ => Kind::Link("a named type".into()),
+                };
+                (attributes, kind)
             }
-            group => group.map(|(attributes, _)| attributes),
-        };
-        let object = open()?;
-        let class = object.class();
-        if class == H5I_type_t::H5I_GROUP {
-            let ancestor =
-                self.ancestors.iter().find(|(own, _)| *own == identity).map(|(_, path)| path);
-            if let Some(first) =
-                ancestor.or(self.seen.get(&identity).filter(|_| self.repeats > REPEATS))
-            {
-                return Ok(Node::new(name, Kind::Link(first.clone())));
-            }
-        }
-        let attributes = known.unwrap_or_else(|| attribute::read_all(&object.0, self.walk));
-        let kind = match class {
-            H5I_type_t::H5I_GROUP => Kind::Group(self.members(&object, identity, path, level)?),
-            H5I_type_t::H5I_DATASET => {
-                let key = if identity.0 == self.home { identity.1 } else { 0 };
-                Kind::Array(Dataset::new(object)?.describe(key, self.walk.storage)?)
-            }
-            _ => Kind::Link("a named type".into()),
         };
         Ok(Node { name, attributes, kind })
     }
 
-    fn members(
+    /// The path at which a group was met before, if it must not be entered again.
+    fn repetition(&self, identity: Identity) -> Option<&String> {
+        let ancestor =
+            self.ancestors.iter().find(|(own, _)| *own == identity).map(|(_, path)| path);
+        ancestor.or(self.seen.get(&identity).filter(|_| self.repeats > REPEATS))
+    }
+
+    fn group(
         &mut self,
-        group: &Object,
+        open: impl FnOnce() -> Result<Object>,
         identity: Identity,
         path: &str,
         level: usize,
-    ) -> Result<Vec<Node>> {
+    ) -> Result<Kind> {
         limits::check("the nesting of groups", level as u64, limits::NESTING)?;
         if self.walk.shallow.as_deref().is_some_and(|name| path.rsplit('/').nth(1) == Some(name)) {
-            return Ok(Vec::new());
+            return Ok(Kind::Group(Vec::new()));
         }
-        if let Some(shortcut) =
-            self.shortcut.as_mut().filter(|_| self.is_slow && identity.0 == self.home)
-        {
-            shortcut.prefetch_members(identity.1);
-        }
-        let links = group.links()?;
+        // On a slow file system this also fetches ahead what libhdf5 would read node by node.
+        let shortcut = self.shortcut.as_mut().filter(|_| identity.0 == self.home);
+        let listed = shortcut.and_then(|shortcut| shortcut.links(identity.1, self.is_slow));
+        let opened;
+        // Hard links lead from anywhere in their file.
+        let (group, links) = match listed.filter(|_| !self.walk.storage) {
+            Some(links) => (self.file, links),
+            None => {
+                opened = open()?;
+                (&opened.0, opened.links()?)
+            }
+        };
         if self.seen.contains_key(&identity) {
             self.repeats += links.len();
         }
@@ -134,12 +145,12 @@ impl Walker<'_> {
         if let Some((identity, path)) = self.ancestors.pop() {
             self.seen.entry(identity).or_insert(path);
         }
-        Ok(members)
+        Ok(Kind::Group(members))
     }
 
     fn follow(
         &mut self,
-        group: &Object,
+        group: &Handle,
         (file, _): Identity,
         link: &Link,
         name: &str,
@@ -149,14 +160,14 @@ impl Walker<'_> {
         if let Target::Hard(address) = link.target {
             return self.describe(
                 name.into(),
-                || Object::open_at(&group.0, address),
+                || Object::open_at(group, address),
                 (file, address),
                 path,
                 level,
             );
         }
-        let Ok(object) = Object::open(&group.0, &link.name) else {
-            return Ok(Node::new(name, Kind::Dangling(group.link_text(link)?)));
+        let Ok(object) = Object::open(group, &link.name) else {
+            return Ok(Node::new(name, Kind::Dangling(link.text(group)?)));
         };
         let identity = Object::identity(&object.0)?;
         self.describe(name.into(), || Ok(object), identity, path, level)
