@@ -43,7 +43,11 @@ fn split_by(
     let taken = available.len().min(1)
         + available.iter().skip(1).take_while(|word| is_series(word)).count();
     let names = if taken == 0 { vec![".".into()] } else { words[..taken].to_vec() };
-    (names, words[taken..].iter().map(|word| word.to_string_lossy().into_owned()).collect())
+    let as_typed = |word: &PathBuf| {
+        let word = word.to_string_lossy();
+        word.strip_prefix(' ').filter(|rest| rest.starts_with('-')).unwrap_or(&word).to_owned()
+    };
+    (names, words[taken..].iter().map(as_typed).collect())
 }
 
 /// Opens the one series that the names stand for.

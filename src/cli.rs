@@ -99,7 +99,7 @@ fn parse() -> Cli {
     })
 }
 
-/// Takes `-rho/q_e`, which is no flag that exists, as `(-rho/q_e)`.
+/// Lets `-rho/q_e`, which is no flag that exists, pass as a word, by a space that [`crate::arguments`] takes off again.
 fn parse_with_expressions(mut arguments: Vec<OsString>) -> Result<Cli, clap::Error> {
     loop {
         let error = match Cli::try_parse_from(&arguments) {
@@ -115,7 +115,7 @@ fn parse_with_expressions(mut arguments: Vec<OsString>) -> Result<Cli, clap::Err
         };
         let words = arguments.iter().map(|word| word.to_str().unwrap_or_default());
         match words.enumerate().find(|&(_, word)| is_expression(word)) {
-            Some((at, word)) => arguments[at] = format!("({word})").into(),
+            Some((at, word)) => arguments[at] = format!(" {word}").into(),
             None => return Err(error),
         }
     }

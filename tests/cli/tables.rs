@@ -269,7 +269,7 @@ fn a_name_from_a_file_stays_text_in_a_header() {
 fn an_expression_may_start_with_a_minus() {
     let folder = series();
     assert_eq!(folder.values("h5 '-rho*2' --slice 0,1 -i 0"), [-2.0]);
-    assert_eq!(folder.row("trend h5 '-max(rho)' '-min(rho)' -i 20")["(-min(rho))"], json!(-20.0));
+    assert_eq!(folder.row("trend h5 '-max(rho)' '-min(rho)' -i 20")["-min(rho)"], json!(-20.0));
     assert_mentions(&folder.refusal("dump h5 rho -si"), &["unexpected argument"]);
 }
 
