@@ -13,8 +13,6 @@ use rustfft::{Fft, FftPlanner};
 
 use super::lines::Line;
 
-/// A laser's peak stands this far above the median of the spectrum; that of noise about 10 times.
-const CONTRAST: f64 = 30.0;
 /// A spectrum or an intensity is empty where it stays below this share of its peak.
 const VALLEY: f64 = 0.02;
 /// The main peak ends where the spectrum falls below this share of its height.
@@ -40,11 +38,9 @@ pub(super) struct MainPulse {
 /// The wave number of the main peak if there is one, and whether a broad valley lies before it.
 fn main_peak(sums: &[Line]) -> Option<(f64, bool)> {
     let (cells, power) = (sums.first()?.len(), power_spectrum(sums));
-    let floor = median(power.clone());
     // Fewer than two periods in the box are no wave.
-    let summits = (4 * power.len() / cells..power.len() - 1).filter(|&at| {
-        power[at] > power[at - 1] && power[at] >= power[at + 1] && power[at] > CONTRAST * floor
-    });
+    let summits = (4 * power.len() / cells..power.len() - 1)
+        .filter(|&at| power[at] > power[at - 1] && power[at] >= power[at + 1]);
     // What is left of a wake has long waves, so the weight of a peak grows with its wave number.
     let weight = |at: usize| at as f64 * power[at];
     let summit = summits.max_by(|&a, &b| weight(a).total_cmp(&weight(b)))?;
@@ -56,7 +52,8 @@ fn main_peak(sums: &[Line]) -> Option<(f64, bool)> {
     let dominates =
         2.0 * total(summit / 2..power.len().min(2 * summit)) > total(summit / 2..power.len());
     let is_low = |at: &usize| power[*at] < FOOT * power[summit];
-    let peak = (0..summit).rev().find(is_low)?..(summit..power.len()).find(is_low)?;
+    let peak = (summit / 4..summit).rev().find(is_low).unwrap_or(summit / 4)
+        ..(summit..power.len()).find(is_low).unwrap_or(power.len());
     let centroid = peak.clone().map(weight).sum::<f64>() / total(peak);
     dominates.then(|| (PI * centroid / power.len() as f64, (1..6).any(valley)))
 }
@@ -66,7 +63,7 @@ fn power_spectrum(sums: &[Line]) -> Vec<f64> {
     let length = (4 * sums[0].len()).next_power_of_two();
     let (fft, mut power) = (FftPlanner::new().plan_fft_forward(length), vec![0.0; length / 2]);
     for sum in sums {
-        let level = median(sum.iter().map(|value| value.re).collect());
+        let level = quantile(sum.iter().map(|value| value.re).collect(), 0.5);
         let mut line: Line = sum.iter().map(|value| value - level).collect();
         line.resize(length, Complex64::ZERO);
         fft.process(&mut line);
@@ -75,9 +72,9 @@ fn power_spectrum(sums: &[Line]) -> Vec<f64> {
     power
 }
 
-fn median(mut values: Vec<f64>) -> f64 {
-    let middle = values.len() / 2;
-    *values.select_nth_unstable_by(middle, f64::total_cmp).1
+fn quantile(mut values: Vec<f64>, share: f64) -> f64 {
+    let rank = (values.len() as f64 * share) as usize;
+    *values.select_nth_unstable_by(rank, f64::total_cmp).1
 }
 
 fn mean(values: &[Complex64]) -> Complex64 {
@@ -146,8 +143,8 @@ pub(super) fn main_pulse(mut sums: Vec<Line>) -> Option<MainPulse> {
         intensity.iter_mut().zip(sum).for_each(|(total, value)| *total += value.norm_sqr());
     }
     let highest = intensity.iter().copied().fold(0.0, f64::max);
-    // Smoothed noise has peaks too, but it fills both the spectrum below them and the box.
-    if !has_valley && median(intensity.clone()) > VALLEY * highest {
+    // Noise has peaks too, but it fills both the spectrum below them and the box.
+    if !has_valley && quantile(intensity.clone(), 0.25) > VALLEY * highest {
         return None;
     }
     let (mut pulses, mut start) = (Vec::new(), 0);
