@@ -7,9 +7,10 @@ use super::{DataFile, high_latency};
 use crate::Result;
 use crate::cell::Buffer;
 
-/// A gap that is cheaper to read than to skip: a system call, or one of many round trips in flight.
+/// A gap that is cheaper to read than to skip: a system call, or a round trip of 1 ms at 1 GB/s
+/// with eight in flight, as Lustre allows for each storage target.
 const LOW_LATENCY_GAP: u64 = 4 << 10;
-pub(crate) const HIGH_LATENCY_GAP: u64 = 32 << 10;
+pub(crate) const HIGH_LATENCY_GAP: u64 = 128 << 10;
 pub(crate) const REQUEST_BYTES: u64 = 2 << 20;
 /// A piece of up to so many stored bytes is read whole, together with its neighbours.
 pub(crate) const SMALL_PIECE: u64 = 64 << 10;
