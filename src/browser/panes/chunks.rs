@@ -4,59 +4,31 @@ use ratatui::buffer::Buffer;
 use ratatui::layout::{Constraint, Layout, Position, Rect};
 use ratatui::style::Stylize;
 use ratatui::widgets::Widget;
-use series::Result;
-use store::{Cause, Piece, Progress};
+use store::Piece;
 use widgets::Look;
 
 use super::behavior::{Behavior, Gesture, Hint, Reply, heading};
+use super::chunk_map::{Chunks, MapChunks, ReadChunks};
 use super::command_line::CommandLine;
 use super::list::List;
 use super::look::restyle;
 use super::plots::{Overlay, SubjectPlot};
-use super::{chunk_map, slicing};
+use super::slicing;
 use crate::browser::context::Context;
 use crate::browser::dialog::Action;
 use crate::browser::keys::Command;
-use crate::browser::loader::{Activity, Job, Same, Slot};
+use crate::browser::loader::{Activity, Same, Slot};
 use crate::browser::paint;
 use crate::browser::report::{Row, Target, Tone};
 use crate::text;
-use crate::view::{Field, FieldPlot, Reader, Section, Subject};
-
-#[derive(Clone, PartialEq)]
-struct ReadChunks {
-    reader: Same<Reader>,
-    path: String,
-}
-
-struct Chunks {
-    pieces: Vec<Piece>,
-    stored: u64,
-}
-
-impl Job for ReadChunks {
-    type Output = Chunks;
-
-    fn run(&self, _: &Progress, _: &dyn Fn(Chunks)) -> Result<Chunks> {
-        let iteration = &self.reader.iteration;
-        let item = iteration.find(&self.path)?;
-        let (pieces, shape) = (iteration.layout(item)?.pieces, &iteration.component(item)?.shape);
-        if shape.iter().any(|shape| pieces.iter().any(|piece| piece.region.rank() != shape.len())) {
-            let cause = Cause::Damaged("a piece has other axes than its array".into());
-            return Err(cause.at(&iteration.file));
-        }
-        Ok(Chunks {
-            stored: pieces.iter().map(chunk_map::bytes).fold(0, u64::saturating_add),
-            pieces,
-        })
-    }
-}
+use crate::view::{FieldPlot, Section, Subject};
 
 #[derive(Default)]
 pub struct ChunksPane {
     look: Look,
     list: List,
     chunks: Slot<ReadChunks>,
+    map: Slot<MapChunks>,
     preview: SubjectPlot,
 }
 
@@ -69,15 +41,23 @@ impl ChunksPane {
         self.chunks.output().map_or(&[], |chunks| &chunks.pieces)
     }
 
-    /// Those of the summary, the list, the plots and the facts.
-    fn areas(&self, context: &Context) -> [Rect; 4] {
+    /// Those of the summary, the list, the map, the preview and the facts.
+    fn areas(&self, context: &Context) -> [Rect; 5] {
         let (area, line) = (context.body(), Constraint::Length(1));
         let listed = Constraint::Length(self.pieces().len().min((area.height / 3).into()) as u16);
-        Layout::vertical([line, listed, Constraint::Fill(1), line]).areas(area)
+        let [summary, list, plots, facts] =
+            Layout::vertical([line, listed, Constraint::Fill(1), line]).areas(area);
+        let shares = Constraint::from_fills([self.map_section(context).is_some().into(), 1]);
+        let [map, preview] = match plots.width {
+            64.. => Layout::horizontal(shares).spacing(2).areas(plots),
+            _ => Layout::vertical(shares).areas(plots),
+        };
+        [summary, list, map, preview, facts]
     }
 
     /// The axes of the map, and where its other axes are cut: through the chosen chunk.
-    fn map_section(&self, field: &Field, context: &Context) -> Option<Section> {
+    fn map_section(&self, context: &Context) -> Option<Section> {
+        let field = context.field()?;
         let (piece, mut cut) = (self.pieces().get(self.list.row)?, context.cursor.cut(field));
         (piece.region.rank() == field.shape.len() && !field.free_axes().is_empty()).then(|| {
             cut.confine(field, &piece.region);
@@ -96,16 +76,22 @@ impl Behavior for ChunksPane {
         if let Some(chunks) = self.chunks.output() {
             self.list.fit(chunks.pieces.len(), self.areas(context)[1]);
         }
+        let map = || {
+            let (chunks, section) =
+                (Same(self.chunks.output()?.clone()), self.map_section(context)?);
+            Some(MapChunks::new(chunks, context.field()?, &section, self.areas(context)[2]))
+        };
+        self.map.want(map());
         self.preview.update(self.subject(context), None, context);
     }
 
     fn hide(&mut self) {
         self.chunks.want(None);
-        self.preview = SubjectPlot::default();
+        (self.map, self.preview) = Default::default();
     }
 
     fn activity(&self) -> Activity {
-        self.chunks.activity().max(self.preview.activity())
+        self.chunks.activity().max(self.map.activity()).max(self.preview.activity())
     }
 
     fn draw(&self, context: &Context, buffer: &mut Buffer) {
@@ -117,20 +103,18 @@ impl Behavior for ChunksPane {
         if pieces.is_empty() {
             return Row::new("nothing of it was ever written", Tone::Warning).draw(context, buffer);
         }
-        let ([summary, _, plots, facts], theme) = (self.areas(context), &context.theme);
+        let ([summary, _, map, preview, facts], theme) = (self.areas(context), &context.theme);
         heading("", None, context, buffer);
         let count = text::counted(pieces.len() as u64, "chunk");
         format!("{count}, {} stored", text::bytes(*stored)).fg(theme.muted).render(summary, buffer);
         self.list.draw(|number| describe(number, pieces, &field.shape), context, buffer);
 
-        let section = self.map_section(field, context);
-        let shares = Constraint::from_fills([section.is_some().into(), 1]);
-        let [map, preview] = match plots.width {
-            64.. => Layout::horizontal(shares).spacing(2).areas(plots),
-            _ => Layout::vertical(shares).areas(plots),
-        };
-        if let Some(section) = section {
-            chunk_map::draw(pieces, self.list.row, field, &section, theme, map, buffer);
+        match self.map.job().zip(self.map.shown()) {
+            Some((job, plot)) => job.draw(plot, self.list.row, theme, map, buffer),
+            None if self.map.is_busy() => {
+                paint::message(&paint::excuse(&self.map), theme, map, buffer)
+            }
+            None => {}
         }
         self.preview.draw(&self.look, Overlay::default(), preview, context, buffer);
         let place = text::escape(&self.preview.place(context)).into_owned().fg(theme.accent);
