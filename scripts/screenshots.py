@@ -1,4 +1,4 @@
-"""Renews the screenshots in assets/ from the real program in tmux: screenshots.py [OPMD].
+"""Renews the pictures in assets/ from the real program, most in tmux: screenshots.py [OPMD].
 
 Needs tmux, the DejaVu Sans Mono font, and the Python packages pillow and pyte.
 """
@@ -22,11 +22,11 @@ FONTS = [ImageFont.truetype(f"DejaVuSansMono{weight}.ttf", 16.5) for weight in (
 SHOTS = {
     "browser": ("assets/demo E/z", (160, 44), ["x"]),
     "particles": ("assets/demo electrons", (120, 32), []),
-    "small": ("assets/demo rho", (80, 24), []),
+    "small": ("assets/demo rho", (80, 24), ["a", "Enter"]),
 }
 
 
-def capture(command: str, size: tuple[int, int], keys: list[str], pause: float = 0.5) -> str:
+def capture(command: str, size: tuple[int, int], keys: list[str], pause: float = 1.0) -> str:
     """The screen, with its colours, after the keys."""
     with tempfile.TemporaryDirectory() as home:
         environment = {"HOME": home, "PATH": os.environ["PATH"], "LANG": "C.UTF-8"}
@@ -92,6 +92,8 @@ def main() -> None:
         render(capture(f"{opmd} {arguments}", size, keys), size).save(
             ROOT / f"assets/{name}.png", optimize=True
         )
+    figure = "plot assets/demo rho --over laser --over beam --size 1120x640 -o assets/layers.png"
+    subprocess.run([opmd, *figure.split()], cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

@@ -26,6 +26,11 @@ impl Reader {
         }
     }
 
+    /// One for a single plot, which keeps no decoded chunks.
+    pub(super) fn for_one_plot(iteration: Iteration) -> Self {
+        Self { cache: Arc::default(), ..Self::new(iteration) }
+    }
+
     pub fn scope(&self) -> Scope<'_> {
         Scope::new(&self.iteration).cache(&self.cache)
     }

@@ -47,7 +47,7 @@ impl Subject {
 impl Reader {
     /// The iteration at `position`, unless only what lies outside of all has `path`.
     pub fn holding(series: &Series, position: Option<usize>, path: &str) -> Result<Self> {
-        crate::arguments::holder(series, position, path, Detail::PHYSICS).map(Self::new)
+        crate::arguments::holder(series, position, path, Detail::PHYSICS).map(Self::for_one_plot)
     }
 
     /// The iteration of another run that has the same number.
@@ -61,6 +61,7 @@ impl Reader {
                 Some(found.map_err(absent).map_err(series::Error::Absent)?)
             }
         };
-        Self::holding(other, position, path)
+        // It is read in the windows of the first run, which need not follow its own chunks.
+        Self::holding(other, position, path).map(|reader| Self::new(reader.iteration))
     }
 }
