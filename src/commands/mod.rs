@@ -11,6 +11,7 @@ pub mod dump;
 pub mod extract;
 pub mod hist;
 pub mod info;
+mod inline;
 pub mod laser;
 pub mod ls;
 mod over_time;

@@ -8,6 +8,7 @@ use series::{Error, Role, Series, sweep};
 
 use crate::appearance::{Appearance, LookArgs, PageArgs, PartArg};
 use crate::arguments::{self, Iterations, RegionArgs};
+use crate::commands::inline;
 use crate::figure::Format;
 use crate::output::Output;
 use crate::progress::Meter;
@@ -146,7 +147,7 @@ pub fn print(export: &Export<'_>, appearance: &Appearance) -> Result<()> {
     sweep(&places(export.positions), export.progress, read, |_, outcome| match outcome {
         Ok((scene, moment)) => {
             notes.add(|| moment.clone(), &scene.notes);
-            view::print_scene(&scene, &moment, export.style, appearance, &mut out)
+            inline::print_scene(&scene, &moment, export.style, appearance, &mut out)
         }
         Err(error) if export.positions.len() > 1 => {
             status::problem(error);

@@ -3,7 +3,6 @@
 mod export;
 mod field;
 mod histogram;
-mod inline;
 mod reader;
 mod recipe;
 mod scene;
@@ -15,7 +14,6 @@ mod waterfall;
 pub use self::export::{Export, run_name};
 pub use self::field::{Cut, Field, FieldPlot, PARTS, Reading, Section, Transform, usual_layers};
 pub use self::histogram::{HistogramPlot, Hold, usual_quantities};
-pub use self::inline::{print, print_scene};
 pub use self::reader::Reader;
 pub use self::recipe::Recipe;
 pub use self::scene::{ReadBudget, Scene};

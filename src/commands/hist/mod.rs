@@ -16,6 +16,7 @@ use store::Progress;
 use self::line::Line;
 use crate::appearance::{Appearance, LookArgs, PageArgs};
 use crate::arguments::{self, FilterArgs, Iterations};
+use crate::commands::inline;
 use crate::figure::Format;
 use crate::output::Output;
 use crate::progress::Meter;
@@ -220,7 +221,7 @@ impl Hist {
         }
         let mut scene = plot.scene_of(histogram);
         scene.facts.extend(scene.notes.iter().map(|note| format!("note: {note}")));
-        view::print_scene(&scene, moment, &self.look.style(), &self.appearance, out)
+        inline::print_scene(&scene, moment, &self.look.style(), &self.appearance, out)
     }
 
     fn request(&self, quantities: &[String]) -> Result<HistogramRequest> {

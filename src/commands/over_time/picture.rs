@@ -9,6 +9,7 @@ use widgets::{Axis, Label, Plot, Sample};
 
 use super::row::{Destination, Measured, When};
 use crate::appearance::Appearance;
+use crate::commands::inline;
 use crate::figure::{Figure, Format, Page};
 use crate::output::Output;
 use crate::text;
@@ -123,7 +124,7 @@ impl Destination for Picture<'_> {
             Canvas::Terminal(appearance) => {
                 for plot in &plots {
                     writeln!(self.out, "{}", text::escape(&plot.value().name))?;
-                    view::print(plot, &look, appearance, &mut self.out)?;
+                    inline::print(plot, &look, appearance, &mut self.out)?;
                 }
                 notes.iter().try_for_each(|note| writeln!(self.out, "{}", text::escape(note)))?;
             }

@@ -8,10 +8,9 @@ use ratatui::{buffer::Buffer, layout::Rect, style::Color, widgets::Widget};
 use unicode_width::UnicodeWidthStr;
 use widgets::{Look, Plot, PlotView, Theme, escape};
 
-use super::scene::Scene;
-use super::style::Style;
 use crate::appearance::{Appearance, Graphics};
 use crate::output::Output;
+use crate::view::{Scene, Style};
 
 /// Lines that are left to the text around the plot, and to the prompt.
 const SPARE_LINES: u16 = 8;
