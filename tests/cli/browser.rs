@@ -416,3 +416,25 @@ fn a_restart_that_rewrites_a_file_is_shown_without_a_key() {
     fs::write(folder.join("sim_020.h5"), fs::read(folder.join("sim_100.h5")).unwrap()).unwrap();
     screen.shows("max 123");
 }
+
+#[test]
+fn a_key_that_comes_with_a_resize_is_not_lost() {
+    let folder = ramps();
+    let mut screen = folder.browse("");
+    let supervisor = screen.shows("max 5023").process();
+    let signal = |name: &str| {
+        let browser = format!("$(cat /proc/{supervisor}/task/{supervisor}/children)");
+        folder.shell(&format!("kill -{name} {browser}")).exits(0)
+    };
+    for (width, key, shown) in [(90, "[", "max 123"), (100, "[", "max 43"), (110, "[", "max 23")] {
+        signal("STOP");
+        screen.resize([width, 30]);
+        screen.press(key);
+        signal("CONT");
+        screen.until(shown, |screen| {
+            let text = screen.text();
+            text.contains(shown)
+                && text.lines().any(|line| line.chars().count() == usize::from(width))
+        });
+    }
+}

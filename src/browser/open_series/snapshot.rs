@@ -87,7 +87,8 @@ impl Poller {
         let (sender, latest) = watch::channel(first);
         let (watched, mut heard) = watch::channel(Watched::default());
         let task = tokio::spawn(async move {
-            let mut pause = POLL;
+            // The first look has young files read again, which is best done before much has been read.
+            let mut pause = SHORTEST_POLL;
             loop {
                 tokio::time::sleep(SHORTEST_POLL).await;
                 let urgent = heard.wait_for(|watched| watched.replaced);
