@@ -188,3 +188,11 @@ fn the_axis_of_a_spectrum_is_a_coordinate() {
         k.iter().zip(&power).map(|(k, power)| k * power).sum::<f64>() / power.iter().sum::<f64>();
     assert_close(&numbers(&last(centroid, "--at x=0,y=0")), &[expected], 1e-9);
 }
+
+#[test]
+fn a_field_map_has_a_magnitude() {
+    let folder = Folder::fixture("codes/beamphysics-fieldmesh");
+    let [r, z] = ["r", "z"].map(|name| folder.values(&format!(". 'abs(electricField/{name})'")));
+    let expected: Vec<_> = r.iter().zip(z).map(|(r, z)| r.hypot(z)).collect();
+    assert_close(&folder.values(". 'abs(electricField)'"), &expected, 1e-12);
+}

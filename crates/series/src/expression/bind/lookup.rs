@@ -200,7 +200,11 @@ impl<'a> Binder<'a> {
             Some(record) => record,
             None => iteration.contains(path).then(|| iteration.find(path).ok())??,
         };
-        if vector.component.is_some() || !matches!(vector.role, Role::Mesh | Role::Record) {
+        // A field map is no openPMD mesh, but its components are named alike.
+        let is_direction = |item: &Item| ["x", "y", "z", "r", "theta"].contains(&item.name());
+        let is_vector = matches!(vector.role, Role::Mesh | Role::Record)
+            || iteration.below(vector).iter().all(is_direction);
+        if vector.component.is_some() || !is_vector {
             return None;
         }
         let checked =
