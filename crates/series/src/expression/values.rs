@@ -14,6 +14,9 @@ use store::{Dataset, Dtype, Order, Part, Progress, Region, Selection, Slab, Wind
 /// The cells in a window of an array that is handed out as it is stored.
 const WINDOW: u64 = 1 << 18;
 
+/// An array, some of its cells, and their factor unless they are handed out as stored.
+type Stored = (Arc<Dataset>, Selection, Option<f64>);
+
 impl Scope<'_> {
     /// Works out quantities that are numbers; `None` where there was nothing to reduce.
     pub fn numbers(
@@ -172,10 +175,7 @@ impl Scope<'_> {
     }
 
     /// The array that a quantity is, with its cells and its factor, if it is no more than that.
-    pub(crate) fn as_stored(
-        &self,
-        quantity: &Quantity,
-    ) -> Result<Option<(Arc<Dataset>, Selection, Option<f64>)>> {
+    pub(crate) fn as_stored(&self, quantity: &Quantity) -> Result<Option<Stored>> {
         match quantity.real {
             Node::Stored(array, Part::Real, factor) if quantity.species().is_none() => {
                 let dataset = self.cache.dataset(self.iteration, array)?;
