@@ -92,7 +92,7 @@ impl<'a> Cells<'a> {
     #[inline]
     fn push(&self, out: &mut Vec<u8>, row: usize) {
         match self.prefix[..] {
-            // Copying a slice is a call, which costs CSV a tenth of its time.
+            // Without a call to copy one byte, and with `push_exact` inline, CSV takes a fifth less time.
             [separator] => out.push(separator),
             _ => out.extend_from_slice(&self.prefix),
         }
