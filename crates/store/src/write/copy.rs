@@ -54,7 +54,7 @@ impl Excerpt {
                 (unit.count.iter().zip(&self.piece).map(covering).collect(), DECODED_BYTES);
             // A box that is a little off its piece needs the neighbours too.
             self.dataset.keep_decoded(
-                cells(&self.piece).saturating_mul(4 * size).clamp(MEMORY, 3 * MEMORY),
+                cells(&self.piece).saturating_mul(4 * size).clamp(MEMORY, 2 * MEMORY),
             );
         }
         // Blocks follow the pieces. One that is too large for a thread is finished before the next.
