@@ -1,15 +1,14 @@
 //! Which compressed pieces the windows of a job share, and which window is the last to need each.
+//!
+//! Blosc's pieces are not shared: each window decodes the inner blocks that it touches. Decoding
+//! them ahead took five times the memory, and was no faster.
 
 use std::collections::BTreeMap;
 
 use super::Dataset;
 use super::boxes::Window;
 use super::operand::Operand;
-use crate::{Piece, Region, Result, cells};
-
-/// How much of a divisible piece is decoded at a time. Blosc's inner blocks have up to about a
-/// megabyte, and one that a window cuts would be decoded for the next window again.
-const PART_BYTES: u64 = 8 << 20;
+use crate::{Piece, Region, Result};
 
 /// What one window needs.
 pub(super) struct Demand<'a> {
@@ -58,81 +57,47 @@ impl<'a> Demands<'a> {
         for operand in self.operands {
             let (dataset, selection) = (operand.dataset, operand.narrow(&window.region));
             bytes = bytes.saturating_add(selection.cells().saturating_mul(operand.cell_size()));
-            if !operand.indivisible && !operand.shares_parts {
+            if !operand.indivisible {
                 continue;
             }
             for number in dataset.touching(&selection.bounds())? {
                 let piece = dataset.piece(number);
-                let may_share =
-                    piece.indivisible() || operand.shares_parts && piece.is_compressed();
-                if may_share
-                    && !self.take(operand, number, &piece, &window, &mut shared)
-                    && piece.indivisible()
-                {
-                    decoder_bytes = decoder_bytes.max(piece.decoding_bytes(dataset.stored));
+                let taken = operand.cells_needing(number, &piece, &window.region);
+                if taken == 0 || !piece.indivisible() {
+                    continue;
+                }
+                match self.take(dataset, number, &piece, taken, &window.band) {
+                    Some(piece) => shared.push(piece),
+                    None => decoder_bytes = decoder_bytes.max(piece.decoding_bytes(dataset.stored)),
                 }
             }
         }
         Ok(Demand { window: window.region, shared, bytes: bytes.saturating_add(decoder_bytes) })
     }
 
-    /// Counts what a window takes of a piece. Returns `false` if it has the piece to itself.
+    /// Notes that `taken` cells of a window need a piece. `None` if no others in the band do.
     fn take(
         &mut self,
-        operand: &Operand<'a>,
+        dataset: &'a Dataset,
         number: usize,
         piece: &Piece,
-        Window { region, band }: &Window,
-        shared: &mut Vec<SharedPiece<'a>>,
-    ) -> bool {
-        let (dataset, taken) = (operand.dataset, operand.cells_needing(number, piece, region));
-        let Some(own) = operand.stored_box(piece, region).filter(|_| taken > 0) else {
-            return true;
-        };
-        let key = (self.operands.iter().take_while(|other| !other.reads(dataset)).count(), number);
-        let mut current = match self.unfinished.remove(&key) {
-            Some(current) if current.region.contains(&own) => current,
-            earlier => {
-                let readers = self.operands.iter().filter(|other| other.reads(dataset));
-                let left = match &earlier {
-                    Some(earlier) => earlier.left,
-                    None => readers
-                        .clone()
-                        .map(|reader| reader.cells_needing(number, piece, band))
-                        .sum(),
-                };
-                shared.extend(earlier.map(|earlier| SharedPiece { left: 0, ..earlier }));
-                if left <= taken {
-                    return false;
-                }
-                let boxes = readers.filter_map(|reader| reader.stored_box(piece, band));
-                let wanted = boxes.fold(own.clone(), |all, more| all.hull(&more));
-                let region = match piece.indivisible() {
-                    true => wanted,
-                    false => part(&own, wanted, PART_BYTES / operand.cell_size()),
-                };
-                self.next_id += 1;
-                SharedPiece { id: self.next_id, dataset, number, region, left }
-            }
-        };
-        current.left = current.left.saturating_sub(taken);
-        if current.left > 0 {
-            self.unfinished.insert(key, current.clone());
+        taken: u64,
+        band: &Region,
+    ) -> Option<SharedPiece<'a>> {
+        let key = (self.operands.iter().position(|operand| operand.reads(dataset))?, number);
+        let mut shared = self.unfinished.remove(&key).or_else(|| {
+            let readers = self.operands.iter().filter(|operand| operand.reads(dataset));
+            let left =
+                readers.clone().map(|reader| reader.cells_needing(number, piece, band)).sum();
+            let boxes = readers.filter_map(|reader| reader.stored_box(piece, band));
+            let region = boxes.reduce(|all, more| all.hull(&more)).filter(|_| left > taken)?;
+            self.next_id += 1;
+            Some(SharedPiece { id: self.next_id, dataset, number, region, left })
+        })?;
+        shared.left = shared.left.saturating_sub(taken);
+        if shared.left > 0 {
+            self.unfinished.insert(key, shared.clone());
         }
-        shared.push(current);
-        true
+        Some(shared)
     }
-}
-
-/// A box in `wanted` that has `first` and what follows it in C order, up to about `most` cells.
-fn part(first: &Region, mut wanted: Region, most: u64) -> Region {
-    for axis in 0..wanted.rank() {
-        let (own, layers) = (first.range(axis), most / cells(&wanted.count[axis + 1..]));
-        let end = wanted.range(axis).end.min(own.start + layers).max(own.end);
-        wanted = wanted.with_range(axis, own.start..end);
-        if wanted.count[axis] > 1 || layers > 0 {
-            break;
-        }
-    }
-    wanted
 }

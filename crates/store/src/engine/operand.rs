@@ -13,21 +13,13 @@ pub(super) struct Operand<'a> {
     pub(super) cost: Cost,
     /// Whether some piece can only be decoded whole.
     pub(super) indivisible: bool,
-    /// Whether its divisible compressed pieces are decoded ahead too, a part at a time.
-    pub(super) shares_parts: bool,
     /// How many pieces it touches, and the stored box of the first.
     pieces: u64,
     first: Option<Region>,
 }
 
 impl<'a> Operand<'a> {
-    /// `in_parts` says that small windows go through its pieces from start to end.
-    pub(super) fn new(
-        dataset: &'a Dataset,
-        selection: &Selection,
-        counts: &[u64],
-        in_parts: bool,
-    ) -> Result<Self> {
+    pub(super) fn new(dataset: &'a Dataset, selection: &Selection, counts: &[u64]) -> Result<Self> {
         let plan = dataset.plan(selection)?;
         let differs = |&axis: &usize| selection.spans[axis].count != counts[axis];
         Ok(Self {
@@ -37,9 +29,6 @@ impl<'a> Operand<'a> {
             whole: (0..counts.len()).filter(differs).collect(),
             cost: plan.cost,
             indivisible: plan.indivisible,
-            shares_parts: plan.compressed
-                && in_parts
-                && selection.spans.iter().all(|span| span.step == 1 && !span.reversed),
             pieces: plan.shares.len() as u64,
             first: plan.shares.first().map(|share| dataset.piece(share.piece).region.clone()),
         })

@@ -106,10 +106,6 @@ impl Piece {
         }
     }
 
-    pub(super) fn is_compressed(&self) -> bool {
-        matches!(self.source, Source::Encoded(..)) || self.indivisible()
-    }
-
     /// Its bytes, if they are read here and not by a library.
     pub(super) fn own_bytes(&self) -> Option<&Extent> {
         self.extent().filter(|_| !matches!(self.source, Source::Delegated(..)))

@@ -33,8 +33,7 @@ pub(super) struct Plan {
     pub(super) cost: Cost,
     /// The buffers that the largest task needs.
     pub(super) memory: u64,
-    /// Whether some piece is compressed, and whether some can only be decoded whole.
-    pub(super) compressed: bool,
+    /// Whether some piece can only be decoded whole.
     pub(super) indivisible: bool,
     /// Whether every piece is decoded already, so that the tasks only copy.
     pub(super) cached: bool,
@@ -98,7 +97,6 @@ impl Dataset {
             selection: selection.ascending(),
             cost: Cost::default(),
             memory: 0,
-            compressed: false,
             indivisible: false,
             cached: true,
             shares: Vec::with_capacity(numbers.len()),
@@ -113,7 +111,7 @@ impl Dataset {
                     .map_err(|cause| extent.file.blame(cause))?;
             }
             // What a job has decoded ahead needs no request and no decoder.
-            let is_cached = piece.is_compressed()
+            let is_cached = piece.indivisible()
                 && piece
                     .region
                     .intersect(&bounds)
@@ -148,15 +146,14 @@ impl Planner {
             false => region.tiles(task_cells).count(),
         };
         let plan = &mut self.plan;
-        let memory = match piece.is_compressed() {
-            true if is_cached => task_cells * self.stored.size() as u64,
-            true if piece.indivisible() => piece.decoding_bytes(self.stored),
-            true => 2 * bytes.min(task_bytes),
-            false => bytes.min(task_bytes),
+        let memory = match piece.source {
+            _ if is_cached => region.cells() * self.stored.size() as u64,
+            _ if piece.indivisible() => piece.decoding_bytes(self.stored),
+            Source::Encoded(..) => 2 * bytes.min(task_bytes),
+            _ => bytes.min(task_bytes),
         };
         plan.memory = plan.memory.max(memory).max(self.open.as_ref().map_or(0, |open| open.1));
         plan.cached &= is_cached;
-        plan.compressed |= piece.is_compressed();
         plan.indivisible |= piece.indivisible();
         plan.cost.written += region.cells();
         if !is_decoded_already {

@@ -113,10 +113,7 @@ impl<'a> Held<'a> {
         };
         let scratch_bytes = |shared: &&SharedPiece<'_>| {
             let piece = shared.dataset.piece(shared.number);
-            match piece.indivisible() {
-                true => piece.decoding_bytes(shared.dataset.stored).saturating_sub(shared.bytes()),
-                false => shared.bytes(),
-            }
+            piece.decoding_bytes(shared.dataset.stored).saturating_sub(shared.bytes())
         };
         let needs =
             Needs { bytes: new.iter().map(scratch_bytes).max().unwrap_or(0), ..Needs::default() };

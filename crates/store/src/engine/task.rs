@@ -97,8 +97,7 @@ impl Dataset {
         let _pinned = is_kept
             .then(|| self.pin(number, piece, selection.bounds(), Buffer::default(), scratch))
             .transpose()?;
-        match piece.is_compressed().then(|| self.cache.find(number, &selection.bounds())).flatten()
-        {
+        match piece.indivisible().then(|| self.cache.find(number, &selection.bounds())).flatten() {
             Some(decoded) => {
                 Runs::new(&decoded.region, selection, cell_size).gather(&decoded.bytes, out)
             }
@@ -124,15 +123,11 @@ impl Dataset {
         mut bytes: Buffer,
         scratch: &mut Scratch,
     ) -> Result<Pinned<'_>> {
-        let _claim = piece.indivisible().then(|| self.cache.claim(number));
+        let _claim = self.cache.claim(number);
         if let Some(decoded) = self.cache.find(number, &wanted) {
             return Ok(self.cache.pin(number, decoded));
         }
-        let region = if piece.indivisible() && self.cache.keeps() {
-            self.inside(&piece.region)
-        } else {
-            wanted
-        };
+        let region = if self.cache.keeps() { self.inside(&piece.region) } else { wanted };
         let size = region.cells() * self.stored.size() as u64;
         if let Some(extent) = piece.extent() {
             limits::check("the decoded size of a piece", size, limits::PIECE_BYTES)

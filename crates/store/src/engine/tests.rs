@@ -1,12 +1,10 @@
 use std::io::Write;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use proptest::prelude::*;
 
 use super::*;
 use crate::codec::filters::{Filter, Pipeline};
-use crate::codec::{Codec, Scratch, Wanted, raw};
 use crate::format::Source;
 use crate::region::tests::{indices, region, seeded};
 use crate::{
@@ -268,47 +266,6 @@ fn threads_that_want_one_kept_piece_decode_it_once() {
     array.dataset.keep_decoded(1);
     let read = || parallel::map(&[(); 16], |()| array.read(&Selection::all(&[40, 40])).unwrap());
     assert_eq!(budget(2, Latency::High).measure(read).1.decoded_bytes, 6400);
-}
-
-/// Stands for Blosc: any run can be read alone. It counts how often it is asked.
-#[derive(Default)]
-struct Divisible(AtomicUsize);
-
-impl Codec for Divisible {
-    fn divisible(&self) -> bool {
-        true
-    }
-
-    fn read(&self, wanted: &Wanted<'_>, out: &mut [u8], scratch: &mut Scratch) -> Result<()> {
-        self.0.fetch_add(1, Relaxed);
-        raw::read(&wanted.stored.file, wanted.stored.offset, wanted.runs, out, scratch)
-    }
-}
-
-#[test]
-fn small_windows_share_large_parts_of_a_divisible_piece() {
-    for shape in [&[5 << 20][..], &[5, 1 << 10, 1 << 10], &[1, 5 << 20]] {
-        let mut file = tempfile::NamedTempFile::new().unwrap();
-        file.write_all(bytemuck::cast_slice(&(0..5 << 20).collect::<Vec<u32>>())).unwrap();
-        let (codec, all) = (Arc::new(Divisible::default()), Selection::all(shape));
-        let extent = Extent { file: DataFile::new(file.path()), offset: 0, length: 20 << 20 };
-        let pieces = vec![Piece::new(Region::whole(shape), Source::Encoded(extent, codec.clone()))];
-        let dataset =
-            Dataset::new(Dtype::UInt32, shape.into(), Layout { pieces, ..Layout::default() })
-                .unwrap();
-        let (progress, mut next) = (Progress::default(), 0);
-        let read = |(): &mut (), window: &Region| dataset.read(&all.narrow(window), &progress);
-        let check = |slab: Slab| {
-            let cells = slab.cells().typed::<u32>();
-            assert_eq!((cells[0], cells[cells.len() - 1]), (next, next + cells.len() as u32 - 1));
-            next += cells.len() as u32;
-            Ok::<_, Error>(())
-        };
-        let windows =
-            Windows::new(shape, &[(&dataset, all.clone())], Order::Any, &[], 30_000).unwrap();
-        windows.run(&progress, read, check).unwrap();
-        assert_eq!((next, codec.0.load(Relaxed)), (5 << 20, 3));
-    }
 }
 
 #[test]

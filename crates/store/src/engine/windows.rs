@@ -12,9 +12,6 @@ use super::{Dataset, Slab};
 use crate::parallel::{self, Needs};
 use crate::{Error, Progress, Region, Result, Selection};
 
-/// A window with so many bytes of an operand cuts few of Blosc's inner blocks.
-const LARGE_WINDOW: u64 = 1 << 20;
-
 /// The windows of a job. They depend only on the files, so sums come out the same on any machine.
 pub struct Windows<'a> {
     operands: Vec<Operand<'a>>,
@@ -52,20 +49,8 @@ impl<'a> Windows<'a> {
         whole: &[usize],
         cells: u64,
     ) -> Result<Self> {
-        let is_sequential = match order {
-            Order::Any | Order::Everywhere => true,
-            Order::Rows => counts.len() == 1,
-            Order::Scattered { .. } => false,
-        };
         let operand = |(dataset, selection): &(&'a Dataset, Selection)| {
-            let is_small = cells.saturating_mul(dataset.stored.size() as u64) < LARGE_WINDOW;
-            let readers = operands.iter().filter(|(other, _)| std::ptr::eq(*other, *dataset));
-            Operand::new(
-                dataset,
-                selection,
-                counts,
-                is_sequential && is_small && readers.count() == 1,
-            )
+            Operand::new(dataset, selection, counts)
         };
         let operands = operands.iter().map(operand).collect::<Result<Vec<_>>>()?;
         Ok(Self { boxes: Boxes::new(counts, &operands, order, whole, cells)?, operands })
