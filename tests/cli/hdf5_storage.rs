@@ -141,6 +141,11 @@ fn common_filters_are_built_in() {
 }
 
 #[test]
+fn a_blosc2_frame_of_zeros_holds_no_chunk() {
+    assert_eq!(storage().values("zeros.h5 a"), [0.0; 600]);
+}
+
+#[test]
 fn another_filter_asks_for_its_plugin() {
     for folder in ["", "/nowhere"] {
         let run =
