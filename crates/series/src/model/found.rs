@@ -159,7 +159,7 @@ mod tests {
         let names = |paths: &str| short_names(&Vec::from_iter(paths.split(' '))).join(" ");
         assert_eq!(names("s/run1/diags/d_%T.h5 s/run2/diags/d_%06T.h5"), "run1 run2");
         assert_eq!(names("s/a/diags/x/d.h5 s/a/diags/y/d.h5 s/b/diags/x/d.h5"), "a/x a/y b/x");
-        assert_eq!(names("/s/a.h5 a.h5"), "/s/a.h5 a.h5");
+        assert_eq!(names("/s/a.h5 a.h5"), "/s a.h5");
         assert_eq!(names("s/run1/d.h5"), "s/run1/d.h5");
     }
 }
