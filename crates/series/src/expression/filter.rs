@@ -7,7 +7,7 @@ use std::sync::Arc;
 
 use store::Mistake;
 
-use super::node::Ids;
+use super::ids::Ids;
 use super::syntax::Syntax;
 use crate::{Error, Result};
 

@@ -1,7 +1,8 @@
 //! Choosing particles at one iteration, to find them again by id in others.
 
 use super::filter::{Cut, Filter, Held};
-use super::node::{Ids, Node};
+use super::ids::Ids;
+use super::node::Node;
 use super::scope::Scope;
 use crate::{Error, Iteration, Result};
 use std::sync::Arc;
@@ -24,17 +25,14 @@ impl Held {
         };
         let id = scope.bind("id").ok().filter(|id| matches!(id.real, Node::Stored(_, _, 1.0)));
         let id = id.ok_or_else(|| refuse("they have no id".into()))?;
-        let mut held = Ids::default();
-        scope.scan(
-            &[id],
-            progress,
-            |ids, batch| batch.append_ids(0, ids),
-            |ids| ids,
-            |ids: Vec<u64>| match ids.into_iter().find(|&id| !held.insert(id)) {
-                Some(id) => Err(refuse(format!("more than one of those chosen has the id {id}"))),
-                None => Ok(()),
-            },
-        )?;
+        let mut chosen = Vec::new();
+        let append = |ids: Vec<u64>| {
+            chosen.extend(ids);
+            Ok::<_, Error>(())
+        };
+        scope.scan(&[id], progress, |ids, batch| batch.append_ids(0, ids), |ids| ids, append)?;
+        let held = Ids::new(&chosen)
+            .map_err(|id| refuse(format!("more than one of those chosen has the id {id}")))?;
         Ok(Self(vec![(name.into(), Arc::new(held))]))
     }
 }

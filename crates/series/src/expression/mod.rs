@@ -9,6 +9,7 @@ mod evaluate;
 mod filter;
 mod follow;
 mod frame;
+mod ids;
 mod node;
 mod notes;
 mod operation;

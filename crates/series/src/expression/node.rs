@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
-use foldhash::HashSet;
 use store::{Part, Selection, Span};
 
+use super::ids::Ids;
 use super::operation::{Binary, Unary};
 use crate::Axis;
 
@@ -30,8 +30,6 @@ pub(super) enum Node {
     Mirror(Arc<Mirror>),
     Reduction(Arc<Reduction>),
 }
-
-pub(super) type Ids = HashSet<u64>;
 
 /// An item of the iteration, or one of its blocks.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]

@@ -8,7 +8,8 @@ use store::{Cells, Dtype, Number, Part, Real, Slab, with_real};
 
 use super::block::Block;
 use super::sizes::BATCH;
-use crate::expression::node::{Array, Ids, Node};
+use crate::expression::ids::Ids;
+use crate::expression::node::{Array, Node};
 use crate::expression::operation::{Binary, Unary, each_binary, each_unary, is_true};
 
 /// What a program needs in memory, a window at a time.
@@ -225,7 +226,7 @@ impl Step<'_> {
             Self::Among { operand, held } => {
                 let mut out = out.iter_mut();
                 each_id(cells(operand), |id| {
-                    out.next().into_iter().for_each(|out| *out = held.contains(&id).into())
+                    out.next().into_iter().for_each(|out| *out = held.contains(id).into())
                 });
             }
             Self::Unary(operation, values) => each_unary(operation, &before[values], out),
