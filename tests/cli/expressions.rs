@@ -196,3 +196,9 @@ fn a_field_map_has_a_magnitude() {
     let expected: Vec<_> = r.iter().zip(z).map(|(r, z)| r.hypot(z)).collect();
     assert_close(&folder.values(". 'abs(electricField)'"), &expected, 1e-12);
 }
+
+#[test]
+fn a_trend_of_one_mesh_gives_what_a_trend_of_several_does() {
+    let peak = |more: &str| column(&demo().rows(&format!("trend . 'max(E/z)' {more}")), "max(E/z)");
+    assert_eq!(peak(""), peak("'max(rho)' 'mean(beam/z)'"));
+}

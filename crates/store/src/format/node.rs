@@ -76,6 +76,8 @@ pub struct Walk {
     pub storage: bool,
     /// The name of groups whose members are needed without their own members. A store may give those too.
     pub shallow: Option<CompactString>,
+    /// The name of a member two levels down, whose siblings need only be named. A store may give more.
+    pub sole: Option<CompactString>,
 }
 
 impl Walk {
@@ -87,6 +89,7 @@ impl Walk {
             attributes: None,
             storage: false,
             shallow: None,
+            sole: None,
         }
     }
 

@@ -78,6 +78,7 @@ pub(super) fn reduce(
             _ => radius.map(|radius| radius.map(|node| node.unary(Unary::Abs))),
         };
     }
+    let mut after = 1.0;
     let (value, weight) = match reducer {
         Reducer::Sum | Reducer::Integral => {
             let sizes = sides
@@ -85,7 +86,11 @@ pub(super) fn reduce(
                 .filter(|_| reducer == Reducer::Integral)
                 .map(|&side| cell_size(frame, side));
             // The factors are small and mostly constant, so they go together first.
-            let factor = sizes.chain(weight).reduce(|a, b| product(a, Binary::Multiply, b));
+            let mut factor = sizes.chain(weight).reduce(|a, b| product(a, Binary::Multiply, b));
+            // One that is the same for all cells multiplies only their sum.
+            if let Some(Quantity { real: Node::Constant(constant), .. }) = &mut factor {
+                after = std::mem::replace(constant, 1.0);
+            }
             (
                 factor
                     .into_iter()
@@ -111,6 +116,7 @@ pub(super) fn reduce(
             selection: frame.selection(),
             axes,
         }))
+        .times(after)
     };
     Quantity { frame: rest.clone(), ..value.map(reduction) }
 }

@@ -43,6 +43,10 @@ enum Subtrahend {
     Integer(i128),
 }
 
+/// The values of a step. It starts on a cache line, so that no vector load spans two.
+#[repr(align(64))]
+struct Register([f64; BATCH]);
+
 struct Output {
     step: usize,
     /// The operands that it depends on.
@@ -131,9 +135,8 @@ impl<'a> Program<'a> {
         start: (u64, i64),
         mut take: impl FnMut(&Batch<'_>),
     ) {
-        let size = cells.min(BATCH);
         let register = |step: &Step<'_>| {
-            vec![if let Step::Constant(value) = step { *value } else { 0.0 }; size]
+            Register([if let Step::Constant(value) = step { *value } else { 0.0 }; BATCH])
         };
         let mut registers: Vec<_> = self.steps.iter().map(register).collect();
         let (mut picked, mut kept) = (vec![Block::default(); self.outputs.len()], Vec::new());
@@ -142,9 +145,9 @@ impl<'a> Program<'a> {
             let range = first..cells.min(first + BATCH);
             for (number, step) in self.steps.iter().enumerate() {
                 let (before, rest) = registers.split_at_mut(number);
-                step.run(loaded, &range, before, &mut rest[0][..range.len()]);
+                step.run(loaded, &range, before, &mut rest[0].0[..range.len()]);
             }
-            let values = |output: &Output| &registers[output.step][..range.len()];
+            let values = |output: &Output| &registers[output.step].0[..range.len()];
             let written = |output: &Output, at: usize| {
                 output
                     .operands
@@ -199,7 +202,7 @@ fn choose(passes: Option<&[f64]>, cells: usize, kept: &mut Vec<u16>) {
 }
 
 impl Step<'_> {
-    fn run(&self, loaded: &[Loaded], range: &Range<usize>, before: &[Vec<f64>], out: &mut [f64]) {
+    fn run(&self, loaded: &[Loaded], range: &Range<usize>, before: &[Register], out: &mut [f64]) {
         let cells = |operand: usize| loaded[operand].cells().slice(range.clone());
         match *self {
             Self::Constant(_) => {}
@@ -229,9 +232,9 @@ impl Step<'_> {
                     out.next().into_iter().for_each(|out| *out = held.contains(id).into())
                 });
             }
-            Self::Unary(operation, values) => each_unary(operation, &before[values], out),
+            Self::Unary(operation, values) => each_unary(operation, &before[values].0, out),
             Self::Binary(operation, left, right) => {
-                each_binary(operation, &before[left], &before[right], out)
+                each_binary(operation, &before[left].0, &before[right].0, out)
             }
         }
     }
@@ -272,7 +275,7 @@ impl Loaded {
 pub struct Batch<'a> {
     program: &'a Program<'a>,
     loaded: &'a [Loaded],
-    registers: &'a [Vec<f64>],
+    registers: &'a [Register],
     /// Its cells among those of the window.
     pub(crate) range: Range<usize>,
     /// Unless all are kept and written: the kept ones' positions, and each quantity's values.
@@ -296,7 +299,7 @@ impl Batch<'_> {
     pub fn values(&self, quantity: usize) -> &[f64] {
         match self.picked {
             Some((_, blocks)) => &blocks[quantity].values,
-            None => &self.registers[self.program.outputs[quantity].step][..self.range.len()],
+            None => &self.registers[self.program.outputs[quantity].step].0[..self.range.len()],
         }
     }
 

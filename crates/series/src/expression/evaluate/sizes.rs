@@ -6,7 +6,7 @@ const fn size(usual: u64, tested: u64) -> u64 {
 }
 
 /// Cells that are computed at a time, so that all steps stay in a core's cache.
-pub(super) const BATCH: usize = size(512, 7) as usize;
+pub(super) const BATCH: usize = size(1024, 7) as usize;
 /// The stored bytes in a window, which fit in a core's cache too.
 pub(super) const WINDOW_BYTES: u64 = size(1 << 20, 200);
 /// But a window has no fewer cells, or its reads would be too small for a slow file system.
