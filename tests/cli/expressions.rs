@@ -198,7 +198,7 @@ fn a_field_map_has_a_magnitude() {
 }
 
 #[test]
-fn a_trend_of_one_mesh_gives_what_a_trend_of_several_does() {
+fn a_trend_of_a_mesh_is_the_same_beside_one_of_particles() {
     let peak = |more: &str| column(&demo().rows(&format!("trend . 'max(E/z)' {more}")), "max(E/z)");
     assert_eq!(peak(""), peak("'max(rho)' 'mean(beam/z)'"));
 }

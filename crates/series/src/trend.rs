@@ -1,6 +1,5 @@
 //! What expressions come to in one iteration: a row of numbers, or one line of a waterfall.
 
-use arrayvec::ArrayString;
 use store::{Part, Progress, Selection};
 
 use crate::{
@@ -89,20 +88,13 @@ impl Trend {
     pub fn detail(&self, series: &Series) -> Detail {
         let (light, count) =
             (Detail { meshes_only: true, ..Detail::PHYSICS }, series.entries().len());
-        let bound = |detail| {
-            let sample =
-                series.iteration(count / 2, detail).ok().filter(|own| !self.names_species(own))?;
+        let suffices = |sample: Iteration| {
             let scope = Scope::new(&sample).at(&self.place);
-            let quantities: Result<Vec<_>> =
-                self.expressions.iter().map(|text| scope.bind(text)).collect();
-            Some(sole_mesh(&sample, &quantities.ok()?))
+            !self.names_species(&sample)
+                && self.expressions.iter().all(|text| scope.bind(text).is_ok())
         };
-        let Some(mesh) = (count >= MANY).then(|| bound(light)).flatten() else {
-            return Detail::PHYSICS;
-        };
-        // A constant is no array that is read, so only binding again shows that none is missed.
-        let lightest = Detail { mesh, ..light };
-        if mesh.is_some() && bound(lightest).is_some() { lightest } else { light }
+        let is_enough = count >= MANY && series.iteration(count / 2, light).is_ok_and(suffices);
+        if is_enough { light } else { Detail::PHYSICS }
     }
 
     /// Fails if the cuts or the coordinates have nothing to apply to, and so would seem to have worked.
@@ -176,17 +168,4 @@ impl Trend {
         columns.extend(Column::of_slab(text, line.unit().as_deref(), &slab));
         Ok(Table { along: Some(0), ..Table::new(columns) })
     }
-}
-
-/// The name of the one mesh that some quantities read, if nothing else bears on its values. The
-/// patch of a refinement level follows from all meshes, and a species may be named like one.
-fn sole_mesh(iteration: &Iteration, quantities: &[Quantity]) -> Option<ArrayString<32>> {
-    let mut records = quantities
-        .iter()
-        .flat_map(Quantity::items)
-        .map(|id| iteration.record_of(&iteration.items[id]));
-    let mesh = records.next()?.filter(|mesh| mesh.role == Role::Mesh && mesh.level().is_none())?;
-    let is_sole = records.all(|other| other.is_some_and(|other| other.id == mesh.id))
-        && iteration.with_role(Role::Species).all(|species| species.name() != mesh.name());
-    ArrayString::from(mesh.name()).ok().filter(|_| is_sole)
 }

@@ -76,8 +76,6 @@ pub struct Walk {
     pub storage: bool,
     /// The name of groups whose members are needed without their own members. A store may give those too.
     pub shallow: Option<CompactString>,
-    /// The name of a member two levels down, whose siblings need only be named. A store may give more.
-    pub sole: Option<CompactString>,
 }
 
 impl Walk {
@@ -89,7 +87,6 @@ impl Walk {
             attributes: None,
             storage: false,
             shallow: None,
-            sole: None,
         }
     }
 

@@ -1,6 +1,5 @@
 //! How much of an iteration to read.
 
-use arrayvec::ArrayString;
 use compact_str::CompactString;
 use store::Walk;
 
@@ -59,8 +58,6 @@ pub struct Detail {
     pub own_steps_only: bool,
     /// Whether to do without the records of species, which are most of a usual file's arrays.
     pub meshes_only: bool,
-    /// The name of the only mesh that is needed.
-    pub mesh: Option<ArrayString<32>>,
 }
 
 impl Detail {
@@ -71,7 +68,6 @@ impl Detail {
         storage: false,
         own_steps_only: false,
         meshes_only: false,
-        mesh: None,
     };
     /// Every component, with what it takes to interpret its values.
     pub const PHYSICS: Self = Self { outline: false, ..Self::OUTLINE };
@@ -89,7 +85,6 @@ impl Detail {
             attributes: (!self.attributes).then(|| names.collect()),
             storage: self.storage,
             shallow: self.meshes_only.then(|| PARTICLES.into()),
-            sole: self.mesh.as_deref().map(Into::into),
         }
     }
 }

@@ -131,14 +131,11 @@ impl Walker<'_> {
         if self.seen.contains_key(&identity) {
             self.repeats += links.len();
         }
-        let is_here = |sole: &&str| {
-            level == 1 && links.iter().any(|link| link.name.to_bytes() == sole.as_bytes())
-        };
-        let (enters, sole) = (level < self.walk.depth, self.walk.sole.as_deref().filter(is_here));
+        let enters = level < self.walk.depth;
         self.ancestors.push((identity, path.to_owned()));
         let member = |link: &Link| {
             let name = CompactString::from_utf8_lossy(link.name.to_bytes());
-            if !enters || sole.is_some_and(|sole| sole != name) {
+            if !enters {
                 return Node::new(name, Kind::Unvisited);
             }
             let node = self.follow(group, identity, link, &name, &join(path, &name), level + 1);
