@@ -103,7 +103,6 @@ impl Figure {
 }
 
 /// `stem.ending`, or with the lowest number behind the stem that no file has yet.
-#[allow(dead_code)]
 pub fn free_name(stem: &str, ending: &str) -> PathBuf {
     let name = |number: u32| match number {
         1 => PathBuf::from(format!("{stem}.{ending}")),
