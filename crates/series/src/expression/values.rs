@@ -61,21 +61,8 @@ impl Scope<'_> {
     /// Maps some cells of a quantity window by window in parallel, and hands the results to `sink`.
     ///
     /// A window is a box among the selected cells. Unless they come in rows, those that hold nothing
-    /// written may be passed over.
+    /// written may be passed over. It returns whether the order's budget was enough for all.
     pub fn windows<R: Send, E: From<Error>>(
-        &self,
-        quantity: &Quantity,
-        selection: &Selection,
-        order: Order,
-        progress: &Progress,
-        work: impl Fn(&Region, &Slab) -> R + Sync,
-        sink: impl FnMut(R) -> Result<(), E>,
-    ) -> Result<(), E> {
-        self.sample_windows(quantity, selection, order, progress, work, sink).map(drop)
-    }
-
-    /// The same, and whether the order's budget was enough for all that is written.
-    pub(crate) fn sample_windows<R: Send, E: From<Error>>(
         &self,
         quantity: &Quantity,
         selection: &Selection,

@@ -180,14 +180,8 @@ impl Picture {
             }
             Ok::<_, Error>(())
         };
-        let is_whole = scope.sample_windows(
-            quantity,
-            selection,
-            Order::Scattered { budget },
-            progress,
-            fold,
-            add,
-        )?;
+        let is_whole =
+            scope.windows(quantity, selection, Order::Scattered { budget }, progress, fold, add)?;
         if is_whole {
             // No window is made where nothing is written.
             picture.unwritten += selection.cells() - picture.visited;
